@@ -36,7 +36,7 @@ def with_sklearn(path):
 
 def with_polars(path):
     """Words become integer codes, n-grams become packed integers, and rare words go early."""
-    from termtide.corpus.function_words import function_words
+    from termtide.cleaning.function_words import function_words
 
     texts, stop = _texts(path), list(function_words("en"))
     word, code, document = pl.col("word"), pl.col("code"), pl.col("document")

@@ -15,7 +15,7 @@ from export_formats import FORMATS, parts
 
 
 def _termtide(path):
-    from termtide.corpus.readers import find_sources, read_source
+    from termtide.readers import find_sources, read_source
 
     batches = (batch for source in find_sources([path]) for batch in read_source(source))
     return sum(batch.records.height for batch in batches)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import httpx
 
-from termtide.corpus.harvest import client, harvest, pubmed
+from termtide.harvesting import client, harvest, pubmed
 
 WATCHED = ("store.py", "output.py", "cursors.py", "pubmed.py")
 

@@ -8,7 +8,7 @@ from itertools import groupby
 import polars as pl
 
 import termtide as tt
-from termtide.corpus.function_words import function_words
+from termtide.cleaning.function_words import function_words
 
 AS_IT_IS = {
     "language": "en",

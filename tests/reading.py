@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from termtide.corpus.readers import Batch, Columns, find_sources, read_source
+from termtide.readers import Batch, Columns, find_sources, read_source
 
 
 def read(*inputs, **columns):

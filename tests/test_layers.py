@@ -4,15 +4,20 @@ from pathlib import Path
 import termtide
 
 LAYERS = [
-    {"errors", "results", "progress"},
+    {"errors", "results", "progress", "files"},
     {"settings", "workers"},
+    {"readers"},
+    {"harvesting", "cleaning"},
     {"corpus"},
+    {"concordance"},
     {"terms"},
-    {"lifecycles", "bursts", "trends"},
+    {"lifecycles", "bursts"},
+    {"topics", "themes", "actors"},
     {"forecast"},
+    {"analysis"},
     {"report"},
     {"run"},
-    {"analysis", "lookup", "comparison", "demo"},
+    {"comparison", "demo"},
     {"cli"},
     {"__init__", "__main__"},
 ]

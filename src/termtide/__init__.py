@@ -8,14 +8,14 @@ _HOMES = {
     "errors": ("TermtideError", "InputError", "SettingError", "NotEnoughData"),
     "settings": ("Settings",),
     "corpus": ("Corpus", "read_corpus"),
-    "corpus.harvest": ("harvest",),
+    "harvesting": ("harvest",),
     "terms": ("TermTable", "count_terms", "read_term_table"),
     "lifecycles": ("cluster_lifecycles", "find_eras", "smooth", "score_partition"),
     "bursts": ("detect_bursts",),
     "forecast": ("forecast_terms",),
     "report": ("plot",),
-    "analysis": ("Analysis", "analyze"),
-    "lookup": ("TermHistory", "trace_term"),
+    "run.analysis": ("Analysis", "analyze"),
+    "run.lookup": ("TermHistory", "trace_term"),
     "comparison": ("Comparison", "compare"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]

@@ -7,10 +7,10 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termtide.corpus import _kernels, language
-from termtide.corpus.function_words import LANGUAGES, function_words
-from termtide.corpus.recurring import find_spans
-from termtide.corpus.rewriting import as_bytes, pieces
+from termtide.cleaning import _kernels, language
+from termtide.cleaning.function_words import LANGUAGES, function_words
+from termtide.cleaning.recurring import find_spans
+from termtide.cleaning.rewriting import as_bytes, pieces
 
 WORDS = ["walls", "Roman", "harbour", "Quill", "coins", "étude", "2009", "12th", "http://a.org/b"]
 SENTENCES = st.lists(st.lists(st.sampled_from(WORDS), max_size=10), min_size=1, max_size=4)

@@ -7,8 +7,8 @@ import pytest
 from made_up_papers import documents, papers, reasons, together
 
 import termtide as tt
-from termtide.corpus.language import bits
-from termtide.corpus.translations import without_translations
+from termtide.cleaning.language import bits
+from termtide.cleaning.translations import without_translations
 
 FRENCH = papers(1, "fr").row(0, named=True)
 ENGLISH = papers(1, seed=9).row(0, named=True)

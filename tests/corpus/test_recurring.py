@@ -7,7 +7,7 @@ import pytest
 from made_up_papers import NOUNS, documents, papers, sentence, together
 
 import termtide as tt
-from termtide.corpus import recurring
+from termtide.cleaning import recurring
 
 NOTICE = "Brought to readers in {} by the Quillon Foundation for Open Scholarship"
 LATE = pl.col("year") >= 2007

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termtide.corpus.boilerplate import is_placeholder, strip_headings, strip_notices
-from termtide.corpus.markup import strip_markup
-from termtide.corpus.rewriting import cut
+from termtide.cleaning.boilerplate import is_placeholder, strip_headings, strip_notices
+from termtide.cleaning.markup import strip_markup
+from termtide.cleaning.rewriting import cut
 
 BODY = "We date the harbour. Its walls are Roman."
 

@@ -5,7 +5,7 @@ import httpx
 import pytest
 from harvest_server import Services
 
-from termtide.corpus.harvest import client
+from termtide.harvesting import client
 
 SUFFIXES = {"openalex": ".jsonl", "crossref": ".jsonl", "pubmed": ".xml"}
 # Loading the certificates takes longer than most of these tests.

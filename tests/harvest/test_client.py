@@ -8,8 +8,8 @@ import pytest
 from harvest_server import HANG_UP, Answer, numbers
 
 import termtide as tt
-from termtide.corpus.harvest import ServiceError, client
-from termtide.corpus.harvest.job import SERVICES
+from termtide.harvesting import ServiceError, client
+from termtide.harvesting.job import SERVICES
 
 ALL = list(range(1000, 1045))
 KEY = "0a1b2c3d-secret"

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import termtide as tt
-from termtide.corpus.harvest import harvest
+from termtide.harvesting import harvest
 
 
 @pytest.mark.parametrize("source", ["pubmed"])

@@ -10,8 +10,8 @@ import pytest
 from harvest_server import Answer, numbers
 
 import termtide as tt
-from termtide.corpus.harvest import ServiceError
-from termtide.corpus.readers import Columns, find_sources, read_source
+from termtide.harvesting import ServiceError
+from termtide.readers import Columns, find_sources, read_source
 
 only_openalex = pytest.mark.parametrize("source", ["openalex"])
 OWN = {"openalex": ".json", "crossref": ".json", "pubmed": ".xml"}

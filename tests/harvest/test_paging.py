@@ -5,7 +5,7 @@ import pytest
 from harvest_server import HANG_UP, JOURNALS, Answer, Paper, numbers, papers
 
 import termtide as tt
-from termtide.corpus.harvest import ServiceError, pubmed
+from termtide.harvesting import ServiceError, pubmed
 
 ALL = list(range(1000, 1045))
 by_cursor = pytest.mark.parametrize("source", ["openalex", "crossref"])

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from reading import read, saved
 
-from termtide.corpus.readers import files, records
 from termtide.errors import InputError
+from termtide.readers import files, records
 
 RECORDS = [
     (

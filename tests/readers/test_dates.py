@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 from reading import read, saved
 
-from termtide.corpus.readers import files
 from termtide.errors import InputError
+from termtide.readers import files
 
 
 def dates(values, **columns):

@@ -8,8 +8,8 @@ import pytest
 import xlsxwriter
 from reading import read, saved
 
-from termtide.corpus.readers import files, find_sources, public_name, read_grid, read_text
 from termtide.errors import InputError
+from termtide.readers import files, find_sources, public_name, read_grid, read_text
 
 
 def table(year):

@@ -7,8 +7,8 @@ import pytest
 import xlsxwriter
 from reading import read, saved
 
-from termtide.corpus.readers import columnar, files, find_sources, read_source, sources
 from termtide.errors import InputError
+from termtide.readers import columnar, files, find_sources, read_source, sources
 
 ROWS = [(2019, "Café, society", "One."), (2020, "Second", None)]
 CLEAN = 'Year,Title,Abstract\n2019,"Café, society",One.\n2020,Second,\n'
@@ -104,7 +104,7 @@ def test_two_stray_quotes_hide_no_rows(tmp_path):
 @pytest.mark.parametrize("closed", [False, True])
 def test_a_stray_quote_far_from_the_next(tmp_path, monkeypatch, closed):
     monkeypatch.setattr(files, "BATCH_BYTES", 2**20 if closed else 200)
-    monkeypatch.setattr("termtide.corpus.readers.records.RECORD_BYTES", 400)
+    monkeypatch.setattr("termtide.readers.records.RECORD_BYTES", 400)
     content = 'year,title\n2018,"One, two\n' + "2019,Next\n" * 100 + '2020,Of 3"\n' * closed
     assert read(saved(tmp_path, content)).records.height == 101 + closed
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from termtide.comparison.contrast import Overlap, contrast
+from termtide.concordance.cells import Cells
 from termtide.errors import NotEnoughData
 from termtide.terms import TermTable
-from termtide.terms.cells import Cells
 
 
 def table(counts, documents, first=2000):

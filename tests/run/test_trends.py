@@ -1,8 +1,8 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.trends import describe_trends
 from termtide.terms import TermTable, count_terms
-from termtide.trends import describe_trends
 
 
 def test_quartiles_are_those_of_the_documents_years():

@@ -8,8 +8,9 @@ from polars.testing import assert_frame_equal
 
 import termtide as tt
 from termtide import workers
+from termtide.concordance import chunks, tally
 from termtide.corpus import loading
-from termtide.terms import chunks, ngrams, tally
+from termtide.terms import ngrams
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from plain_counting import documents, totals_of
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide.terms._kernels.cells import fit_rates
+from termtide.concordance._kernels.cells import fit_rates
 
 
 def selected(table):

@@ -3,9 +3,9 @@ import pytest
 from plain_counting import documents, totals_of
 
 import termtide as tt
+from termtide.concordance.forms import WordForms
+from termtide.concordance.plurals import french_singulars, singulars
 from termtide.settings import TermSettings
-from termtide.terms.forms import WordForms
-from termtide.terms.plurals import french_singulars, singulars
 
 
 def labels(texts, titles=None, **options):

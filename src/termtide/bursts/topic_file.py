@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from termtide.corpus.readers import read_grid
 from termtide.errors import InputError
+from termtide.readers import read_grid
 from termtide.terms import TermTable
 
 _FLAGS = ("pin", "draw", "hide")

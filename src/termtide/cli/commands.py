@@ -58,7 +58,7 @@ def analyze(
 
 
 def _analyze(output: Path, *inputs: Any, **options: Any) -> None:
-    from termtide.analysis import run_job
+    from termtide.run.analysis import run_job
     from termtide.run.job import Job
     from termtide.run.output import ANALYSIS_FILES, check_output
 
@@ -108,7 +108,7 @@ def term(
     quotations: Annotated[int, _option("How many quotations to show.", "N")] = 10,
 ) -> None:
     """Show a phrase's curve, its bursts and dated quotations."""
-    from termtide.lookup import trace_term
+    from termtide.run.lookup import trace_term
 
     with showing():
         history = trace_term(folder, " ".join(phrase), quotations=quotations)
@@ -150,7 +150,7 @@ def harvest(
     years: Annotated[str | None, _option("Only these years, as in 1985:2024.", "RANGE")] = None,
 ) -> None:
     """Fetch records from an online service. A harvest that was stopped resumes."""
-    from termtide.corpus.harvest import harvest
+    from termtide.harvesting import harvest
 
     with showing():
         result = harvest(source, query, output, issn=issn or (), years=years)

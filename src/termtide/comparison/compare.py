@@ -8,11 +8,11 @@ from typing import Any
 
 import polars as pl
 
+from termtide.analysis.findings import Findings
 from termtide.comparison.contrast import Overlap, contrast
 from termtide.comparison.result import Comparison
 from termtide.errors import InputError, NotEnoughData
 from termtide.progress import step
-from termtide.report.findings import Findings
 from termtide.report.wording import percent
 from termtide.run.job import Counted, Job, StrPath, carried_options
 from termtide.run.output import is_run, open_run

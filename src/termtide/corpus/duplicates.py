@@ -8,11 +8,11 @@ from typing import NamedTuple
 import polars as pl
 from polars import col
 
-from termtide.corpus.boilerplate import is_placeholder, strip_headings, strip_notices
+from termtide.cleaning.boilerplate import is_placeholder, strip_headings, strip_notices
+from termtide.cleaning.markup import strip_markup
+from termtide.cleaning.rewriting import rewrite
 from termtide.corpus.loading import Loaded
-from termtide.corpus.markup import strip_markup
-from termtide.corpus.readers import SCHEMA
-from termtide.corpus.rewriting import rewrite
+from termtide.readers import SCHEMA
 
 _DATE = ("year", "month", "date")
 _MERGED = (

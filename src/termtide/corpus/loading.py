@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from termtide.corpus.readers import SCHEMA, Batch, Columns, Source, find_sources, read_source
 from termtide.errors import InputError
+from termtide.readers import SCHEMA, Batch, Columns, Source, find_sources, read_source
 from termtide.settings.corpus import CALENDAR, CorpusSettings
 from termtide.workers import Kept, Workers, detached
 

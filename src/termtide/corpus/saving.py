@@ -1,17 +1,16 @@
 """Writing every record found, with what became of it."""
 
-import hashlib
 import os
 import re
-import tempfile
 from pathlib import Path
 
 import polars as pl
 
 from termtide.corpus.duplicates import with_merged
 from termtide.corpus.loading import Loaded
-from termtide.corpus.readers import SAVED_FORMAT
 from termtide.errors import InputError
+from termtide.files import guard_formulas, replacing
+from termtide.readers import SAVED_FORMAT
 
 FILE_BYTES = 256 * 2**20
 """A corpus with more text than this is written as a folder, by the workers."""
@@ -20,20 +19,6 @@ _COLUMNS = (
     *("id", "year", "date", "title", "abstract", "venue", "doi", "excluded"),
     *("month", "keywords", "type", "language", "volume", "source", "line"),
 )
-
-
-def file_hash(path: Path) -> str:
-    """The SHA-256 of a file's bytes."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def guard_formulas(frame: pl.DataFrame) -> pl.DataFrame:
-    """Put an apostrophe before each text that a spreadsheet would run as a formula.
-
-    A text that starts with an apostrophe gets one too, so that reading can undo it.
-    """
-    return frame.with_columns(pl.col(pl.String).str.replace(r"^[=+\-@'\t\r]", "'$0"))
 
 
 def outcome(
@@ -65,9 +50,7 @@ def save_records(
     shards, column = (loaded.shards, verdicts, merged), loaded.columns.period
     frames = workers.map(outcome, *shards, column=column)
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as staging:
-            new = Path(staging, "new")
+        with replacing(target) as new:
             if kind == ".csv":
                 # Without the byte-order mark, Excel misreads every accent.
                 with new.open("wb") as file:
@@ -81,9 +64,6 @@ def save_records(
                 list(workers.map(_write_part, *shards, names, column=column))
             else:
                 _write(pl.concat(frames, rechunk=True), new)
-            if target.exists() and (target.is_dir() or new.is_dir()):
-                target.rename(Path(staging, "old"))
-            new.replace(target)
     # Polars reports a full disk as an error of its own.
     except (OSError, pl.exceptions.ComputeError) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]

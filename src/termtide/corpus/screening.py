@@ -7,8 +7,14 @@ from typing import NamedTuple
 import polars as pl
 from polars import col
 
-from termtide.corpus import recurring
-from termtide.corpus.cleaning import (
+from termtide.cleaning import recurring
+from termtide.cleaning.language import choose_languages
+from termtide.corpus.duplicates import NO_DUPLICATES, Duplicates, find_duplicates
+from termtide.corpus.filters import filters
+from termtide.corpus.loading import Loaded
+from termtide.corpus.partial import find_partial
+from termtide.corpus.periods import is_undated, make_timeline, stray_years
+from termtide.corpus.shards import (
     Draft,
     Facts,
     Report,
@@ -17,14 +23,8 @@ from termtide.corpus.cleaning import (
     finish_shard,
     tally_shard,
 )
-from termtide.corpus.duplicates import NO_DUPLICATES, Duplicates, find_duplicates
-from termtide.corpus.kinds import filters
-from termtide.corpus.language import choose_languages
-from termtide.corpus.loading import Loaded
-from termtide.corpus.partial import find_partial
-from termtide.corpus.periods import is_undated, make_timeline, stray_years
-from termtide.corpus.remarks import nothing_left, on_kept_copies, on_stray_years, remarks
 from termtide.corpus.summary import REASONS, RULES, Notice, Reason, Summary
+from termtide.corpus.warnings import nothing_left, on_kept_copies, on_stray_years, remarks
 from termtide.errors import InputError
 from termtide.settings import CorpusSettings
 from termtide.workers import Kept, Workers

@@ -8,9 +8,9 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
+from termtide.concordance.strata import STRATA
 from termtide.lifecycles.normalising import divide
 from termtide.lifecycles.results import Floats, Labels
-from termtide.terms.strata import STRATA
 from termtide.terms.table import TermTable
 
 FEW = 50

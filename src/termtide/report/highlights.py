@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.findings import Findings
 from termtide.bursts.kinship import cognates
 from termtide.bursts.result import Bursts
 from termtide.bursts.strength import IS_PLAIN_WORD
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.vocabulary import DATED
-from termtide.report.findings import Findings
 
 LISTED_BURSTS = 200
 LISTED_TOPICS = 120

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from termtide.analysis.findings import Findings
 from termtide.bursts.result import Bursts
 from termtide.corpus import Corpus
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Eras, Lifecycles
 from termtide.report.columns import EXCLUSIONS
 from termtide.report.figures.timeline import Timeline
-from termtide.report.findings import Findings
 from termtide.report.wording import amount, counted, listed, percent
 from termtide.terms import TermTable
 

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from termtide.corpus.saving import guard_formulas
-from termtide.report.findings import Findings
+from termtide.analysis.findings import Findings
+from termtide.files import guard_formulas
 from termtide.settings.corpus import CALENDAR
 from termtide.terms import TermTable
 

@@ -18,8 +18,8 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
-from termtide.corpus.saving import file_hash
 from termtide.errors import InputError, TermtideError
+from termtide.files import file_hash
 
 FORMAT = 1
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from termtide.corpus import Corpus, read_corpus
-from termtide.corpus.saving import file_hash
 from termtide.errors import InputError, SettingError
+from termtide.files import file_hash
 from termtide.run.recipe import Recipe, full_name, is_url, map_paths, read_recipe, rule_files
 from termtide.settings import CorpusSettings, Settings, TermSettings
 from termtide.settings.base import Part

@@ -12,12 +12,12 @@ from typing import Any
 import polars as pl
 
 from termtide import report
+from termtide.analysis.findings import Findings
+from termtide.analysis.tables import LEADING
 from termtide.corpus import Corpus, read_corpus
-from termtide.corpus.saving import guard_formulas
 from termtide.errors import InputError
+from termtide.files import guard_formulas
 from termtide.progress import step
-from termtide.report.findings import Findings
-from termtide.report.tables import LEADING
 from termtide.report.vosviewer import vosviewer_files
 from termtide.report.workbook import workbook
 from termtide.run.folder import Folder

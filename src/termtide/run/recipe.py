@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from termtide.corpus.readers import public_name, read_text
-from termtide.corpus.saving import file_hash
 from termtide.errors import InputError, SettingError
+from termtide.files import file_hash
+from termtide.readers import public_name, read_text
 from termtide.settings import Settings
 from termtide.settings.base import ONE_OR_MANY, Preset
 from termtide.settings.reference import names_files

@@ -10,21 +10,27 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.concordance.acronyms import find_acronyms
+from termtide.concordance.cells import Cells
+from termtide.concordance.chunks import merge_chunks, scan_shard
+from termtide.concordance.forms import WordForms
+from termtide.concordance.matching import (
+    Matcher,
+    count_groups,
+    count_pairs,
+    list_holdings,
+    pick_examples,
+)
+from termtide.concordance.strata import STRATA, are_long
+from termtide.concordance.tally import Tally
+from termtide.concordance.tokens import TokenShard, write_tokens
+from termtide.concordance.vocabulary import Vocabulary, build_vocabulary
 from termtide.corpus import Corpus, read_corpus
 from termtide.settings import CorpusSettings, TermSettings
 from termtide.settings.base import Part
-from termtide.terms.acronyms import find_acronyms
-from termtide.terms.cells import Cells
-from termtide.terms.chunks import merge_chunks, scan_shard
-from termtide.terms.forms import WordForms
-from termtide.terms.matching import Matcher, count_groups, count_pairs, list_holdings, pick_examples
 from termtide.terms.rules import Rules
 from termtide.terms.selection import flag_terms
-from termtide.terms.strata import STRATA, are_long
 from termtide.terms.table import TermTable
-from termtide.terms.tally import Tally
-from termtide.terms.tokens import TokenShard, write_tokens
-from termtide.terms.vocabulary import Vocabulary, build_vocabulary
 from termtide.workers import Kept, Workers
 
 Groups = Sequence[Sequence[str]]

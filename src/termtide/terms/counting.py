@@ -7,17 +7,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.concordance._kernels.phrases import NAME
+from termtide.concordance.cells import Cells
+from termtide.concordance.labels import commonest_spellings, write_labels
+from termtide.concordance.vocabulary import Vocabulary
 from termtide.errors import InputError
 from termtide.progress import step
-from termtide.terms._kernels.phrases import NAME
-from termtide.terms.cells import Cells
 from termtide.terms.concordance import Concordance, index_corpus
 from termtide.terms.generic import has_generic_wording
-from termtide.terms.labels import commonest_spellings, write_labels
 from termtide.terms.ngrams import Ngrams, count_ngrams
 from termtide.terms.rules import describe_unmatched
 from termtide.terms.table import TermTable
-from termtide.terms.vocabulary import Vocabulary
 from termtide.workers import Workers
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.terms.vocabulary import Vocabulary
+from termtide.concordance.vocabulary import Vocabulary
 
 _MANNER = """
     able achieve achieved achieving actually adapting address addressed addressing advancing aim

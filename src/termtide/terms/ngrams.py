@@ -11,34 +11,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.terms._kernels import phrases as kernels
-from termtide.terms._kernels.hashing import FULL, new_table, number_keys
-from termtide.terms.labels import add_votes
-from termtide.terms.tally import Counts, Tally
-from termtide.terms.tokens import TokenShard
-from termtide.terms.vocabulary import Vocabulary
+from termtide.concordance._kernels import phrases as kernels
+from termtide.concordance._kernels.hashing import FULL, new_table
+from termtide.concordance.labels import add_votes
+from termtide.concordance.numbering import Numbering
+from termtide.concordance.tally import Counts, Tally
+from termtide.concordance.tokens import TokenShard
+from termtide.concordance.vocabulary import Vocabulary
 from termtide.workers import Kept, Workers
 
 _LARGEST_SKETCH = 2**29
 _PENDING_VOTES = 2_000_000
 _SHIFTS = kernels.WORD_BITS * np.arange(3, dtype=np.uint64)
-
-
-class Numbering:
-    """Numbers pairs of 64-bit integers from 1, in order of arrival."""
-
-    def __init__(self, capacity: int = 0) -> None:
-        self.slots, self.keys = new_table(capacity)
-        self.size = 1
-
-    def number(self, keys: NDArray[np.uint64]) -> NDArray[np.int64]:
-        if self.size + len(keys) > len(self.keys):
-            known, self.size = self.keys[1 : self.size], 1
-            self.slots, self.keys = new_table(len(known) + len(keys) + 1)
-            self.number(known)
-        numbers = np.empty(len(keys), np.int64)
-        self.size = number_keys(self.slots, self.keys, self.size, keys, numbers)
-        return numbers
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from termtide.concordance.cells import Cells
+from termtide.concordance.forms import WordForms
 from termtide.errors import SettingError
 from termtide.settings import TermSettings
-from termtide.terms.cells import Cells
-from termtide.terms.forms import WordForms
 from termtide.terms.rules import Rules, describe_unmatched
 from termtide.terms.selection import flag_terms
 from termtide.terms.sheets import read_sheet

@@ -8,8 +8,8 @@ from typing import Self
 
 import polars as pl
 
-from termtide.corpus.readers import read_grid
 from termtide.errors import InputError
+from termtide.readers import read_grid
 from termtide.settings import TermSettings
 
 KeysOf = Callable[[Sequence[str]], list[str]]

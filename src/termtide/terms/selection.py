@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.concordance.cells import Cells
+from termtide.concordance.strata import STRATA
 from termtide.settings import TermSettings
-from termtide.terms.cells import Cells
 from termtide.terms.generic import is_kept_out_of_titles
-from termtide.terms.strata import STRATA
 
 FRAGMENT = 0.9
 """A term is a fragment if one longer phrase holds this much of its occurrences."""

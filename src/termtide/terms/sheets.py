@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.concordance.cells import Cells
 from termtide.corpus.periods import MOST_PERIODS
-from termtide.corpus.readers import read_grid
 from termtide.errors import InputError
-from termtide.terms.cells import Cells
+from termtide.readers import read_grid
 from termtide.terms.table import TermTable
 
 _NAMES = {

@@ -10,9 +10,9 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from termtide.concordance.cells import MEASURES, Cells
 from termtide.errors import InputError
 from termtide.settings import TermSettings
-from termtide.terms.cells import MEASURES, Cells
 from termtide.terms.selection import FACTS, flag_terms
 from termtide.terms.table import TermTable
 

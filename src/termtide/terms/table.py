@@ -11,14 +11,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from termtide.corpus.saving import guard_formulas
+from termtide.concordance.cells import Cells
+from termtide.concordance.strata import are_long
 from termtide.errors import InputError
+from termtide.files import guard_formulas
 from termtide.results import Result
 from termtide.settings import TermSettings
-from termtide.terms.cells import Cells
+from termtide.terms.exposure import fit_exposure
 from termtide.terms.rules import Rules
 from termtide.terms.selection import flag_terms
-from termtide.terms.strata import are_long, fit_exposure
 from termtide.workers import Workers
 
 if TYPE_CHECKING:

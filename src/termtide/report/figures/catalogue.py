@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from termtide.analysis.findings import Findings
 from termtide.bursts.result import Bursts
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Lifecycles
@@ -19,7 +20,6 @@ from termtide.report.figures import (
 from termtide.report.figures.curves import term_panels, unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.timeline import Timeline
-from termtide.report.findings import Findings
 from termtide.report.highlights import both_ways, of_subjects, subject_forecasts
 from termtide.terms import TermTable
 

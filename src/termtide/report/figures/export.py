@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from termtide.corpus.saving import guard_formulas
+from termtide.analysis.findings import Findings
 from termtide.errors import NotEnoughData, SettingError
+from termtide.files import guard_formulas
 from termtide.report.figures.catalogue import figures_of
 from termtide.report.figures.figure import VEGA_LITE, Figure
 from termtide.report.figures.results import figures_of_result
-from termtide.report.findings import Findings
 from termtide.results import Result
 
 if TYPE_CHECKING:

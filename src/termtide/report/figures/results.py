@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
+from termtide.analysis.findings import Findings
+from termtide.analysis.trends import Trends
 from termtide.bursts.result import Bursts
 from termtide.corpus import Corpus
 from termtide.errors import InputError, SettingError
@@ -15,11 +17,9 @@ from termtide.report.figures.comparison import Compared, comparison_figures
 from termtide.report.figures.curves import term_curves
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.theme import SERIES
-from termtide.report.findings import Findings
 from termtide.report.highlights import at_horizon
 from termtide.results import Result
 from termtide.terms import TermTable
-from termtide.trends import Trends
 
 
 def figures_of_result(result: object, terms: Sequence[str]) -> dict[str, Figure]:

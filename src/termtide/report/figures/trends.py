@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.trends import Trends
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import ROW, category, mark, number, plot, row_labels
 from termtide.report.figures.packing import evenly
 from termtide.report.figures.theme import GRID, PALE_BLUE
 from termtide.report.figures.timeline import Timeline
-from termtide.trends import Trends
 
 MOST_ROWS = 40
 

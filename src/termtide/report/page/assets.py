@@ -5,10 +5,10 @@ import hashlib
 from contextlib import suppress
 from importlib.metadata import version
 from importlib.resources import files
-from uuid import uuid4
 
 from platformdirs import user_cache_path
 
+from termtide.files import replacing
 from termtide.report.figures.figure import VEGA_LITE
 
 _EXPOSE = "window.vegaEmbed = vegaEmbed;"
@@ -48,9 +48,6 @@ def _vega() -> str:
     import vl_convert
 
     bundle = vl_convert.javascript_bundle(_EXPOSE, VEGA_LITE)
-    with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{uuid4().hex}")
+    with suppress(OSError), replacing(path) as draft:
         draft.write_text(bundle, "utf-8")
-        draft.replace(path)
     return bundle

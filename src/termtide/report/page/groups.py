@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from termtide.analysis.findings import Findings
 from termtide.bursts.result import Bursts
 from termtide.lifecycles.results import Eras, Lifecycles
 from termtide.report.figures.curves import unit_of
 from termtide.report.figures.timeline import Timeline
-from termtide.report.findings import Findings
 from termtide.report.highlights import LISTED_BURSTS, LISTED_TOPICS
 from termtide.report.wording import amount, counted
 

@@ -11,6 +11,7 @@ import jinja2
 import numpy as np
 import polars as pl
 
+from termtide.analysis.findings import Findings
 from termtide.corpus.summary import RULES
 from termtide.forecast.result import METRICS, MODELS
 from termtide.report import wording
@@ -22,7 +23,6 @@ from termtide.report.figures.figure import Figure
 from termtide.report.figures.lifecycles import candidate_partitions
 from termtide.report.figures.theme import colours_in_time
 from termtide.report.figures.timeline import Timeline
-from termtide.report.findings import Findings
 from termtide.report.highlights import LISTED_BURSTS
 from termtide.report.methods import describe_methods
 from termtide.report.page import assets

@@ -7,11 +7,11 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from termtide.analysis.findings import Findings
 from termtide.report.figures.curves import term_curves, term_panels
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.packing import evenly
 from termtide.report.figures.theme import SERIES
-from termtide.report.findings import Findings
 from termtide.report.page.groups import Group
 from termtide.terms import TermTable
 

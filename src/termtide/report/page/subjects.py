@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
+from termtide.analysis.findings import Findings
 from termtide.report.figures.curves import rates
-from termtide.report.findings import Findings
 from termtide.report.highlights import LISTED_BURSTS, LISTED_TOPICS, at_horizon, calls_directions
 from termtide.report.page.examples import find_examples
 from termtide.report.page.groups import Group

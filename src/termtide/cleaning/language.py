@@ -1,0 +1,300 @@
+"""Which language a text is in, from its function words and its script.
+
+Evidence only rules languages out. A text gets the corpus's commonest language among those that
+are left, which is what gives a short title the benefit of the doubt.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.cleaning import _kernels
+from termtide.cleaning.function_words import LANGUAGES, function_words
+from termtide.cleaning.rewriting import as_bytes
+from termtide.settings import CorpusSettings
+
+UNKNOWN = "und"
+"""A language in Latin letters that has no list of function words."""
+_LATIN = [(0xC0, 0xD6), (0xD8, 0xF6), (0xF8, 0x24F), (0x300, 0x36F), (0x1E00, 0x1EFF)]
+# Each script's languages, the letters that one of its characters is worth, and its code points.
+_SCRIPTS = [
+    ("zh ja", 4, [(0x3400, 0x9FFF)]),
+    ("ja", 4, [(0x3041, 0x30FA)]),
+    ("ko", 3, [(0xAC00, 0xD7A3)]),
+    ("ru uk", 1, [(0x400, 0x52F)]),
+    ("el", 1, [(0x386, 0x3FF), (0x1F00, 0x1FFF)]),
+    ("ar fa", 1, [(0x620, 0x6D3)]),
+    ("he", 1, [(0x5D0, 0x5EA)]),
+    ("hi", 1, [(0x900, 0x963)]),
+    ("bn", 1, [(0x980, 0x9FF)]),
+    ("ta", 1, [(0xB80, 0xBFF)]),
+    ("th", 1, [(0xE01, 0xE4E)]),
+    ("hy", 1, [(0x531, 0x587)]),
+    ("ka", 1, [(0x10A0, 0x10FF)]),
+]
+_NOT_LATIN = [code for codes, _, _ in _SCRIPTS for code in codes.split()]
+CODES = tuple(dict.fromkeys([*LANGUAGES, UNKNOWN, *_NOT_LATIN]))
+_HEAD_BYTES, _TAIL_BYTES = 400, 300
+_ENOUGH = 7
+"""The least evidence that rules a language out: a function word and an accent, or two words."""
+_CLEAR = 1.75
+"""So many times that much is not reached by words that only happen to look like function words."""
+_COVERED = 0.8
+"""The share of records that the languages of a corpus must cover."""
+
+
+def bits(codes: list[str] | tuple[str, ...]) -> int:
+    """A set of languages as one number."""
+    return sum(1 << CODES.index(code) for code in set(codes) & set(CODES))
+
+
+_ALL = bits(CODES)
+_IN_LATIN = _ALL & ~bits(_NOT_LATIN)
+_NAMES = """Arabic:ar Chinese:zh Czech:cs Danish:da Dutch:nl Finnish:fi French:fr German:de Greek:el
+    Hungarian:hu Italian:it Japanese:ja Korean:ko Norwegian:no Polish:pl Portuguese:pt Romanian:ro
+    Russian:ru Spanish:es Swedish:sv Turkish:tr Ukrainian:uk"""
+_STATED = {pair[:-3]: bits([pair[-2:]]) for pair in _NAMES.split()}
+STATED_NOTE = rf"\[[Ii]n ({'|'.join(_STATED)})\]$"
+"""The end of a title that states its language, such as [in French]."""
+_IN_NAMES = _ALL & ~bits(["en", "de"])
+
+
+@cache
+def _tables() -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.uint8]]:
+    keys, holders = np.zeros(2**14, np.uint64), np.zeros(2**14, np.int64)
+    for code in LANGUAGES:
+        # "al" is English only in "et al."
+        for word in sorted(function_words(code) - ({"et", "al"} if code == "en" else set())):
+            value = int(_kernels.HASH_START)
+            for character in word:
+                value = (value ^ ord(character)) * int(_kernels.HASH_FACTOR) % 2**64
+            slot = (value >> 20) % len(keys)
+            while int(keys[slot]) not in (0, value):
+                slot = (slot + 1) % len(keys)
+            keys[slot] = value
+            holders[slot] |= 1 << CODES.index(code)
+    scripts = np.zeros(2**16, np.uint8)
+    for number, ranges in enumerate([_LATIN, *(ranges for _, _, ranges in _SCRIPTS)], 1):
+        for first, last in ranges:
+            scripts[first : last + 1] = number
+    return keys, holders, scripts
+
+
+class Evidence(NamedTuple):
+    """Sets of languages, as `bits`, for each of some texts."""
+
+    possible: NDArray[np.int64]
+    """Those that are not ruled out: all of them, where the text shows too little."""
+    likeliest: NDArray[np.int64]
+    """Those with the most evidence, however little that is; none if there is none."""
+    clear: NDArray[np.bool_]
+    """Whether the evidence is too strong to be chance."""
+
+
+def weigh(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> Evidence:
+    """The evidence in ranges of UTF-8 bytes."""
+    keys, holders, scripts = _tables()
+    scores, letters, words = (
+        np.zeros((len(starts), width), np.int32) for width in (len(LANGUAGES), len(_SCRIPTS) + 2, 2)
+    )
+    _kernels.weigh_words(
+        data, starts.copy(), ends.copy(), keys, holders, _IN_NAMES, scripts, scores, letters, words
+    )
+    # In quarters of a function word. An accented word is worth three to any language but English,
+    # and names no language unless that language's own words are there too.
+    length, accents = words[:, 0], 3 * words[:, 1]
+    points = np.vstack([2 * scores.T, accents])
+    supported = np.maximum(length, 1) <= 10 * scores.T
+    supported[CODES.index("en")] = False
+    points[:-1] += supported * accents
+    best = points.max(axis=0)
+    needed = np.maximum(_ENOUGH, 4 * length // 10)
+    margin = np.where(best >= needed, np.maximum(_ENOUGH, best // 4), best + 1)
+    possible, likeliest = np.zeros((2, len(starts)), np.int64)
+    for bit, row in enumerate(points):
+        possible |= (best - row < margin).astype(np.int64) << bit
+        likeliest |= ((row == best) & (best > 0)).astype(np.int64) << bit
+    possible = np.where(best >= needed, possible & _IN_LATIN, _ALL)
+    clear = best >= _CLEAR * needed
+    for number in np.flatnonzero(letters[:, 2:].any(axis=0)):
+        (codes, worth, _), count, latin = _SCRIPTS[number], letters[:, number + 2], letters[:, 1]
+        if codes == "ja":
+            count = np.where(count > 1, count + letters[:, 2], 0)
+        # Greek letters in a formula and a quoted Chinese word make no text foreign.
+        written = (count * worth > latin) | (
+            (count >= 6) & (worth > 1) & (count * worth * 3 > latin)
+        )
+        own = bits(codes.split())
+        possible = np.where(written, np.where(likeliest & own, likeliest & own, own), possible)
+        likeliest = np.where(written, possible, likeliest)
+        clear |= written
+    return Evidence(possible, likeliest, clear)
+
+
+def gather_evidence(texts: pl.DataFrame, read_abstract: bool) -> pl.DataFrame:
+    """For each record, the languages possible for its `title`, for its `body` (the part that
+    decides) and for the `tail` of its abstract, and the body's `likeliest` and `clear`."""
+    # A translation in brackets says nothing of the record's own language.
+    data, offsets = as_bytes(texts["title"].str.replace(r"(?s)(.{6}) ?[(\[].{20,}$", "$1"))
+    title = weigh(data, offsets[:-1], offsets[1:])
+    stated = texts["title"].str.extract(STATED_NOTE)
+    said = stated.replace_strict(_STATED, default=0, return_dtype=pl.Int64).to_numpy()
+    data, offsets = as_bytes(texts["abstract"])
+    starts, ends = offsets[:-1], offsets[1:]
+    head = weigh(data, starts, np.minimum(starts + _HEAD_BYTES, ends))
+    is_long = read_abstract & (ends - starts > _HEAD_BYTES + _TAIL_BYTES // 2)
+    tail = weigh(data, np.where(is_long, ends - _TAIL_BYTES, ends), ends)
+    by_head = (head.possible != _ALL) & (read_abstract | (title.possible == _ALL))
+    titled = Evidence(
+        np.where(said > 0, said, title.possible),
+        np.where(said > 0, said, title.likeliest),
+        title.clear | (said > 0),
+    )
+    return pl.DataFrame(
+        {
+            "title_languages": title.possible,
+            "body": np.where(by_head, head.possible, titled.possible),
+            "tail": tail.possible,
+            "likeliest": np.where(by_head, head.likeliest, titled.likeliest | head.likeliest),
+            "clear": np.where(by_head, head.clear, titled.clear),
+        }
+    )
+
+
+class Choice(NamedTuple):
+    """The languages of a corpus, and what they mean for each record."""
+
+    languages: tuple[str, ...]
+    kept: int
+    """The `bits` of the languages whose text is used."""
+    records: pl.DataFrame
+    """`language`; and whether the record is `foreign`, has a `foreign_title`, or is `mixed`."""
+
+
+def choose_languages(facts: pl.DataFrame, candidate: pl.Series, settings: CorpusSettings) -> Choice:
+    """Decide from `gather_evidence`'s columns and the hashes `declared` and `venue`.
+
+    Only records that are a `candidate` for use count.
+    """
+    asked = [] if settings.language in (None, "all") else str(settings.language).split(",")
+    expected = next((code for code in asked if code in CODES), "en")
+    if _shows_no_language(facts.select("body", "likeliest", "clear").filter(candidate), expected):
+        sets = ("title_languages", "body", "tail")
+        facts = facts.with_columns(
+            pl.when("clear").then(name).otherwise(_ALL).alias(name) for name in sets
+        )
+    counted, sure = candidate.to_numpy(), facts["body"].to_numpy() != _ALL
+    language, order = _assign(facts, counted, expected)
+    counts = np.bincount(language[counted], minlength=len(CODES))
+    ranked = [CODES[n] for n in sorted(order, key=lambda n: -counts[n]) if counts[n]]
+    shares = np.sort(counts)[::-1][: len(ranked)] / max(counts.sum(), 1)
+    if settings.language == "all" or not settings.drop_foreign:
+        languages, kept = asked or ranked[: max(1, (shares >= 0.005).sum())], _ALL
+    else:
+        least = shares[np.searchsorted(np.cumsum(shares), _COVERED + 1e-9)] / 2 if ranked else 0
+        languages = asked or ranked[: (shares >= least).sum()]
+        kept = bits(languages)
+        # A language without a list is easily taken for its neighbours.
+        if any(code == UNKNOWN or code not in CODES for code in languages):
+            kept |= _ALL & ~bits(["en"])
+            language = np.where(sure, language, CODES.index(UNKNOWN))
+    tail = facts["tail"].to_numpy()
+    is_kept = kept >> np.arange(len(CODES)) & 1 == 1
+    body_kept = is_kept[language]
+    differs = (tail != _ALL) & (tail >> language & 1 == 0)
+    tail_kept = differs & is_kept[_commonest(tail, order)]
+    records = pl.DataFrame(
+        {
+            "language": pl.Series(CODES, dtype=pl.Enum(CODES)).gather(language),
+            "foreign": ~body_kept & ~tail_kept,
+            "foreign_title": facts["title_languages"].to_numpy() & kept == 0,
+            "mixed": differs & (body_kept != tail_kept),
+        }
+    )
+    return Choice(tuple(code for code in languages if code != UNKNOWN) or ("en",), kept, records)
+
+
+def _shows_no_language(facts: pl.DataFrame, expected: str) -> bool:
+    """Whether the texts' function words are few and scattered over languages, as by chance.
+
+    So it is with codes, invented words and languages that have no list.
+    """
+    shown = facts.filter(pl.col("body") != _ALL)
+    votes, sure = _votes(shown["likeliest"].to_numpy()), shown.height
+    agreed = 5 * sure >= facts.height and max(votes.values()) >= _COVERED * sure
+    return not (agreed or 2 * votes[expected] >= sure or 2 * shown["clear"].sum() >= sure)
+
+
+def _votes(likeliest: NDArray[np.int64]) -> dict[str, int]:
+    sets, sizes = np.unique(likeliest, return_counts=True)
+    return {code: int(sizes @ (sets >> bit & 1)) for bit, code in enumerate(CODES)}
+
+
+def _assign(
+    facts: pl.DataFrame, counted: NDArray[np.bool_], expected: str
+) -> tuple[NDArray[np.int8], list[int]]:
+    """Each record's language, and all languages from the commonest down, as places in `CODES`."""
+    body, likeliest = facts["body"].to_numpy(), facts["likeliest"].to_numpy()
+    sure = body != _ALL
+    votes = _votes(likeliest[sure & counted])
+    # Texts that show no language, such as lists of keywords, are taken to be in the one expected.
+    if (sure & counted).sum() < counted.sum() / 5:
+        votes[expected] += counted.sum()
+    order = [CODES.index(code) for code in sorted(CODES, key=lambda code: -votes[code])]
+    language = _commonest(body, order)
+    for hint in ("venue", "declared"):
+        if facts[hint].is_null().all():
+            continue
+        hinted = _hinted(facts[hint], language, sure & counted, counted)
+        follows = (
+            ~sure & (hinted >= 0) & ((likeliest == 0) | (likeliest >> hinted.clip(0) & 1 == 1))
+        )
+        language = np.where(follows, hinted, language)
+    return language, order
+
+
+def _commonest(possible: NDArray[np.int64], order: list[int]) -> NDArray[np.int8]:
+    sets = np.unique(possible)
+    firsts = (sets[:, None] >> np.array(order) & 1).argmax(axis=1)
+    return np.array(order, np.int8)[firsts][np.searchsorted(sets, possible)]
+
+
+def _hinted(
+    hints: pl.Series,
+    language: NDArray[np.int8],
+    sure: NDArray[np.bool_],
+    counted: NDArray[np.bool_],
+) -> NDArray[np.int8]:
+    """The language of nearly all the records with the same hint whose text shows one, or -1.
+
+    A declared language is not taken at its word: databases give it for translated titles too.
+    """
+    frame = pl.DataFrame({"hint": hints, "language": language, "sure": sure})
+    shown = pl.col("sure").sum().over("hint")
+    usual = (
+        frame.filter(counted)
+        .group_by("hint", "language")
+        .agg(pl.col("sure").sum(), records=pl.len())
+        .filter(
+            pl.col("sure") >= 5,
+            pl.col("sure") >= 0.8 * shown,
+            3 * shown >= pl.col("records").sum().over("hint"),
+        )
+    )
+    found = frame.select("hint").join(usual, on="hint", how="left", maintain_order="left")
+    return found["language"].fill_null(-1).to_numpy()
+
+
+def foreign_sentences(texts: pl.Series, sentences: pl.DataFrame, kept: int) -> pl.DataFrame:
+    """Those of `sentences` (`row`, `start`, `end`) that lean to a language that is not kept."""
+    if sentences.is_empty():
+        return sentences
+    data, offsets = as_bytes(texts)
+    first = offsets[sentences["row"].to_numpy()]
+    evidence = weigh(
+        data, first + sentences["start"].to_numpy(), first + sentences["end"].to_numpy()
+    )
+    return sentences.filter((evidence.likeliest != 0) & (evidence.likeliest & kept == 0))

@@ -1,0 +1,172 @@
+"""HTML, JATS, LaTeX and the debris of PDF extraction, turned into plain text."""
+
+import html.entities
+import unicodedata
+
+import polars as pl
+
+from termtide.cleaning.rewriting import WORD_EDGE, holds_any, rewrite, substitute, trimmed
+
+
+def _either(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+def _tag(names: str) -> str:
+    """Only known names, with well-formed attributes, so that `p<0.05` and `<s, p, o>` survive."""
+    attribute = r"""\s+[a-zA-Z:_-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
+    return rf"</?(?i-u:(?:[a-z0-9]+:)?{names})(?:{attribute})*\s*/?>"
+
+
+_INLINE = _either("""a b i u s em strong span font small big sub sup inf tt code scp sc italic bold
+    underline monospace roman ext-link named-content styled-content xref uri email mark abbr""")
+_BLOCK = _either("""p div li ul ol h[1-6] sec title abstract abstracttext list list-item para
+    simple-para section blockquote table tr td th tbody thead caption html body""")
+_OTHER = _either("""br hr img break label formula inline-formula disp-formula inline-graphic graphic
+    alternatives math tex mi mo mn mrow msub msup [a-z0-9]+:[a-z][a-z-]*""")
+_UNREAD = ("script", "style", "tex-math", "math", "tex")
+_HTML = [
+    (r"<!\[CDATA\[|\]\]>|<!--[^<>]*-->|<\?[a-zA-Z][^<>]*\?>", ""),
+    *((rf"<(?:mml:|jats:)?{name}[ >][^<]*</(?:mml:|jats:)?{name}>", " ") for name in _UNREAD),
+    (_tag(_INLINE), ""),
+    # A section's title is a heading, and a block's end is the end of a sentence.
+    (r"([^\s.!?:>])\s*</(?:[a-z]+:)?(?:title|h[1-6])>", "$1: "),
+    (r"([^\s.!?:;,>])\s*</(?:[a-z]+:)?(?:p|li|div|td|para|list-item)>(\s*[^\s])", "$1. $2"),
+    (_tag(f"(?:{_BLOCK}|{_OTHER})"), " "),
+]
+
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi
+    chi psi omega"""
+_LETTERS = {
+    spelling: unicodedata.lookup(f"greek {case} letter {name.replace('mbd', 'md')}")
+    for name in _GREEK.split()
+    for spelling, case in ((name, "small"), (f"var{name}", "small"), (name.title(), "capital"))
+} | {"eps": "ε", "ell": "ℓ", "ss": "ß", "o": "ø", "O": "Ø", "l": "ł", "L": "Ł", "ae": "æ", "i": "i"}
+_LETTERS |= {"times": "×", "LaTeX": "LaTeX", "TeX": "TeX"}
+_ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
+_ACCENTS |= {"c": "\u0327", "v": "\u030c"}
+_STYLES = _either("text[a-z]* math[a-z]* emph underline boldsymbol bm mbox operatorname")
+_COMMANDS = [
+    (r"(?s)\\documentclass.*?\\begin\{document\}", ""),
+    (r"~?\\(?:cite[a-z]*|(?:eq|auto|c)?ref|label|url|footnote)\*?(?:\[[^\]]*\])*\{[^{}]*\}", "…"),
+    (r"\\(?:href|begin|end|usepackage|[hv]space|(?:text)?color)\*?(?:\[[^\]]*\])?\{[^{}]*\}", ""),
+    (r"\\\$", "\x03"),
+    (r"\\\\|\\[ ,;!]", " "),
+    (r"\\([%&#_])", "$1"),
+    (r"\\[-/]", ""),
+    (rf"\\(?:em|it|bf|rm|tt|sc|sf|cal){WORD_EDGE} ?", ""),
+    *[(rf"\\{_STYLES} ?\{{([^{{}}]*)\}}", "$1")] * 2,
+    (r"\\[(\[]([^\x01]*?)\\[)\]]", "\x01$1\x02"),
+]
+# A formula is marked by \x01 and \x02. Unless the text is plainly TeX, a dollar opens one only
+# before a non-space and closes one only after a non-space and before a non-digit: prices survive.
+_DOLLARS = [(r"\$\$([^$]+)\$\$|\$([^$]+)\$", "\x01$1$2\x02")]
+_FORMULAS = [
+    (r"\$\$([^$]+)\$\$", "\x01$1\x02"),
+    (r"\$([^\s$,.;)](?:[^$]*[^\s$])?)\$([^0-9]|$)", "\x01$1\x02$2"),
+    (r"\x01([^\x02\\]*[a-zA-Z]{4} [a-zA-Z]{4}[^\x02\\]*)\x02", "$1"),
+    (r"\x01([^\x02]*(?: [a-z][a-z]+){4}[^\x02]*)\x02", "$1"),
+    (r"\x01[^\x02]*[\\=<>(|][^\x02]*\x02", "…"),
+    *[(r"(\x01[^\x02_^]*)[_^]", "$1")] * 2,
+    (r"\\[a-zA-Z]+\*?", " "),
+    (r"[\x01\x02]|\\?[{}]", ""),
+    ("\x03", "$$"),
+]
+
+_LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_INVISIBLE = "\u00ad\u200b\ufeff"
+_DEBRIS = [
+    (r"(?:\(cid:173\)|\u00ad)\s*|[\u200b\ufeff]", ""),
+    # TeX's fonts hold their ligatures at these places.
+    *(
+        (rf"\(cid:{n}\)([a-z])", f"{ligature}$1")
+        for n, ligature in enumerate(("ff", "fi", "fl", "ffi"), 11)
+    ),
+    (r"\(cid:[0-9]+\)", " "),
+]
+_SUSPENDED = _either("""and or nor to but versus vs as than through rather the a an that which with
+    for we this one is are it such both not in und oder bzw et ou y e en""")
+_HYPHENS = [
+    (r"([a-zA-Zà-ÿ])-\s+([a-z])", "$1- $2"),
+    (r"(-of|-the|-to)- ", "$1-"),
+    (rf"- ({_SUSPENDED}[ ,.])", "-  $1"),
+    # What may be a broken word is fenced off by \x04.
+    (r"([a-zA-Zà-ÿ]+[a-zà-ÿ])- ([a-z][a-zà-ÿ]+)", "\x04$1- $2\x04"),
+]
+_NEVER_JOINED = {"well", "long", "short", "self", "real"}
+"""The dictionary has such misspellings as "wellknown" and "shortterm"."""
+_BREAK = r"[a-zà-ÿ]-\s+[a-z]"
+# Web of Science's superscripts, and the original that Scopus puts after a translated title.
+_VENDORS = [(r"([0-9])\((st|nd|rd|th)\)", "$1$2"), (r"(.{8}); \[\p{Lu}[^\[\]]{8,}\]$", "$1")]
+_VENDOR_SIGNS = ["(st)", "(nd)", "(rd)", "(th)", "; ["]
+_SIGNS = ["<", "&", "\\", "$", "(cid:", "- ", "-\n", "-\r"]
+_SIGNS += [*_INVISIBLE, *_LIGATURES, *_VENDOR_SIGNS]
+
+
+def strip_markup(texts: pl.Series) -> pl.Series:
+    """The plain text. A formula becomes an ellipsis, unless it is as simple as `$k$` or `$L_1$`."""
+    return rewrite(texts, holds_any(texts, _SIGNS), _strip)
+
+
+def _strip(raw: pl.Series) -> pl.Series:
+    # Twice, since exports often escape what was already escaped.
+    texts = _unescape(_unescape(raw)).str.replace_all("[\x01-\x04]", " ")
+    texts = rewrite(texts, texts.str.contains("<[a-zA-Z/!?]"), lambda s: substitute(s, _HTML))
+    texts = rewrite(texts, holds_any(texts, ["(cid:", *_INVISIBLE, *_LIGATURES]), _mend)
+    texts = rewrite(texts, texts.str.contains("\\", literal=True), _read_commands)
+    dollars, is_tex = (
+        texts.str.count_matches("$", literal=True),
+        raw.str.contains("\\", literal=True),
+    )
+    texts = rewrite(texts, is_tex & (dollars % 2 == 0), lambda s: substitute(s, _DOLLARS))
+    texts = rewrite(texts, is_tex | (dollars > 1), lambda s: substitute(s, _FORMULAS))
+    texts = rewrite(texts, texts.str.contains(_BREAK), _mend_breaks)
+    texts = rewrite(texts, holds_any(texts, _VENDOR_SIGNS), lambda s: substitute(s, _VENDORS))
+    return trimmed(texts)
+
+
+def _mend_breaks(texts: pl.Series) -> pl.Series:
+    """Join a word that a line's end broke, but keep the hyphen of a compound."""
+    fenced = substitute(texts, _HYPHENS)
+    found = fenced.str.extract_all("\x04[^\x04]*\x04").explode().drop_nulls().unique()
+    mended = {text: _mended(*text.strip("\x04").split("- ")) for text in found}
+    return fenced.str.replace_many(mended) if mended else fenced
+
+
+def _mended(first: str, second: str) -> str:
+    from simplemma import is_known
+
+    are_words = len(first) > 2 and is_known(first, "en") and is_known(second, "en")
+    is_open = first.lower() in _NEVER_JOINED and len(second) > 3
+    is_compound = are_words and (is_open or not is_known(first + second, "en"))
+    return f"{first}-{second}" if is_compound else first + second
+
+
+def _unescape(texts: pl.Series) -> pl.Series:
+    found = texts.str.extract_all("&#?[0-9A-Za-z]{1,31};").explode().drop_nulls().unique()
+    known = {
+        entity: html.unescape(entity).replace("\u00a0", " ")
+        for entity in found
+        if entity[1] == "#" or entity[1:] in html.entities.html5
+    }
+    return texts.str.replace_many(known) if known else texts
+
+
+def _mend(texts: pl.Series) -> pl.Series:
+    return substitute(texts.str.replace_many(_LIGATURES), _DEBRIS)
+
+
+def _read_commands(texts: pl.Series) -> pl.Series:
+    # Each command is closed with \x04, so that `\pi` is not found in `\pitchfork`.
+    closed = texts.str.replace_all(r"\\[a-zA-Z]+", "$0\x04")
+    letters = {f"\\{name}\x04": letter for name, letter in _LETTERS.items()}
+    texts = closed.str.replace_many(letters).str.replace_all("\x04", "", literal=True)
+    texts = rewrite(texts, texts.str.contains(r"""\\['`^"~]|\\[cv]\{"""), _read_accents)
+    return substitute(texts, _COMMANDS)
+
+
+def _read_accents(texts: pl.Series) -> pl.Series:
+    for sign, mark in _ACCENTS.items():
+        command = rf"\\{sign}\{{" if sign.isalpha() else rf"\\\x{ord(sign):x}\{{?"
+        texts = texts.str.replace_all(command + r"([a-zA-Z])\}?", f"${{1}}{mark}")
+    return texts.str.normalize("NFC")

@@ -1,0 +1,1 @@
+"""A corpus as tokens, and the way from words back to the documents that hold them."""

@@ -1,0 +1,103 @@
+"""Acronyms that the text defines, as in "large language models (LLMs)"."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.concordance._kernels.phrases import WORD_SHIFT
+from termtide.concordance.tokens import TokenShard
+from termtide.concordance.vocabulary import Vocabulary
+from termtide.workers import Kept, Workers
+
+_LONGEST = 7
+_RIVALS = 6
+_DOMINANCE = 0.75
+_DEFINED = 0.03
+"""Definitions per occurrence, below which most uses mean something else: BC is not black carbon."""
+
+
+def find_acronyms(
+    shards: Sequence[Kept[TokenShard]], vocabulary: Vocabulary, workers: Workers
+) -> pl.DataFrame:
+    """Rows of `acronym` and `phrase`, as keys, and the number of `documents` that define it so.
+
+    An acronym with several meanings, none of them dominant, is left out.
+    """
+    keys, spellings = vocabulary.keys, vocabulary.spellings
+    is_acronym = np.zeros(len(keys), bool)
+    labels = spellings.texts.gather(spellings.starts)
+    is_acronym[: len(labels)] = labels.str.contains(r"^[^-]{2,10}$") & labels.str.contains(
+        r".\p{Lu}"
+    )
+    initials = keys.str.head(1).cast(pl.Categorical).to_physical().to_numpy().astype(np.int64)
+    initials[: vocabulary.first_content] = -1
+    found = pl.concat(workers.map(_definitions, shards, is_acronym=is_acronym, initials=initials))
+    columns = found.columns[:-1]
+    found = found.group_by(columns).agg(pl.sum("documents"))
+    uses = vocabulary.occurrences[found["acronym"].to_numpy()]
+    found = found.filter(found["documents"].to_numpy() >= _DEFINED * uses)
+    phrase = pl.concat_str(
+        [keys.gather(found[name]).alias(name) for name in columns[1:]], separator=" "
+    )
+    candidates = (
+        found.select(
+            "documents", acronym=keys.gather(found["acronym"]), phrase=phrase.str.strip_chars()
+        )
+        .sort(
+            "documents", pl.col("phrase").str.len_bytes(), "phrase", descending=[True, False, False]
+        )
+        .filter(pl.int_range(pl.len()).over("acronym") < _RIVALS)
+    )
+    function_words = vocabulary.forms.function_words
+    fits = [
+        _abbreviates(acronym, phrase.split(), function_words) and (" " in phrase or documents > 1)
+        for documents, acronym, phrase in candidates.iter_rows()
+    ]
+    documents = pl.col("documents")
+    return (
+        candidates.filter(pl.Series(fits, dtype=pl.Boolean))
+        # A definition that fits in two lengths is one meaning, and the longer phrase.
+        .filter(~_is_tail_of_equal())
+        .filter(documents >= _DOMINANCE * documents.sum().over("acronym"))
+        .select("acronym", "phrase", "documents")
+    )
+
+
+def _is_tail_of_equal() -> pl.Expr:
+    longest = pl.col("phrase").last().over("acronym", "documents")
+    return longest.str.ends_with(" " + pl.col("phrase"))
+
+
+def _definitions(
+    shard: TokenShard, *, is_acronym: NDArray[np.bool_], initials: NDArray[np.int64]
+) -> pl.DataFrame:
+    """Count the runs of words that stand before a lone acronym and share its first letter."""
+    breaks = np.flatnonzero(shard.tokens >> WORD_SHIFT == 0)
+    places = breaks[:-1][np.diff(breaks) == 2] + 1
+    places = places[is_acronym[shard.tokens[places] >> WORD_SHIFT]]
+    acronym = shard.tokens[places] >> WORD_SHIFT
+    before = places[:, None] - 2 - np.arange(_LONGEST)
+    words = (shard.tokens[np.maximum(before, 0)] >> WORD_SHIFT) * (before >= 0)
+    words *= np.logical_and.accumulate(words > 0, axis=1)
+    rows, lengths = np.nonzero(initials[words] == initials[acronym][:, None])
+    runs = words[rows] * (np.arange(_LONGEST) <= lengths[:, None])
+    columns = {f"word {back}": runs[:, back] for back in reversed(range(_LONGEST))}
+    document = np.searchsorted(np.sort(shard.documents[:, 0]), places[rows], "right")
+    frame = pl.DataFrame({"acronym": acronym[rows], **columns, "documents": document})
+    return frame.group_by("acronym", *columns).agg(pl.n_unique("documents"))
+
+
+def _abbreviates(acronym: str, words: list[str], function_words: frozenset[str]) -> bool:
+    """Whether the acronym's letters run through the words, taking each content word's first."""
+    letters = [letter for letter in acronym.lower() if letter.isalpha()]
+    if acronym in words or sum(map(len, words)) < 2.5 * len(letters) or words[-1] in function_words:
+        return False
+    matched = {0}
+    for word in words:
+        begun = {count + 1 for count in matched if letters[count : count + 1] == [word[0]]}
+        for letter in word[1:]:
+            begun |= {count + 1 for count in begun if letters[count : count + 1] == [letter]}
+        matched = begun | matched if word in function_words else begun
+    return len(letters) in matched

@@ -1,0 +1,125 @@
+"""Finding given phrases, of any length, in the tokens."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.concordance._kernels import phrases as kernels
+from termtide.concordance._kernels.hashing import FULL
+from termtide.concordance.numbering import Numbering
+from termtide.concordance.strata import STRATA
+from termtide.concordance.tally import Counts
+from termtide.concordance.tokens import LOTS, TokenShard
+from termtide.concordance.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """Groups of phrases as a trie: see the kernel `count_groups`."""
+
+    n_groups: int
+    roots: NDArray[np.int32]
+    nodes: Numbering
+    group_starts: NDArray[np.int64]
+    groups: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, groups: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Self:
+        """The matcher of groups of keys."""
+        keys = pl.Series([key for group in groups for key in group], dtype=pl.String).str.split(" ")
+        group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        lengths = keys.list.len().to_numpy().astype(np.int64)
+        words, starts = (
+            vocabulary.numbers_of(keys.explode(empty_as_null=False)),
+            np.cumsum(lengths) - lengths,
+        )
+        # A word that is not in the corpus wraps round to a number that no token has.
+        trie, node = Numbering(), np.zeros(len(keys), np.int64)
+        roots = np.zeros(len(vocabulary.keys) + 1, np.int32)
+        for position in range(lengths.max(initial=0)):
+            rows = np.flatnonzero(lengths > position)
+            word = words[starts[rows] + position]
+            node[rows] = trie.number(np.column_stack([node[rows], word]).view(np.uint64))
+            if position == 0:
+                roots[word] = node
+        members = np.unique(node << 32 | group)
+        group_starts = np.searchsorted(members >> 32, np.arange(trie.size + 1))
+        return cls(len(groups), roots, trie, group_starts, members % 2**32)
+
+    def count(
+        self, shard: TokenShard, documents: NDArray[np.int64], unit_ends: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        trie = self.roots, self.nodes.slots, self.nodes.keys, self.group_starts, self.groups
+        size, capacity, ends = FULL, len(shard.tokens) + self.n_groups, np.empty_like(unit_ends)
+        while size == FULL:
+            seen, rows = np.zeros((self.n_groups, 4), np.int32), np.zeros((capacity, 4), np.int32)
+            size = kernels.count_groups(shard.tokens, documents, unit_ends, *trie, seen, rows, ends)
+            capacity *= 4
+        rows.resize((size, 4), refcheck=False)
+        return ends, rows
+
+    def holders(
+        self, shard: TokenShard, chosen: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        ends, rows = self.count(shard, shard.documents[chosen], np.arange(1, len(chosen) + 1))
+        return np.repeat(chosen, np.diff(ends, prepend=0)), rows
+
+
+def count_groups(shard: TokenShard, *, matcher: Matcher) -> Counts:
+    """The groups' counts by cell."""
+    cells, cell_ends = shard.cell_runs()
+    return Counts(cells, *matcher.count(shard, shard.documents, cell_ends))
+
+
+def list_holdings(
+    shard: TokenShard, *, matcher: Matcher, fractions: NDArray[np.float64]
+) -> pl.DataFrame:
+    """A row for each group in each document, in a fraction of each period's documents."""
+    document, rows = matcher.holders(
+        shard, np.flatnonzero(shard.lot < fractions[shard.cell // STRATA] * LOTS)
+    )
+    return _documents(shard, document, rows[:, 0]).with_columns(occurrences=rows[:, 2])
+
+
+def count_pairs(
+    shards: Iterable[TokenShard], *, matcher: Matcher, within: NDArray[np.bool_], fraction: float
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Documents by pair of groups, on either side of the diagonal, and by group and period."""
+    pairs, counts = np.zeros((matcher.n_groups,) * 2, np.int32), np.zeros(within.size, np.int64)
+    for shard in shards:
+        document, rows = matcher.holders(shard, np.flatnonzero(shard.lot < fraction * LOTS))
+        cell = rows[:, 0] * np.int64(within.shape[1]) + (shard.cell // STRATA).take(document)
+        kept = np.flatnonzero(within.take(cell))
+        kernels.add_pairs(document.take(kept), rows[:, 0].take(kept), pairs)
+        counts += np.bincount(cell.take(kept), minlength=within.size)
+    return pairs, counts.reshape(within.shape)
+
+
+def pick_examples(
+    shard: TokenShard, *, matcher: Matcher, count: int, spans: NDArray[np.int64] | None
+) -> pl.DataFrame:
+    """Each group's best documents, with a `score` for use in the title and for repetition."""
+    document, rows = matcher.holders(shard, np.arange(len(shard.record)))
+    group = rows[:, 0].copy()
+    scores = (4 * rows[:, 3] + np.minimum(rows[:, 2], 6)).astype(np.int64) * LOTS
+    scores += shard.lot[document]
+    if spans is not None:
+        period = (shard.cell // STRATA)[document]
+        scores *= (spans[:, 0].take(group) <= period) & (period <= spans[:, 1].take(group))
+    best = np.zeros((matcher.n_groups, count), np.int64)
+    kernels.keep_best(group, scores, best)
+    kept = np.flatnonzero(scores >= np.maximum(best[:, -1], 1).take(group))
+    return _documents(shard, document[kept], group[kept]).with_columns(score=scores[kept])
+
+
+def _documents(
+    shard: TokenShard, document: NDArray[np.int64], group: NDArray[np.int32]
+) -> pl.DataFrame:
+    period = (shard.cell // STRATA).astype(np.int32)
+    return pl.DataFrame(
+        {"group": group, "record": shard.record[document], "period": period[document]}
+    )

@@ -1,0 +1,79 @@
+"""Merging the shards' counts, in memory that follows the size of the result."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from termtide.concordance._kernels import cells as kernels
+from termtide.concordance.cells import Cells
+from termtide.concordance.strata import STRATA
+from termtide.workers import Workers
+
+_PENDING_ROWS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Rows of (term, documents, occurrences, titles). Those of `cells[i]` end at `ends[i]`."""
+
+    cells: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    rows: NDArray[np.int32]
+
+
+class Tally:
+    """The sum of any number of `Counts`."""
+
+    def __init__(self, threads: int | None) -> None:
+        self._workers = Workers(threads)
+        self._rows: defaultdict[int, list[NDArray[np.int32]]] = defaultdict(list)
+        self._n_terms = self._merged = self._pending = 0
+
+    def add(self, counts: Counts, n_terms: int) -> None:
+        """Add counts whose terms are numbered below `n_terms`."""
+        for cell, rows in zip(counts.cells, np.split(counts.rows, counts.ends)[:-1], strict=True):
+            self._rows[cell].append(rows)
+        self._n_terms = n_terms
+        self._pending += len(counts.rows)
+        if self._pending > max(_PENDING_ROWS, self._merged // 3):
+            self._merge()
+
+    def totals(self) -> NDArray[np.int64]:
+        """Each term's number of cells, documents, occurrences and titles."""
+        self._merge()
+        totals = np.zeros((self._n_terms, 4), np.int64)
+        for (rows,) in self._rows.values():
+            kernels.add_totals(rows, totals)
+        return totals
+
+    def drain(self, terms: NDArray[np.int64], totals: NDArray[np.int64]) -> Cells:
+        """The cells of these terms, in this order. The tally frees its rows as it goes."""
+        starts = np.concatenate([[0], np.cumsum(totals[terms, 0])])
+        places = np.full(self._n_terms, -1)
+        places[terms] = starts[:-1]
+        cells, counts = np.empty(starts[-1], np.uint32), np.empty((starts[-1], 3), np.int32)
+        for cell in sorted(self._rows):
+            period, stratum = divmod(cell, STRATA)
+            kernels.place_rows(
+                self._rows.pop(cell)[0], period << 16 | stratum, places, cells, counts
+            )
+        return Cells(starts, (cells >> 16).astype(np.uint16), cells.astype(np.uint16), counts)
+
+    def _merge(self) -> None:
+        cells, threads = list(self._rows.values()), self._workers.threads
+        self._workers.together(
+            *(partial(self._merge_cells, cells[n::threads]) for n in range(threads))
+        )
+        self._merged, self._pending = sum(len(rows) for (rows,) in cells), 0
+
+    def _merge_cells(self, cells: list[list[NDArray[np.int32]]]) -> None:
+        places = np.zeros(self._n_terms, np.int32)
+        for parts in cells:
+            # A lone part that is a view would keep its whole shard's rows alive.
+            if len(parts) > 1 or (parts[0].base is not None and self._pending > _PENDING_ROWS):
+                rows = np.concatenate(parts)
+                rows.resize((kernels.add_rows(rows, places), 4), refcheck=False)
+                parts[:] = [rows]

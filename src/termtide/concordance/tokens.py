@@ -1,0 +1,61 @@
+"""Shards of documents as tokens, which every count and search reads in place of the text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from termtide.concordance._kernels.hashing import GOLDEN
+from termtide.concordance._kernels.text import expand
+from termtide.concordance.chunks import ChunkShard
+from termtide.concordance.strata import STRATA, strata_of
+from termtide.workers import Bulky
+
+LOTS = 2**52
+
+
+@dataclass(frozen=True)
+class TokenShard(Bulky):
+    """Documents in order of cell, which is `period * STRATA + stratum`."""
+
+    tokens: NDArray[np.uint32]
+    documents: NDArray[np.int64]
+    """Where each document starts in `tokens`, where its title ends, and where it ends."""
+    record: NDArray[np.int64]
+    cell: NDArray[np.int64]
+    lot: NDArray[np.int64]
+    """A number below LOTS that looks random, but depends on text and period alone."""
+
+    def cell_runs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The cells that have documents, and where each one's documents end."""
+        cells, sizes = np.unique(self.cell, return_counts=True)
+        return cells, np.cumsum(sizes)
+
+
+def write_tokens(
+    shard: ChunkShard,
+    numbers: NDArray[np.uint32],
+    *,
+    readings: NDArray[np.int32],
+    pieces: NDArray[np.uint32],
+) -> tuple[TokenShard, NDArray[np.int64]]:
+    """The shard as tokens, and a row of (cell, documents, words, titles) for each of its cells.
+
+    `numbers` are the corpus-wide numbers of the shard's chunks.
+    """
+    readings = readings.take(np.concatenate([[0], numbers]), axis=0)
+    size = len(shard.chunks) + shard.occurrences @ (readings[1:, 1] - 1)
+    tokens, fields = np.empty(size, np.uint32), np.empty((*shard.ends.shape, 2), np.int64)
+    expand(shard.chunks, shard.ends.ravel(), readings, pieces, tokens, fields.reshape(-1, 2))
+    ends, words = fields[..., 0], fields[..., 1]
+    documents = np.column_stack([np.append(0, ends[:, -1])[:-1], ends[:, 0], ends[:, -1]])
+    cell = shard.period.astype(np.int64) * STRATA + strata_of(words)
+    mixed = (shard.fingerprint ^ shard.fingerprint >> 32) + shard.period.astype(np.uint64)
+    lot = (mixed * GOLDEN // (2**64 // LOTS)).astype(np.int64)
+    order = np.argsort(cell, kind="stable")
+    cells, inverse, sizes = np.unique(cell, return_inverse=True, return_counts=True)
+    sums = (np.bincount(inverse, values) for values in (words.sum(axis=1), words[:, 0] > 0))
+    totals = np.column_stack([cells, sizes, *sums]).astype(np.int64)
+    return TokenShard(
+        tokens, documents[order], shard.record[order], cell[order], lot[order]
+    ), totals

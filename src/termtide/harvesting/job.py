@@ -1,0 +1,116 @@
+"""A harvest from start to finish."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from termtide import progress
+from termtide.errors import InputError
+from termtide.harvesting.client import Client, ServiceError
+from termtide.harvesting.cursors import Crossref, OpenAlex
+from termtide.harvesting.output import Output
+from termtide.harvesting.pubmed import PubMed
+from termtide.harvesting.search import Search
+from termtide.harvesting.service import Service
+from termtide.harvesting.store import Store, open_store
+
+SERVICES: dict[str, type[Service]] = {"openalex": OpenAlex, "crossref": Crossref, "pubmed": PubMed}
+
+
+@dataclass(frozen=True)
+class Harvest:
+    """What a finished harvest brought. `str` gives it as a sentence."""
+
+    output: Path
+    received: int
+    """Distinct records received."""
+    promised: int
+    """Records that the service said it had."""
+    warnings: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"Received {self.received:,} of {self.promised:,} records promised: {self.output}"
+
+
+def harvest(
+    source: str,
+    query: str | None,
+    output: str | os.PathLike[str],
+    *,
+    issn: str | Sequence[str] | None = (),
+    years: str | int | tuple[int | None, int | None] | None = None,
+) -> Harvest:
+    """Fetch every record that matches into a new file. After any stop, call it again to resume.
+
+    `source` is openalex, crossref or pubmed, and `query` is in that service's own syntax. It may
+    be empty if `issn` names one or more journals. `years` reads `1985:2024`, with either end
+    optional. `output` ends in .jsonl, .csv or .parquet, or in .json (OpenAlex, Crossref) or .xml
+    (PubMed).
+
+        harvest("crossref", "", "biometrika.jsonl", issn="0006-3444", years="1901:2020")
+
+    Keys come from OPENALEX_API_KEY, CROSSREF_API_KEY and NCBI_API_KEY. Raises `ServiceError` if
+    the service refuses, keeps failing or has no budget left.
+    """
+    asked = {"query": query or "", "issn": issn or (), "years": years or (None, None)}
+    search = Search.resolve({"source": source, **asked})
+    service = SERVICES[search.source]
+    try:
+        file = Output(output, service.suffixes)
+        with closing(Client(service.site)) as client:
+            file.path.parent.mkdir(parents=True, exist_ok=True)
+            with open_store(file.unfinished, str(search)) as store:
+                if not file.is_written(store):
+                    _fetch(service(search, client, store))
+                    with progress.step(f"Writing {file.path.name}"):
+                        file.write(store)
+                return _result(file.path, store, service.site.name)
+    except OSError as error:
+        raise InputError(
+            f"{output} cannot be written ({error.strerror or error}). Check its folder and disk."
+        ) from None
+
+
+def _fetch(service: Service) -> None:
+    store, name = service.store, service.site.name
+    held = store.received
+    requests = service.fetch()
+    try:
+        with progress.step(f"Resuming with {held:,} records" if held else f"Searching {name}"):
+            next(requests, None)
+        with progress.step(f"Fetching {store.state['promised']:,} records from {name}"):
+            for _ in progress.track(_percents(requests, store), 100):
+                pass
+    except ServiceError as error:
+        if not store.received:
+            raise
+        kept = f"The {store.received:,} of {store.state['promised']:,} records so far are kept."
+        raise ServiceError(f"{error} {kept}") from None
+    if store.received:
+        return
+    if promised := store.state["promised"]:
+        raise ServiceError(f"{name} promised {promised:,} records and sent none. Try again later.")
+    advice = store.state["warnings"] or ["Check the query, the ISSN and the years."]
+    raise InputError(" ".join([f"No record matches {service.search}.", *advice]))
+
+
+def _percents(requests: Iterator[None], store: Store) -> Iterator[int]:
+    """Make the requests, and yield once for each percent of the promised records."""
+    done = 0
+    for _ in requests:
+        while done < min(100, 100 * store.received // max(store.state["promised"], 1)):
+            done += 1
+            yield done
+
+
+def _result(path: Path, store: Store, name: str) -> Harvest:
+    promised = store.state["promised"]
+    warnings = store.state["warnings"] + store.state["problems"]
+    if store.received < promised:
+        warnings.append(
+            f"{name} did not send {promised - store.received:,} of the {promised:,} records that it"
+            " promised. A few may have been withdrawn; if many are missing, harvest again later."
+        )
+    return Harvest(path, store.received, promised, tuple(warnings))

@@ -1,0 +1,24 @@
+"""Read whatever users bring into records of one schema, and lose none of them silently.
+
+`sources` finds the files, `files` unpacks and decodes them, and `formats` hands each to its reader.
+Readers yield frames under the file's own column names, which `fields` maps through `names.toml`.
+"""
+
+from termtide.readers.formats import read_source
+from termtide.readers.grid import read_grid, read_text
+from termtide.readers.records import SAVED_FORMAT, SCHEMA, Batch, Columns, Problem
+from termtide.readers.sources import Source, find_sources, public_name
+
+__all__ = [
+    "SAVED_FORMAT",
+    "SCHEMA",
+    "Batch",
+    "Columns",
+    "Problem",
+    "Source",
+    "find_sources",
+    "public_name",
+    "read_grid",
+    "read_source",
+    "read_text",
+]

@@ -1,0 +1,145 @@
+"""Which of a file's columns holds which field."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from termtide.readers.records import SCHEMA, Columns, Log
+
+LINE = "\0line"
+"""The column in which a reader gives each row's line, beside the file's own columns."""
+DATES = ("year", "date", "stamp")
+TEXTS = ("title", "abstract", "keywords")
+HEADER_ROWS = 100
+"""How far down a header is looked for."""
+
+_OWN = ("excluded", "source", "line")
+
+Choice = dict[str, list[str]]
+"""The columns of each field that was found, best first."""
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A name without its case, accents, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+
+
+def _by_key(header: Sequence[str]) -> dict[str, str]:
+    """Columns by their keys. "Year (AD)" answers to "year" unless another column does."""
+    names = [name for name in reversed(header) if name != LINE]
+    return {key(name.partition("(")[0]): name for name in names} | {key(n): n for n in names}
+
+
+@cache
+def _usual(family: str) -> dict[str, list[list[str]]]:
+    fields = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8"))[family]
+    return {field: [group.split("|") for group in groups] for field, groups in fields.items()}
+
+
+class Names:
+    """The usual names of a family of formats, overridden by those that the user gave."""
+
+    def __init__(self, columns: Columns, family: str = "table") -> None:
+        self.columns, self.family = columns, family
+        self.given = {
+            field: name for field, name in vars(columns).items() if name and field != "date_order"
+        }
+        self._groups = _usual(family)
+        paths = [name for groups in self._groups.values() for group in groups for name in group]
+        paths += [*self.given.values(), *_OWN]
+        paths += [path[: dot.start()] for path in paths for dot in re.finditer(r"\.", path)]
+        self._keys = set(map(key, paths))
+        # JSON asks both of these for every record.
+        self.needs = lru_cache(maxsize=4096)(self._needs)
+        self._choose_cached = lru_cache(maxsize=256)(self._choose)
+
+    def _needs(self, name: str) -> bool:
+        """Whether a column may hold a field, or may have one nested in it."""
+        return key(name) in self._keys or key(name.partition("(")[0]) in self._keys
+
+    def choose(self, header: Iterable[str]) -> Choice:
+        return self._choose_cached(tuple(filter(self.needs, header)))
+
+    def _choose(self, header: tuple[str, ...]) -> Choice:
+        found = _by_key(header)
+        given = {
+            field: name if name in header else found[key(name)]
+            for field, name in self.given.items()
+            if key(name) in found
+        }
+        texts = {given.get(field) for field in TEXTS}
+        choice: Choice = {}
+        for field, groups in self._groups.items():
+            for group in groups:
+                names = [found[name] for name in map(key, group) if name in found]
+                if names := [name for name in names if name not in texts]:
+                    choice[field] = names
+                    break
+        if "date" in given:
+            choice.pop("year", None)
+        choice |= {field: [name] for field, name in given.items()}
+        if "year" in choice or "date" in choice:
+            choice.pop("stamp", None)
+        if "period" not in choice and key(self.given.get("period", "")) in SCHEMA.keys() & choice:
+            choice["period"] = choice[key(self.given["period"])]
+        if {"excluded", "year", "title", "abstract"} <= set(header):
+            choice |= {name: [name] for name in _OWN if name in header}
+            if choice.get("venue") == ["source"]:
+                del choice["venue"]
+        return choice
+
+    def score(self, row: Sequence[str]) -> int:
+        """How much a row looks like a header: 2 or more if it names a date and a text."""
+        if len(row) > 1 and sum(len(cell) > 100 for cell in row) * 4 > len(row):
+            return 0
+        choice = self.choose(cell for cell in row if len(cell) <= 100)
+        dated = any(field in choice for field in (*DATES, "period"))
+        worded = any(field in choice for field in TEXTS)
+        return len(choice) if dated and worded else int(dated or worded)
+
+    def find_header(self, rows: Sequence[Sequence[str]]) -> tuple[int, int]:
+        """The index and score of the row that names the columns, below any titles and notices."""
+        scores = []
+        for index, row in enumerate(rows[:HEADER_ROWS]):
+            score = self.score(row)
+            if score >= 2:
+                return index, score
+            scores.append((sum(map(bool, row)) > 1, score))
+        index = scores.index(max(scores)) if scores else 0
+        return index, scores[index][1] if scores else 0
+
+    def check(self, header: Sequence[str], log: Log) -> None:
+        """Refuse a table that lacks a column that was named, a date or a text."""
+        choice = self.choose(header)
+        shown = [" ".join(name.split())[:40] for name in header if name and name != LINE]
+        found = f"(found {', '.join(shown[:40]) or 'none'}{', ...' * (len(shown) > 40)})"
+        for field, name in self.given.items():
+            if key(name) in _by_key(header) or (field == "period" and field in choice):
+                continue
+            option = "--period" if field == "period" else f"--{field}-column"
+            if self.family == "table":
+                raise log.refusal(f"has no column {name!r} {found}. Correct {option}.")
+            log.note(f"has no field {name!r}, so {option} was not applied to it.")
+        if self.family != "table":
+            return
+        if not any(field in choice for field in (*DATES, "period")):
+            raise log.refusal(f"has no year column {found}. Name one with --date-column.")
+        if not any(field in choice for field in TEXTS):
+            raise log.refusal(
+                f"has no title or abstract column {found}. "
+                "Name one with --title-column or --abstract-column."
+            )
+        if "stamp" in choice:
+            log.note(
+                f"has no year or date column, so its column {choice['stamp'][0]} dates it. "
+                "Name another with --date-column."
+            )
+
+    def positions(self, header: Sequence[str]) -> dict[str, int]:
+        """Where the chosen columns stand in a header, from left to right."""
+        chosen = {name for names in self.choose(header).values() for name in names}
+        return {name: header.index(name) for name in header if name in chosen}

@@ -1,0 +1,137 @@
+"""CSV and its kin. Polars parses the stretches that are provably regular; the rest is mended."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from termtide.readers.columns import HEADER_ROWS, LINE, Names
+from termtide.readers.mending import Layout, Mender
+from termtide.readers.records import Log
+
+SEPARATORS = "\t,;|"
+_NEWLINE, _QUOTE, _SPACE = b'\n" '
+
+
+class Header(NamedTuple):
+    score: int
+    separator: str
+    line: int
+    cells: list[str]
+
+
+def declared_separator(text: str) -> str | None:
+    """The separator that Excel's first line `sep=;` declares."""
+    line = text[:40].partition("\n")[0].replace('"', "")
+    return line[4] if line.lower().startswith("sep=") and len(line) > 4 else None
+
+
+def find_header(head: str, names: Names) -> Header:
+    """The separator and line that best name the columns."""
+    lines = head.split("\n", HEADER_ROWS)[:HEADER_ROWS]
+    declared = declared_separator(head)
+    if declared:
+        lines[0] = ""
+    found = []
+    for separator in declared if declared and declared.isascii() else SEPARATORS:
+        rows = [
+            next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "))
+            for line in lines
+        ]
+        rows = [[cell.strip() for cell in row] for row in rows]
+        index, score = names.find_header(rows)
+        found.append(Header(score, separator, index + 1, rows[index]))
+    return max(found, key=lambda x: (min(x.score, 2), len(x.cells) > 1, -x.line, len(x.cells)))
+
+
+def read_delimited(
+    blocks: Iterable[bytes], header: Header, names: Names, log: Log
+) -> Iterator[pl.DataFrame]:
+    names.check(header.cells, log)
+    frames = _frames(blocks, header, Mender(Layout(header.cells, header.separator, names), log))
+    if "excluded" not in names.choose(header.cells):
+        return frames
+    # termtide's own CSV puts a quote before whatever a spreadsheet would run as a formula.
+    unguarded = pl.col(pl.String).str.replace(r"^'([=+\-@'\t\r\n])", "$1")
+    return (frame.with_columns(unguarded) for frame in frames)
+
+
+def _frames(blocks: Iterable[bytes], header: Header, mender: Mender) -> Iterator[pl.DataFrame]:
+    blocks, rest = iter(blocks), b""
+    while rest.count(b"\n") < header.line and (start := next(blocks, None)):
+        rest += start
+    rest = b"".join(rest.split(b"\n", header.line)[header.line :])
+    line = header.line + 1
+    for block in chain(blocks, [None]):
+        if block is None and rest and not rest.endswith(b"\n"):
+            rest += b"\n"
+        if regular := _read_regular(rest, mender.layout, line, block is None):
+            frame, used, count = regular
+            yield frame
+        else:
+            whole = rest[: rest.rfind(b"\n") + 1]
+            lines = whole.decode().split("\n")[:-1]
+            count = yield from mender.read(lines, line, block is None)
+            used = len(whole) - sum(len(text.encode()) + 1 for text in islice(lines, count, None))
+        line += count
+        mender.log.check_size(line, len(rest) - used)
+        rest = rest[used:] + (block or b"")
+
+
+def _read_regular(
+    data: bytes, layout: Layout, line: int, last: bool
+) -> tuple[pl.DataFrame, int, int] | None:
+    """The whole rows at the start of `data`, and the bytes and lines that they take up.
+
+    None unless every quote is in its place and every row is as wide as the header.
+    """
+    width, mark = len(layout.header), ord(layout.separator)
+    text = np.frombuffer(data, np.uint8)
+    newlines, quotes, marks = (np.flatnonzero(text == byte) for byte in (_NEWLINE, _QUOTE, mark))
+    closing = np.flatnonzero(np.searchsorted(quotes, newlines) % 2 == 0)
+    if width < 2 or not len(closing) or (last and newlines[closing[-1]] + 1 < len(data)):
+        return None
+    ends = newlines[closing]
+    quotes = quotes[: np.searchsorted(quotes, ends[-1])]
+    opens, closes = quotes[::2], quotes[1::2]
+    beside = np.concatenate([text[opens[opens > 0] - 1], text[closes + 1]])
+    if not np.isin(beside, (_NEWLINE, _QUOTE, mark)).all():
+        return None
+
+    quoted = np.cumsum(np.r_[0, np.searchsorted(marks, closes) - np.searchsorted(marks, opens)])
+    outside = np.searchsorted(marks, ends) - quoted[np.searchsorted(closes, ends)]
+    lengths = np.diff(ends, prepend=-1) - 1
+    if ((np.diff(outside, prepend=0) != width - 1) & (lengths > 0)).any():
+        return None
+
+    # Two stray quotes can pair up, and hide the rows between them in one cell.
+    counts = np.diff(np.searchsorted(marks, newlines), prepend=0)
+    plain = np.diff(
+        np.searchsorted(marks[text[np.minimum(marks + 1, len(text) - 1)] != _SPACE], newlines),
+        prepend=0,
+    )
+    full = (counts == plain) & (counts >= width - 1)
+    for first in np.setdiff1d(np.flatnonzero(full[:-1] & full[1:]), closing, assume_unique=True):
+        pair = data[newlines[first - 1] + 1 if first else 0 : newlines[first + 1]].decode()
+        if layout.hides_rows(pair.split("\n")):
+            return None
+
+    firsts = np.r_[0, closing[:-1] + 1]
+    used = int(ends[-1]) + 1
+    # The header that is put first keeps Polars from skipping empty lines at the start.
+    numbers = layout.separator.join(map(str, range(width))).encode()
+    frame = pl.read_csv(
+        b"".join([numbers, b"\n", memoryview(data)[:used]]),
+        columns=list(layout.positions.values()),
+        separator=layout.separator,
+        infer_schema=False,
+    )
+    frame.columns = list(layout.positions)
+    if frame.height != len(ends) or any(column.is_in(layout.labels).any() for column in frame):
+        return None
+    filled = pl.any_horizontal(pl.all().str.len_bytes() > 0) | pl.Series(lengths > 3 * width)
+    frame = frame.with_columns(pl.Series(LINE, firsts + line), filled.alias("\0"))
+    return frame.filter("\0").drop("\0"), used, int(closing[-1]) + 1

@@ -1,0 +1,141 @@
+"""From a file's own columns to the fields of a record."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import polars as pl
+
+from termtide.readers.columns import DATES, LINE, Choice, Names, key
+from termtide.readers.dates import READINGS, Calendar, read_months
+from termtide.readers.records import SCHEMA, Batch, Log
+from termtide.readers.rows import INVERTED, text_series, uninverted
+
+Reader = Callable[[Log], Iterator[pl.DataFrame]]
+"""Yields frames of a file's own columns as text, and `LINE`. It may be called again."""
+
+_MISSING = [
+    "",
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "NaN",
+    "nan",
+    "NaT",
+    "<NA>",
+    "NULL",
+    "null",
+    "None",
+    r"\N",
+]
+
+
+def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
+    """Read a table, and give it the schema of records."""
+    calendars: dict[str, Calendar] = {}
+    empty = True
+
+    def column(name: str) -> Iterator[pl.Series]:
+        for frame in read(Log(log.source)):
+            if name in frame.columns:
+                yield frame.select(_text(name)).to_series()
+
+    for frame in read(log):
+        if empty:
+            names.check(frame.columns, log)
+        empty = False
+        choice = names.choose(frame.columns)
+        chosen = dict.fromkeys(name for columns in choice.values() for name in columns)
+        frame = frame.select(pl.nth(frame.columns.index(LINE)), *map(_text, chosen))
+        for name in chosen:
+            calendars.setdefault(name, Calendar(partial(column, name), names.columns.date_order))
+            if key(name) == INVERTED:
+                texts = [
+                    uninverted(text) if text and text[0] == "{" else text for text in frame[name]
+                ]
+                frame = frame.with_columns(text_series(name, texts))
+        dates = _dates(frame, choice, calendars, "date" in names.given, log)
+        yield log.batch(_records(frame, choice, log.source).hstack(dates).select(SCHEMA.names()))
+    if empty:
+        log.note("holds no records.")
+    if log.problems or log.notes:
+        yield log.batch(SCHEMA.to_frame())
+
+
+def _text(name: str) -> pl.Expr:
+    text = pl.col(name).str.strip_chars()
+    return pl.when(text.str.len_bytes() > 4).then(text).when(~text.is_in(_MISSING)).then(text)
+
+
+def _records(frame: pl.DataFrame, choice: Choice, source: str) -> pl.DataFrame:
+    """Every field but the dates."""
+    fields = {
+        field: pl.coalesce(choice[field]) if field in choice else pl.lit(None, pl.String)
+        for field in SCHEMA
+        if field not in ("year", "month", "date")
+    }
+    if "subtitle" in choice:
+        title, subtitle = fields["title"], pl.col(choice["subtitle"][0])
+        joined = pl.concat_str(title.str.strip_suffix(":"), subtitle, separator=": ")
+        fields["title"] = pl.when(~title.str.ends_with(subtitle)).then(joined).otherwise(title)
+    fields["title"] = fields["title"].str.replace_all(r"[ \t]*[\r\n]\s*", " ")
+    for field in ("volume", "period"):
+        fields[field] = fields[field].str.replace(r"^(\d+)\.0$", "$1")
+    fields["source"] = fields["source"].fill_null(source)
+    fields["line"] = fields["line"].cast(pl.Int64, strict=False).fill_null(pl.col(LINE))
+    # Python's and R's ways of writing a list into one cell.
+    words = fields["keywords"]
+    listed = words.str.extract(r"""^(?:\[|c\()(["'].*["']|)[\])]$""")
+    listed = listed.str.replace_all(r"""["'],? ?["']""", "; ").str.strip_chars("\"'")
+    fields["keywords"] = listed.fill_null(words).replace("", None)
+    return frame.with_columns(**fields).select(list(fields))
+
+
+def _dates(
+    frame: pl.DataFrame, choice: Choice, calendars: dict[str, Calendar], named: bool, log: Log
+) -> pl.DataFrame:
+    """The year of the first column that has one; the month of the first that agrees with it."""
+    columns = [name for field in DATES for name in choice.get(field, ())]
+    read = {name: calendars[name].read(frame[name]) for name in columns}
+    year = pl.Series("year", dtype=pl.Int32).extend_constant(None, frame.height)
+    for name, dates in read.items():
+        for doubt in sorted(dates.filter(year.is_null())["doubt"].drop_nulls().unique()):
+            if doubt in READINGS:
+                log.note(f"{READINGS[doubt]} (column {name}).")
+        year = year.fill_null(dates["year"])
+    for name in columns:
+        unread = frame[name].filter(year.is_null()).drop_nulls()
+        if unread.str.contains(r"\d").any():
+            log.note(f"has values in its column {name} in which no year from 1000 to 2199 shows.")
+
+    candidates = list(read.values())
+    for name in choice.get("month", ()):
+        months = read_months(frame[name])
+        if "day" in choice:
+            day = frame[choice["day"][0]].cast(pl.Float64, strict=False).cast(pl.Int8, strict=False)
+            months = months.with_columns(day=pl.when(day.is_between(1, 31)).then(day))
+        candidates.insert(len(candidates) if named else 0, months)
+    month = day = pl.Series(dtype=pl.Int8).extend_constant(None, frame.height)
+    for dates in candidates:
+        agrees = (dates["year"].is_null() | (dates["year"] == year)) & year.is_not_null()
+        agrees &= (month.is_null() | (dates["month"] == month)).fill_null(False)
+        month = dates["month"].zip_with(agrees & month.is_null(), month)
+        day = dates["day"].zip_with(agrees & day.is_null(), day)
+
+    for name, dates in read.items():
+        unordered = (dates["doubt"] == "order") & month.is_null()
+        if (unordered & year.is_null()).any():
+            raise log.refusal(_order_unknown(frame, name, unordered & year.is_null()))
+        if unordered.any():
+            log.ambiguous = f"{log.source} {_order_unknown(frame, name, unordered)}"
+    parts = [part.cast(pl.String).str.zfill(2) for part in (year, month, day)]
+    text = pl.concat_str(parts, separator="-", ignore_nulls=True).replace("", None)
+    return pl.select(year=year, month=month, date=text)
+
+
+def _order_unknown(frame: pl.DataFrame, name: str, unordered: pl.Series) -> str:
+    row = frame.filter(unordered).row(0, named=True)
+    return (
+        f"has dates such as {row[name]!r} (line {row[LINE]}) whose order of day, month and year "
+        f"its column {name} does not show. Give it with --date-order dmy, mdy or ymd."
+    )

@@ -1,0 +1,179 @@
+"""XML of PubMed, DBLP, arXiv and EndNote.
+
+Each record is cut out and parsed alone. So memory stays flat, damage stays within its record, and
+the parser never sees a DOCTYPE: it can neither load nor expand anything.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from html.entities import html5
+from typing import Any
+
+from termtide.readers.files import split_at
+from termtide.readers.records import Log
+from termtide.readers.rows import Row
+
+
+@dataclass(frozen=True)
+class Dialect:
+    sign: str
+    """Found near the top of such a file."""
+    records: str
+    """The tags of records."""
+    fields: dict[str, tuple[str, ...]]
+    """For each field, XPaths from the record. The first that finds anything is used."""
+    ignored: str = "(?!)"
+    """The tags of entries that are no publications."""
+
+
+_ARTICLE, _BOOK = "MedlineCitation/Article", "BookDocument"
+_DBLP = "article|inproceedings|proceedings|book|incollection|phdthesis|mastersthesis|data"
+DIALECTS = (
+    Dialect(
+        r"<Pubmed(Book)?Article(Set)?[\s/>]",
+        "PubmedArticle|PubmedBookArticle",
+        {
+            "id": ("*/PMID",),
+            "date": (f"{_ARTICLE}/Journal/JournalIssue/PubDate/*", f"{_BOOK}/Book/PubDate/*"),
+            "title": (
+                f"{_ARTICLE}/ArticleTitle[. != '[Not Available].']",
+                f"{_ARTICLE}/VernacularTitle",
+                f"{_BOOK}/ArticleTitle",
+                f"{_BOOK}/Book/BookTitle",
+            ),
+            "abstract": (
+                f"{_ARTICLE}/Abstract/AbstractText",
+                f"{_BOOK}/Abstract/AbstractText",
+                "MedlineCitation/OtherAbstract[1]/AbstractText",
+            ),
+            "keywords": ("*/KeywordList/Keyword",),
+            "venue": (f"{_ARTICLE}/Journal/Title", f"{_BOOK}/Book/BookTitle"),
+            "doi": (
+                "(*/ArticleIdList/ArticleId[@IdType='doi'])[1]",
+                f"{_ARTICLE}/ELocationID[@EIdType='doi'][1]",
+            ),
+            "type": (f"{_ARTICLE}/PublicationTypeList/*", f"{_BOOK}/PublicationType"),
+            "language": (f"{_ARTICLE}/Language", f"{_BOOK}/Language"),
+            "volume": (f"{_ARTICLE}/Journal/JournalIssue/Volume",),
+        },
+        ignored="DeleteCitation",
+    ),
+    Dialect(
+        rf"<dblp[\s>]|<({_DBLP}|www)\s[^>]{{0,200}}key=",
+        _DBLP,
+        {
+            "id": ("@key",),
+            "year": ("year",),
+            "month": ("month",),
+            "title": ("title",),
+            "abstract": ("abstract",),
+            "venue": ("journal", "booktitle"),
+            "doi": ("substring-after(substring-after(ee[contains(., '//doi.')], '//'), '/')",),
+            "type": ("name()",),
+            "volume": ("volume",),
+        },
+        ignored="www|person",
+    ),
+    Dialect(
+        r"<feed[\s>]",
+        "entry",
+        {
+            "id": ("id",),
+            "date": ("published",),
+            "title": ("title",),
+            "abstract": ("summary", "content"),
+            "doi": ("*[name() = 'arxiv:doi' or local-name() = 'doi'][1]",),
+        },
+    ),
+    Dialect(
+        r"<records>\s*<record>",
+        "record",
+        {
+            "id": ("accession-num",),
+            "year": ("dates/year",),
+            "date": ("dates/pub-dates/date[1]",),
+            "title": ("titles/title",),
+            "abstract": ("abstract",),
+            "keywords": ("keywords/keyword",),
+            "venue": ("periodical/full-title", "titles/secondary-title"),
+            "doi": ("electronic-resource-num",),
+            "type": ("work-type", "ref-type/@name"),
+            "language": ("language",),
+            "volume": ("volume",),
+        },
+    ),
+)
+_LISTS = ("keywords", "type", "language")
+_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w{1,32};)?")
+
+
+def _entity(match: re.Match[bytes]) -> bytes:
+    """DBLP's DTD defines HTML's entities. Any other ampersand is kept as it is written."""
+    name = match[1] or b""
+    characters = html5.get(name.decode())
+    return b"".join(b"&#%d;" % ord(c) for c in characters) if characters else b"&amp;" + name
+
+
+def _text(found: Any) -> str:
+    if not isinstance(found, str):
+        found = "".join(found.itertext()) if len(found) else found.text or ""
+    return " ".join(found.split())
+
+
+def read_xml(blocks: Iterable[bytes], dialect: Dialect, log: Log) -> Iterator[tuple[int, Row]]:
+    from lxml import etree
+
+    parser = etree.XMLParser(
+        recover=True, resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    fields = {
+        field: [etree.XPath(path, smart_strings=False) for path in paths]
+        for field, paths in dialect.fields.items()
+    }
+    start = re.compile(rf"<(?:({dialect.records})|{dialect.ignored})[\s>]".encode())
+    end = re.compile(rf"</(?:{dialect.records})>".encode())
+    root, piece, line = None, b"", 1
+    for line, piece in split_at(start, blocks, log):
+        tag = start.match(piece)
+        if tag is None:
+            root = root or re.search(rb"<(PubmedArticleSet|dblp|feed|records)(?![^>]*/>)", piece)
+        name = tag and tag[1]
+        body, closer, after = piece.partition(b"</%b>" % name) if name else (b"", b"", piece)
+        if stray := end.search(after):
+            before = body.count(b"\n") + after.count(b"\n", 0, stray.start())
+            log.lost(line + before, "the start of the record that ends here is damaged")
+        if not name:
+            continue
+        try:
+            record = etree.fromstring(_AMPERSAND.sub(_entity, body + closer), parser)
+            row = None if record is None else _row(record, fields)
+        except (etree.XMLSyntaxError, UnicodeDecodeError):
+            row = None
+        # Prefixes are declared outside the record.
+        errors = [error for error in parser.error_log if error.domain_name != "NAMESPACE"]
+        damage = "the record is cut off" if not closer else None
+        if errors and closer:
+            damage = f"the record is not well-formed XML ({errors[0].message.strip()})"
+        if row is None or (damage and not (row["title"] or row["abstract"])):
+            log.lost(line, damage or "the record is not XML")
+            continue
+        if damage:
+            log.recovered(line, damage)
+        yield line, row
+    if root and b"</%b>" % root[1] not in piece:
+        log.note(
+            f"ends at line {line + piece.count(10)} without its closing tag: it may be cut off."
+        )
+
+
+def _row(record: Any, fields: dict[str, list[Any]]) -> Row:
+    row: Row = dict.fromkeys(fields)
+    for field, paths in fields.items():
+        for path in paths:
+            found = path(record)
+            texts = filter(None, map(_text, [found] if isinstance(found, str) else found))
+            if text := ("; " if field in _LISTS else " ").join(texts):
+                row[field] = text
+                break
+    return row

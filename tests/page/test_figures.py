@@ -13,11 +13,11 @@ from page_samples import AWKWARD_TERMS
 
 import termtide as tt
 from termtide.report import write_figures
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.catalogue import figures_of
 from termtide.report.figures.curves import rates
 from termtide.report.figures.export import image_of
 from termtide.report.figures.labels import place_labels
-from termtide.report.figures.timeline import Timeline
 
 
 def texts_of(svg):
@@ -139,14 +139,14 @@ def test_labels_go_only_where_there_is_room():
 
 def test_periods_of_the_users_own_are_labelled_by_name():
     labels = ["Tang", "Song']", "Ming"]
-    timeline = Timeline(pl.DataFrame({"period": labels, "time": [0.0, 1.0, 2.0]}))
+    timeline = TimeAxis(pl.DataFrame({"period": labels, "time": [0.0, 1.0, 2.0]}))
     assert timeline.parameters["tick_periods"] == labels
     assert "Song" not in json.dumps(timeline.x())
 
 
 def test_uneven_periods_never_overlap():
     periods = pl.DataFrame({"period": list("abcde"), "time": [0.0, 2, 2.5, 4.5, 10]})
-    edges = periods.select(Timeline(periods).span("period", "period"))
+    edges = periods.select(TimeAxis(periods).span("period", "period"))
     assert edges.rows() == [(-1, 1), (1, 2.25), (2.25, 3.5), (3.5, 5.5), (9, 11)]
 
 

@@ -16,7 +16,7 @@ from termtide.report.columns import TABLES, define
 from termtide.report.methods import describe_methods
 from termtide.report.page import assets, render
 from termtide.report.summary import summarize
-from termtide.report.wording import amount, percent, span
+from termtide.wording import amount, percent, span
 
 
 def text_of(html, path="main"):

@@ -6,8 +6,8 @@ import pytest
 from page_samples import papers
 
 import termtide as tt
+from termtide.analysis.timeline import Timeline
 from termtide.report.figures.catalogue import figures_of
-from termtide.report.figures.timeline import Timeline
 from termtide.report.highlights import distinct
 from termtide.report.methods import describe_methods
 from termtide.report.summary import summarize

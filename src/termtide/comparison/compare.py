@@ -13,13 +13,13 @@ from termtide.comparison.contrast import Overlap, contrast
 from termtide.comparison.result import Comparison
 from termtide.errors import InputError, NotEnoughData
 from termtide.progress import step
-from termtide.report.wording import percent
 from termtide.run.job import Counted, Job, StrPath, carried_options
 from termtide.run.output import is_run, open_run
 from termtide.run.recipe import full_name, read_recipe
 from termtide.settings import Settings, TermSettings
 from termtide.settings.reference import own_fields
 from termtide.terms import TermTable
+from termtide.wording import percent
 
 _COLUMNS = (
     *("key", "term", "more_in", "documents_a", "documents_b", "share_a", "share_b", "ratio"),

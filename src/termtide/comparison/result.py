@@ -6,7 +6,6 @@ from pathlib import Path
 import polars as pl
 
 from termtide import report
-from termtide.report.wording import counted
 from termtide.report.workbook import workbook
 from termtide.results import Result
 from termtide.run.folder import Folder
@@ -15,6 +14,7 @@ from termtide.run.output import summary_file, write_files
 from termtide.run.recipe import stored_options
 from termtide.settings import Settings
 from termtide.terms import TermTable
+from termtide.wording import counted
 
 FILES = (
     *("report.html", "summary.json", "termtide.xlsx"),

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from termtide.analysis.findings import Findings
+from termtide.analysis.timeline import Timeline
 from termtide.bursts.result import Bursts
 from termtide.corpus import Corpus
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Eras, Lifecycles
 from termtide.report.columns import EXCLUSIONS
-from termtide.report.figures.timeline import Timeline
-from termtide.report.wording import amount, counted, listed, percent
 from termtide.terms import TermTable
+from termtide.wording import amount, counted, listed, percent
 
 REFERENCES = {
     "Benjamini and Hochberg": "Benjamini, Y. and Hochberg, Y. (1995). Controlling the false "

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import polars as pl
 
 from termtide.analysis.findings import Findings
+from termtide.analysis.timeline import Timeline
 from termtide.bursts.result import Bursts
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Eras, Lifecycles
-from termtide.report.figures.timeline import Timeline
 from termtide.report.highlights import distinct, likeliest, of_subjects, subject_forecasts
-from termtide.report.wording import counted
+from termtide.wording import counted
 
 NAMED = 5
 NAMED_ERAS = 10

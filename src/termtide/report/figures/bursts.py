@@ -4,6 +4,7 @@ import polars as pl
 
 from termtide.bursts.macd import macd, prevalence
 from termtide.bursts.result import Bursts
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import table_frame
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
@@ -19,9 +20,8 @@ from termtide.report.figures.marks import (
     term_heading,
 )
 from termtide.report.figures.theme import BLUE, FAINT, GRID, INK, MUTED, PALE_BLUE, RED
-from termtide.report.figures.timeline import Timeline
 from termtide.report.highlights import LISTED_BURSTS
-from termtide.report.wording import amount, counted
+from termtide.wording import amount, counted
 
 STRONGEST = 25
 STRENGTHS = {
@@ -38,7 +38,7 @@ def strongest_bursts(result: Bursts) -> Figure | None:
     if distinct.is_empty():
         return None
     table = result.term_table
-    timeline = Timeline(table.periods)
+    timeline = TimeAxis(table.periods)
     rows = distinct.head(STRONGEST).select(
         "burst", "key", "term", "strength", "start", "peak", "end", "ongoing", "ratio", "q_value"
     )
@@ -97,7 +97,7 @@ def macd_lines(result: Bursts) -> Figure | None:
         return None
     keys = result.bursts.sort("ongoing", maintain_order=True)["key"].head(1).to_list()
     table = result.term_table.take(result.term_table.rows_of(keys))
-    timeline, spans = Timeline(table.periods), result.settings.macd_spans
+    timeline, spans = TimeAxis(table.periods), result.settings.macd_spans
     lines = macd(prevalence(table), spans)
     frame = table_frame(
         table,

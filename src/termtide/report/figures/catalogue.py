@@ -17,9 +17,9 @@ from termtide.report.figures import (
     topics,
     trends,
 )
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import term_panels, unit_of
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.timeline import Timeline
 from termtide.report.highlights import both_ways, of_subjects, subject_forecasts
 from termtide.terms import TermTable
 
@@ -35,7 +35,7 @@ def figures_of(findings: Findings, partitions: Sequence[Lifecycles] = ()) -> dic
     """
     table = findings.table
     periods = table.periods if findings.corpus is None else findings.corpus.periods
-    timeline, counts = Timeline(table.periods), f"{unit_of(table).noun.capitalize()}s"
+    timeline, counts = TimeAxis(table.periods), f"{unit_of(table).noun.capitalize()}s"
     figures: list[Figure | None] = [
         corpus.period_totals(table)
         if findings.corpus is None

@@ -4,6 +4,7 @@ from typing import Protocol, runtime_checkable
 
 import polars as pl
 
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import curve_caption, curve_frame, curve_layers, unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
@@ -19,7 +20,6 @@ from termtide.report.figures.marks import (
     series,
 )
 from termtide.report.figures.theme import BLUE, FAINT, GRID, RED
-from termtide.report.figures.timeline import Timeline
 from termtide.terms import TermTable
 
 ROWS = 12
@@ -41,7 +41,7 @@ class Compared(Protocol):
 
 def comparison_figures(result: Compared) -> list[Figure]:
     unfinished = pl.concat(table.periods.filter("partial")["period"] for table in result.tables)
-    timeline = Timeline(
+    timeline = TimeAxis(
         result.periods.with_columns(partial=pl.col("period").is_in(unfinished.implode()))
     )
     figures = _differences(result), _curves(result, timeline), _uptake(result, timeline)
@@ -73,7 +73,7 @@ def _differences(result: Compared) -> Figure | None:
     return Figure("differences", "What sets them apart", caption, _pairs(x), tables)
 
 
-def _uptake(result: Compared, timeline: Timeline) -> Figure | None:
+def _uptake(result: Compared, timeline: TimeAxis) -> Figure | None:
     rows = leading_terms(result, "first", ROWS).select(
         "key",
         "term",
@@ -109,7 +109,7 @@ def _pairs(x: Spec) -> Spec:
     )
 
 
-def _curves(result: Compared, timeline: Timeline) -> Figure | None:
+def _curves(result: Compared, timeline: TimeAxis) -> Figure | None:
     terms = leading_terms(result, "more_in", PANELS)
     if terms.is_empty():
         return None
@@ -125,7 +125,7 @@ def _curves(result: Compared, timeline: Timeline) -> Figure | None:
     return Figure("curves", "The same terms over time", caption, chart, {"curves": frame}, timeline)
 
 
-def _documents(result: Compared, timeline: Timeline) -> Figure:
+def _documents(result: Compared, timeline: TimeAxis) -> Figure:
     frame = result.periods.select("period", "time", A="documents_a", B="documents_b")
     point = {"x": timeline.x(), "y": number("documents", "Documents"), "color": _CORPUS}
     chart = plot(

@@ -2,17 +2,17 @@
 
 import polars as pl
 
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import TOTAL_SHARE, unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import Spec, mark, number, plot, series
 from termtide.report.figures.theme import BLUE, PALE_BLUE, RED
-from termtide.report.figures.timeline import Timeline
 from termtide.terms import TermTable
 
 
 def documents_by_period(periods: pl.DataFrame, name: str = "Documents") -> Figure:
     """Tattershall's figure 3. `periods` may count `abstracts` too."""
-    timeline = Timeline(periods)
+    timeline = TimeAxis(periods)
     frame = periods.select(
         pl.col("period", "time", "documents", "^abstracts$", "partial"),
         *timeline.span("period", "period"),
@@ -61,7 +61,7 @@ def period_totals(table: TermTable) -> Figure:
 def abstract_coverage(periods: pl.DataFrame) -> Figure | None:
     if not _has_some_abstracts(periods):
         return None
-    timeline = Timeline(periods)
+    timeline = TimeAxis(periods)
     frame = periods.select(
         "period",
         "time",
@@ -90,7 +90,7 @@ def text_length(table: TermTable) -> Figure | None:
     """Tattershall's figure 4."""
     if unit_of(table) is TOTAL_SHARE:
         return None
-    timeline = Timeline(table.periods)
+    timeline = TimeAxis(table.periods)
     lengths = {"all documents": slice(None)}
     if table.stratum_documents[:, 0].any() and table.stratum_documents[:, 1:].any():
         lengths |= {"titles alone": slice(1), "longer texts": slice(1, None)}

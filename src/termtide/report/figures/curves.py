@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import PERCENT, Spec, category, grid, mark, number, panel, plot
 from termtide.report.figures.theme import SERIES
-from termtide.report.figures.timeline import Timeline
-from termtide.report.wording import amount, percent
 from termtide.terms import TermTable
+from termtide.wording import amount, percent
 
 _AVERAGES = ((10, 0), (4.5, 4), (2, 20), (1, 120))
 """The relative width of each moving average, and the documents at which it is half believed."""
@@ -72,7 +72,7 @@ def rates(table: TermTable) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """
     counts, exposure = table.counts.astype(np.float32), table.exposure.astype(np.float32)
     repeats = (counts.sum(axis=1) + 1) / (table.documents.sum(axis=1, dtype=np.float32) + 1)
-    distance = (table.times[:, None] - table.times) / Timeline(table.periods).step
+    distance = (table.times[:, None] - table.times) / TimeAxis(table.periods).step
     narrowest = max(0.5, len(distance) / 200)
     line = np.zeros_like(counts)
     for width, documents in _AVERAGES:
@@ -113,7 +113,7 @@ def curve_frame(table: TermTable) -> pl.DataFrame:
 
 
 def curve_layers(
-    timeline: Timeline, unit: Unit, *, small: bool = False, **encoding: Spec
+    timeline: TimeAxis, unit: Unit, *, small: bool = False, **encoding: Spec
 ) -> list[Spec]:
     """The points and line of a `curve_frame`. A partial period's point is hollow."""
     x = timeline.x(small=small)
@@ -133,14 +133,14 @@ def curve_layers(
     ]
 
 
-def unfinished_points(timeline: Timeline, encoding: Spec, size: float) -> list[Spec]:
+def unfinished_points(timeline: TimeAxis, encoding: Spec, size: float) -> list[Spec]:
     """A layer of hollow points, if any period is partial."""
     hollow = mark("point", encoding, where="datum.partial", size=size, strokeWidth=1.2, aria=False)
     return [hollow] if timeline.periods["partial"].any() else []
 
 
 def curve_caption(table: TermTable) -> str:
-    notes = [f"Points are single {Timeline(table.periods).unit}s.", SMOOTH_LINE]
+    notes = [f"Points are single {TimeAxis(table.periods).unit}s.", SMOOTH_LINE]
     if table.measure == "documents" and table.stratum_documents.any(axis=0).sum() > 1:
         notes.append("Shares allow for the changing mix of short and long texts.")
     if table.periods["partial"].any():
@@ -150,7 +150,7 @@ def curve_caption(table: TermTable) -> str:
 
 def term_curves(table: TermTable, name: str = "terms") -> Figure:
     """The terms of a small table on one pair of axes."""
-    timeline = Timeline(table.periods)
+    timeline = TimeAxis(table.periods)
     colour = category(
         "term",
         sort={"field": "panel", "op": "min"},
@@ -163,7 +163,7 @@ def term_curves(table: TermTable, name: str = "terms") -> Figure:
 
 def term_panels(table: TermTable, name: str, title: str, caption: str) -> Figure:
     """The terms of a small table, each on its own scale."""
-    timeline = Timeline(table.periods)
+    timeline = TimeAxis(table.periods)
     layers = curve_layers(timeline, unit_of(table), small=True)
     chart = grid([panel(index, *layers, height=84) for index in range(len(table))], 3)
     caption = f"{caption} Each panel has its own scale. {curve_caption(table)}"

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from termtide.lifecycles.results import FREQUENCY_CLASSES, Floats, Lifecycles, Smoothing
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import by_period
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
@@ -19,8 +20,7 @@ from termtide.report.figures.marks import (
 )
 from termtide.report.figures.packing import UNPACK, evenly, pack_curves, sample_note
 from termtide.report.figures.theme import BLUE, BLUES, FAINT, MUTED, RED, SAND, SERIES
-from termtide.report.figures.timeline import Timeline
-from termtide.report.wording import amount
+from termtide.wording import amount
 
 SAMPLE_FITS = 12
 
@@ -35,7 +35,7 @@ def normalised_trajectories(result: Lifecycles) -> Figure:
 
 
 def _trajectories(result: Lifecycles, values: Floats, kind: str, unit: str) -> Figure:
-    timeline = Timeline(result.table.periods)
+    timeline = TimeAxis(result.table.periods)
     packed = pack_curves(result.table, values)
     totals = result.table.terms["occurrences"].gather(packed["row"])
     middle = totals.rank("ordinal")
@@ -126,7 +126,7 @@ def smoothing_search(smoothing: Smoothing) -> Figure:
 
 
 def sample_fits(result: Lifecycles) -> Figure:
-    timeline = Timeline(result.table.periods)
+    timeline = TimeAxis(result.table.periods)
     return _fits(result.table.terms["term"], result.values, result.fitted, timeline, result.unit)
 
 
@@ -134,12 +134,12 @@ def smoothed_curves(smoothing: Smoothing) -> Figure:
     values, fitted = np.atleast_2d(smoothing.values, smoothing.fitted)
     names = pl.Series([f"curve {row}" for row in range(len(values))])
     labels = [f"{time:g}" for time in smoothing.times]
-    timeline = Timeline(pl.DataFrame({"period": labels, "time": smoothing.times.astype(float)}))
+    timeline = TimeAxis(pl.DataFrame({"period": labels, "time": smoothing.times.astype(float)}))
     return _fits(names, values, fitted, timeline, "as given")
 
 
 def _fits(
-    names: pl.Series, values: Floats, fitted: Floats, timeline: Timeline, unit: str
+    names: pl.Series, values: Floats, fitted: Floats, timeline: TimeAxis, unit: str
 ) -> Figure:
     residuals = np.sqrt(np.nanmean((values - fitted) ** 2, axis=1))
     rows = evenly(np.argsort(-residuals, kind="stable"), SAMPLE_FITS)

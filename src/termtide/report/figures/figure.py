@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 import polars.selectors as cs
 
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.marks import Spec
 from termtide.report.figures.theme import CONFIG
-from termtide.report.figures.timeline import Timeline
 
 VEGA_LITE = "6.4"
 
@@ -29,7 +29,7 @@ class Figure:
     tables: dict[str, pl.DataFrame]
     """By the names that the chart uses; the first is its default. A curve may be packed into one
     row, with its points in list columns."""
-    timeline: Timeline | None = None
+    timeline: TimeAxis | None = None
 
     def spec(self) -> Spec:
         """The whole specification but for its data. The page sets `narrow` on a small screen."""

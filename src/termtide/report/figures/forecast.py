@@ -3,6 +3,7 @@
 import polars as pl
 
 from termtide.forecast.result import MODELS, Forecast
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import DOCUMENT_SHARE, table_frame, unfinished_points
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
@@ -20,10 +21,9 @@ from termtide.report.figures.marks import (
     series,
 )
 from termtide.report.figures.theme import BLUE, MUTED, RED, SERIES
-from termtide.report.figures.timeline import Timeline
 from termtide.report.highlights import both_ways
-from termtide.report.wording import counted, percent
 from termtide.terms import TermTable
+from termtide.wording import counted, percent
 
 SUREST = 8
 HISTORY = 4
@@ -39,7 +39,7 @@ def forecast_panels(
     periods = pl.concat([past.select(ahead.columns), ahead]).unique(
         "period", keep="first", maintain_order=True
     )
-    timeline = Timeline(periods)
+    timeline = TimeAxis(periods)
     observed = table_frame(history, share=history.adjusted_share).join(
         past, on="period", how="semi", maintain_order="left"
     )

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from termtide.lifecycles.results import Eras, Lifecycles
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.labels import NARROW_WIDTH, fitting, place_labels, side_labels
 from termtide.report.figures.marks import (
@@ -23,8 +24,7 @@ from termtide.report.figures.marks import (
 )
 from termtide.report.figures.packing import MOST_POINTS, UNPACK, pack_curves, sample_note
 from termtide.report.figures.theme import GRID, INK, MUTED, colours_in_time
-from termtide.report.figures.timeline import Timeline
-from termtide.report.wording import counted
+from termtide.wording import counted
 
 SMOOTH_PERIODS = 120
 TOGETHER_HEIGHT = 280
@@ -51,7 +51,7 @@ def cluster_figures(partitions: Sequence[Lifecycles]) -> list[Figure]:
 
 
 def _together(result: Lifecycles) -> Figure:
-    timeline = Timeline(result.table.periods)
+    timeline = TimeAxis(result.table.periods)
     names = [
         f"{cluster} {shape}" for cluster, shape in result.clusters.select("cluster", "shape").rows()
     ]
@@ -97,7 +97,7 @@ def _together(result: Lifecycles) -> Figure:
 
 
 def _singly(result: Lifecycles, means: pl.DataFrame, curves: pl.DataFrame) -> Figure:
-    timeline = Timeline(result.table.periods)
+    timeline = TimeAxis(result.table.periods)
     panels = [
         _cluster_panel(result, cluster, colour, timeline)
         for cluster, colour in zip(
@@ -118,7 +118,7 @@ def _singly(result: Lifecycles, means: pl.DataFrame, curves: pl.DataFrame) -> Fi
     return Figure(name, title, caption, grid(panels, 2), tables, timeline)
 
 
-def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Timeline) -> Spec:
+def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: TimeAxis) -> Spec:
     size = counted(cluster["size"], "term")
     own = {"filter": f"datum.cluster == {cluster['cluster']}"}
     means = result.curves.filter(cluster=cluster["cluster"])
@@ -191,7 +191,7 @@ def _domain(curves: pl.DataFrame, *columns: str, headroom: float) -> list[float]
     return [float(min(values.min(), 0) * headroom), float(values.max() * headroom) or 1.0]
 
 
-def era_bands(result: Eras, timeline: Timeline | None = None) -> Figure | None:
+def era_bands(result: Eras, timeline: TimeAxis | None = None) -> Figure | None:
     """Without the `timeline` of the term table, only the eras' first and last periods are known."""
     if result.eras.is_empty():
         return None
@@ -199,7 +199,7 @@ def era_bands(result: Eras, timeline: Timeline | None = None) -> Figure | None:
     if timeline is None:
         ends = [result.eras.select(period=end, time=f"{end}_time") for end in ("start", "end")]
         periods = pl.concat(ends).unique().sort("time")
-        timeline = Timeline(periods.with_columns(pl.col("time").cast(pl.Float64)))
+        timeline = TimeAxis(periods.with_columns(pl.col("time").cast(pl.Float64)))
         eras = eras.hstack(result.eras.select("start_time", "end_time"))
     else:
         eras = eras.with_columns(timeline.span())

@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from termtide.bursts.result import Bursts
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import curve_frame, unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.labels import NARROW_WIDTH, place_labels, side_labels
 from termtide.report.figures.marks import Spec, category, mark, number, plot, row_labels, series
 from termtide.report.figures.packing import MOST_POINTS
 from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED
-from termtide.report.figures.timeline import Timeline
 
 MOST_DOTS = 60
 GROWTH_LIMIT = 32
@@ -26,10 +26,10 @@ def topic_timeline(result: Bursts) -> Figure | None:
     if topics.is_empty():
         return None
     if result.settings.topic_grouping != "hierarchical":
-        peak = Timeline(result.topic_table.periods).time_of("peak")
+        peak = TimeAxis(result.topic_table.periods).time_of("peak")
         topics = topics.sort(peak, nulls_last=True, maintain_order=True)
     table = result.topic_table.take(topics["topic"].to_numpy() - 1)
-    timeline, unit = Timeline(table.periods), unit_of(table)
+    timeline, unit = TimeAxis(table.periods), unit_of(table)
     rows = topics.select(
         "topic", "label", "acronym", "start", "peak", "end", *timeline.span()
     ).with_row_index("panel")

@@ -4,16 +4,16 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.trends import Trends
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import ROW, category, mark, number, plot, row_labels
 from termtide.report.figures.packing import evenly
 from termtide.report.figures.theme import GRID, PALE_BLUE
-from termtide.report.figures.timeline import Timeline
 
 MOST_ROWS = 40
 
 
-def trend_topics(trends: Trends, timeline: Timeline, counts: str) -> Figure | None:
+def trend_topics(trends: Trends, timeline: TimeAxis, counts: str) -> Figure | None:
     if trends.trend_topics.is_empty():
         return None
     terms = trends.trend_topics

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from termtide.bursts.result import Bursts
 from termtide.forecast.result import Forecast
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import rates, unit_of
-from termtide.report.figures.timeline import Timeline
 from termtide.report.highlights import LISTED_TOPICS, at_horizon, calls_directions
 
 SPARK_POINTS = 240
@@ -18,7 +18,7 @@ SPARK_POINTS = 240
 def topic_cards(result: Bursts, forecast: Forecast | None) -> list[dict[str, Any]]:
     """The rows of `result.topics`, each with its `curve`, `members`, `example` and `outlook`."""
     table = result.topic_table.take(np.arange(min(len(result.topic_table), LISTED_TOPICS)))
-    timeline, unit = Timeline(table.periods), unit_of(table)
+    timeline, unit = TimeAxis(table.periods), unit_of(table)
     first, last = timeline.extent
     across = (100 * (table.times - first) / (last - first))[table.observed]
     edges = ((pl.col("start_time", "end_time") - first) * 100 / (last - first)).round(2)

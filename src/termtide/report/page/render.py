@@ -11,10 +11,11 @@ import jinja2
 import numpy as np
 import polars as pl
 
+from termtide import wording
 from termtide.analysis.findings import Findings
+from termtide.analysis.timeline import Timeline
 from termtide.corpus.summary import RULES
 from termtide.forecast.result import METRICS, MODELS
-from termtide.report import wording
 from termtide.report.columns import EXCLUSIONS, TABLES, define
 from termtide.report.figures.catalogue import figures_of, leading_figure
 from termtide.report.figures.comparison import Compared, comparison_figures, leading_terms
@@ -22,7 +23,6 @@ from termtide.report.figures.curves import unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.lifecycles import candidate_partitions
 from termtide.report.figures.theme import colours_in_time
-from termtide.report.figures.timeline import Timeline
 from termtide.report.highlights import LISTED_BURSTS
 from termtide.report.methods import describe_methods
 from termtide.report.page import assets

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -29,7 +29,8 @@ _TRIALS |= dict.fromkeys(("observed", *Prediction._fields, *NAIVE), pl.Float64)
 Columns = dict[str, NDArray]
 
 
-class Choice(NamedTuple):
+@dataclass(frozen=True)
+class Choice:
     """The keys in `MODELS` of what gives the published share, and the chance of a rise."""
 
     share: str

@@ -1,18 +1,19 @@
 """From a term table to its forecast."""
 
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from termtide.corpus.periods import following_periods
 from termtide.errors import InputError, NotEnoughData
-from termtide.forecast.backtest import USUAL_HORIZON, Backtest, Choice, enclose
+from termtide.forecast.backtest import USUAL_HORIZON, Backtest, enclose
 from termtide.forecast.history import LAGS, History, View
 from termtide.forecast.model import MEMORY, Model, Prediction, lessons_of
 from termtide.forecast.naive import naive_forecasts
 from termtide.forecast.outlook import Outlook
-from termtide.forecast.result import Forecast
+from termtide.forecast.result import Fit, Forecast
 from termtide.forecast.sweep import run_sweep
 from termtide.forecast.verdict import judge, judge_forest, judge_untested
 from termtide.forecast.window import RECENT, Window
@@ -29,18 +30,6 @@ _COLUMNS = {
 }
 
 
-class _Findings(NamedTuple):
-    """The part of a forecast that differs between the two methods."""
-
-    terms: pl.DataFrame
-    topics: pl.DataFrame
-    scores: pl.DataFrame
-    sweep: pl.DataFrame | None
-    horizon: int
-    verdict: str
-    warnings: tuple[str, ...]
-
-
 def forecast_terms(
     table: TermTable, *, topics: TermTable | None = None, **options: Any
 ) -> Forecast:
@@ -55,35 +44,69 @@ def forecast_terms(
     ['2025', '2026', '2025', '2026']
     """
     settings = ForecastSettings.resolve(options)
-    if topics is not None and not topics.periods["period"].equals(table.periods["period"]):
-        raise InputError("The topics have other periods than the terms. Count both in one corpus.")
-    last = _last_complete(table)
-    origin, future = table.periods["period"][last], _future(table, last, settings)
-    warnings: tuple[str, ...] = ()
-    if last + 1 < table.periods.height:
-        warnings = (f"Forecasts start from {origin}, the last complete period.",)
-        topics = topics and topics.until(origin)
+    return forecast_subjects(fit_forecast(table, settings=settings), topics=topics)
 
+
+def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
+    """The costly part: fit the model to the terms, test it on their past and forecast them."""
+    last = _last_complete(table)
+    origin = table.periods["period"][last]
+    notes = (f"Forecasts start from {origin}, the last complete period.",)
     # BLAS sums in an order that depends on its threads.
     with one_blas_thread():
         history, models = _learn(table, last, settings)
-        backtest = Backtest.run(history, models, settings)
+        backtest, sweep = Backtest.run(history, models, settings), None
+        fit = Fit(table.periods, models[last], backtest.choose())
         if settings.forecast_method == "forest":
-            found = _by_forest(history, backtest, settings)
+            is_whole = last + 1 == table.periods.height
+            sweep, calls = run_sweep(table if is_whole else table.until(origin), settings)
+            horizon = min(settings.forest_intervals, key=lambda each: abs(each - USUAL_HORIZON))
+            scores = backtest.with_forest(history, horizon, settings).scores(fit.choice)
+            terms = calls.sort("key", "horizon").with_columns(model=pl.lit("forest"))
+            verdict = judge_forest(sweep, scores, horizon)
+            warnings: tuple[str, ...] = ()
         else:
-            found = _by_model(history, backtest, models[last], topics, settings)
+            view, scores = history.views[last], backtest.scores(fit.choice)
+            _require_terms(view, settings)
+            terms = _publish(table, view, fit, settings)
+            horizon = backtest.horizon or min(USUAL_HORIZON, settings.forecast_horizon)
+            verdict, warnings = (
+                judge(scores, horizon, fit.choice)
+                if backtest.horizon
+                else judge_untested(int(table.observed[: last + 1].sum()))
+            )
+            if (view.window.counts[:, -1] > view.window.sizes[-1]).any():
+                warnings += (
+                    "Some counts exceed their period's documents; forecast shares stop at 1.",
+                )
     return Forecast(
-        terms=_dated(found.terms, future),
-        topics=_dated(found.topics, future),
-        backtest=found.scores,
+        terms=_dated(terms, _future(table, last, settings)),
+        topics=pl.DataFrame(schema=_COLUMNS),
+        backtest=scores,
         trials=backtest.trials(history),
-        sweep=found.sweep,
+        sweep=sweep,
         origin=origin,
-        horizon=found.horizon,
-        verdict=found.verdict,
+        horizon=horizon,
+        verdict=verdict,
+        fit=fit,
         settings=settings,
-        warnings=warnings + found.warnings,
+        warnings=notes * (last + 1 < table.periods.height) + warnings,
     )
+
+
+def forecast_subjects(forecast: Forecast, *, topics: TermTable | None = None) -> Forecast:
+    """The cheap part: the forecast with that of each topic, by the model of the terms."""
+    fit, settings = forecast.fit, forecast.settings
+    if topics is not None and not topics.periods["period"].equals(fit.periods["period"]):
+        raise InputError("The topics have other periods than the terms. Count both in one corpus.")
+    if not topics or settings.forecast_method == "forest":
+        return forecast
+    last = _last_complete(topics)
+    window = Window.of(topics.until(forecast.origin))
+    with one_blas_thread():
+        view = View(last, np.arange(len(topics)), window, Outlook.of(window))
+        rows = _publish(topics, view, fit, settings)
+    return replace(forecast, topics=_dated(rows, _future(topics, last, settings)))
 
 
 def _last_complete(table: TermTable) -> int:
@@ -114,51 +137,18 @@ def _learn(
     return history, {at: Model.fit(lessons, at) for at in history.views if at >= first}
 
 
-def _by_forest(history: History, backtest: Backtest, settings: ForecastSettings) -> _Findings:
-    table, last = history.table, max(history.views)
-    if last + 1 < table.periods.height:
-        table = table.until(table.periods["period"][last])
-    sweep, calls = run_sweep(table, settings)
-    horizon = min(settings.forest_intervals, key=lambda interval: abs(interval - USUAL_HORIZON))
-    scores = backtest.with_forest(history, horizon, settings).scores(backtest.choose())
-    terms = calls.sort("key", "horizon").with_columns(model=pl.lit("forest"))
-    verdict = judge_forest(sweep, scores, horizon)
-    return _Findings(terms, pl.DataFrame(), scores, sweep, horizon, verdict, ())
-
-
-def _by_model(
-    history: History,
-    backtest: Backtest,
-    model: Model,
-    topics: TermTable | None,
-    settings: ForecastSettings,
-) -> _Findings:
-    view, choice = history.views[max(history.views)], backtest.choose()
+def _require_terms(view: View, settings: ForecastSettings) -> None:
     if not len(view.rows):
         raise NotEnoughData(
             f"No term is in {settings.forecast_min_documents} documents of the last {RECENT} "
             f"periods, which hold {view.window.sizes[-RECENT:].sum():,.0f}. Choose longer periods "
             "with --period, or lower --forecast-min-documents."
         )
-    terms, topic_rows = _publish(history.table, view, model, choice, settings), pl.DataFrame()
-    if topics:
-        window = Window.of(topics)
-        topic_view = View(view.origin, np.arange(len(topics)), window, Outlook.of(window))
-        topic_rows = _publish(topics, topic_view, model, choice, settings)
-
-    scores, horizon = backtest.scores(choice), backtest.horizon
-    periods = int(history.table.observed[: view.origin + 1].sum())
-    verdict, warnings = judge(scores, horizon, choice) if horizon else judge_untested(periods)
-    if (view.window.counts[:, -1] > view.window.sizes[-1]).any():
-        warnings += ("Some counts exceed their period's documents; forecast shares stop at 1.",)
-    horizon = horizon or min(USUAL_HORIZON, settings.forecast_horizon)
-    return _Findings(terms, topic_rows, scores, None, horizon, verdict, warnings)
 
 
-def _publish(
-    table: TermTable, view: View, model: Model, choice: Choice, settings: ForecastSettings
-) -> pl.DataFrame:
+def _publish(table: TermTable, view: View, fit: Fit, settings: ForecastSettings) -> pl.DataFrame:
     """The chosen forecasts of a view's terms, in order of key and horizon."""
+    model, choice = fit.model, fit.choice
     names, count = table.terms.select("key", "term")[view.rows], settings.forecast_horizon
     order = names["key"].arg_sort().to_numpy()
     naive = naive_forecasts(view.window, count).get(choice.share)

@@ -144,7 +144,7 @@ class Model:
             coefficients,
             _fit_inflation(known, weights, coefficients),
             _fit_odds(signs, rose, each),
-            (each @ rose + 50) / (each.sum() + 100),
+            float((each @ rose + 50) / (each.sum() + 100)),
         )
 
     def predict(self, view: View, horizon: int) -> Prediction:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from termtide.forecast.backtest import Choice
+from termtide.forecast.model import Model
 from termtide.results import Result
 from termtide.settings import ForecastSettings
 
@@ -30,6 +32,15 @@ METRICS = {
     "forecasts": "Forecasts that were scored",
 }
 """The values of the `metric` column, and their meaning."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """What was learnt from the terms, by which any other subject of the corpus is forecast."""
+
+    periods: pl.DataFrame
+    model: Model
+    choice: Choice
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,6 +83,7 @@ class Forecast(Result):
     """The horizon that the verdict is about, and the one to show first: 3 where there is one."""
     verdict: str
     """In a few plain sentences, which model was used and how well it did on this corpus."""
+    fit: Fit
     settings: ForecastSettings
     warnings: tuple[str, ...] = ()
 

@@ -10,9 +10,17 @@ _HOMES = {
     "corpus": ("Corpus", "read_corpus"),
     "harvesting": ("harvest",),
     "terms": ("TermTable", "count_terms", "read_term_table"),
-    "lifecycles": ("cluster_lifecycles", "find_eras", "smooth", "score_partition"),
-    "bursts": ("detect_bursts",),
-    "forecast": ("forecast_terms",),
+    "lifecycles": (
+        "cluster_lifecycles",
+        "Lifecycles",
+        "find_eras",
+        "Eras",
+        "smooth",
+        "Smoothing",
+        "score_partition",
+    ),
+    "bursts": ("detect_bursts", "Bursts"),
+    "forecast": ("forecast_terms", "Forecast"),
     "report": ("plot",),
     "run.analysis": ("Analysis", "analyze"),
     "run.lookup": ("TermHistory", "trace_term"),
@@ -22,6 +30,8 @@ __all__ = [name for names in _HOMES.values() for name in names]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"{__name__}.{module}"), name)
@@ -29,4 +39,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

@@ -4,12 +4,13 @@ from pathlib import Path
 from termtide.settings import Settings
 from termtide.settings.base import Part
 from termtide.settings.reference import HEADINGS, manual_page
+from termtide.settings.stub import type_stub
 
 
-def test_the_manual_page_is_current():
-    page = Path(__file__).parents[2] / "docs" / "settings.md"
-    fix = "Run: python -m termtide.settings.reference > docs/settings.md"
-    assert page.read_text(encoding="utf-8") == manual_page() + "\n", fix
+def test_the_manual_page_and_the_type_stub_are_current():
+    root, fix = Path(__file__).parents[2], "Run: python -m termtide.settings.reference"
+    assert (root / "docs/settings.md").read_text("utf-8") == manual_page(), fix
+    assert (root / "src/termtide/__init__.pyi").read_text("utf-8") == type_stub(), fix
 
 
 def test_each_setting_is_declared_in_one_part():

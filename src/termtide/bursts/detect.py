@@ -1,7 +1,5 @@
 """From a term table to bursts, topics and fading terms."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -20,7 +18,7 @@ from termtide.bursts.strength import crowding
 from termtide.bursts.topic_file import read_topic_file
 from termtide.bursts.topics import form_topics
 from termtide.errors import NotEnoughData
-from termtide.settings import BurstSettings
+from termtide.settings import BurstSettings, takes
 from termtide.terms import TermTable
 from termtide.workers import Workers
 
@@ -42,14 +40,14 @@ _FALLS = {
 }
 
 
-def detect_bursts(table: TermTable, **options: Any) -> Bursts:
+@takes(BurstSettings)
+def detect_bursts(table: TermTable, *, settings: BurstSettings) -> Bursts:
     """Find when terms burst, group the bursts into topics, and list the terms that are fading.
 
     `options` are the fields of `BurstSettings`. Raises `NotEnoughData` if fewer than three periods
     have documents, or if no term is selected.
     """
-    settings = BurstSettings.resolve(options)
-    rules, warnings = read_topic_file(settings.topics, table)
+    rules, warnings = read_topic_file(settings.topics, table)  # type: ignore[arg-type]
     rows = np.flatnonzero(table.terms["selected"].to_numpy())
     _check(table, rows)
     names = Names.of(table)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from cyclopts import App, Group, Parameter
 
 from termtide.cli.options import with_settings
-from termtide.cli.terminal import say, warn
+from termtide.cli.terminal import say, warn, with_flags
 from termtide.progress import showing
 from termtide.settings import CorpusSettings, TermSettings
 from termtide.settings.reference import HEADINGS
@@ -68,7 +68,7 @@ def _analyze(output: Path, *inputs: Any, **options: Any) -> None:
         analysis = run_job(job)
         notes = analysis.save(output)
     warn([*analysis.warnings, *notes])
-    say(*analysis.describe(), f"Open {output / 'report.html'}")
+    say(*map(with_flags, analysis.describe()), f"Open {output / 'report.html'}")
 
 
 @app.command(sort_key=2)

@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from cyclopts import Group, Parameter
 
 from termtide.settings.base import Part
-from termtide.settings.reference import HEADINGS, meaning, names_files, own_fields, repeats, typed
+from termtide.settings.keywords import meaning
+from termtide.settings.reference import HEADINGS, names_files, own_fields, repeats, typed
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -35,7 +37,8 @@ def with_settings(*parts: type[Part]) -> Callable[[F], F]:
 
 def _parameters(part: type[Part], group: Group) -> Iterator[inspect.Parameter]:
     for name, field in own_fields(part).items():
-        kind: Any = bool if field.annotation is bool else list[str] if repeats(field) else str
+        kind: Any = bool if field.annotation is bool else Path if names_files(field) else str
+        kind = list[kind] if repeats(field) else kind
         default = typed(field, field.default)
         option = Parameter(
             help=meaning(field) + (default and f" [default: {default}]"),

@@ -12,8 +12,13 @@ def say(*lines: object, error: bool = False) -> None:
     stream = sys.stderr if error else sys.stdout
     encoding = stream.encoding or "utf-8"
     for line in lines:
-        text = _CONTROLS.sub(" ", str(line))
+        text = _CONTROLS.sub(" ", with_flags(str(line)) if error else str(line))
         print(text.encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+
+
+def with_flags(text: str) -> str:
+    """Messages name a setting in backticks, as Python spells it."""
+    return re.sub(r"`([a-z][a-z0-9_]*)`", lambda name: "--" + name[1].replace("_", "-"), text)
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -16,16 +16,20 @@ from termtide.corpus.summary import Summary
 from termtide.errors import InputError
 from termtide.progress import step
 from termtide.results import Result
-from termtide.settings import CorpusSettings
+from termtide.settings import CorpusSettings, takes
 from termtide.workers import Kept, Workers, detached, find_workers
 
 
-def read_corpus(*inputs: Any, **options: Any) -> "Corpus":
+@takes(CorpusSettings)
+def read_corpus(*inputs: Any, settings: CorpusSettings) -> "Corpus":
     """Read, date and clean the records of files, folders, and pandas or Polars frames.
 
-    `options` are those of `CorpusSettings`, such as `period="5y"` or `years="1985:2024"`.
+    Args:
+        inputs: Paths, patterns, URLs or frames. The format of each is told from its content.
+
+    >>> read_corpus(pl.DataFrame({"year": [2020, 2021], "title": ["On tides", "On waves"]}))
+    Corpus: 2 of 2 records used, from 2020 to 2021
     """
-    settings = CorpusSettings.resolve(options)
     workers = find_workers(settings.threads, settings.scheduler)
     with step("Reading records"):
         loaded = load(inputs, named_columns(settings), workers)
@@ -79,21 +83,19 @@ class Corpus(Result):
 
     def with_options(self, **options: Any) -> "Corpus":
         """This corpus with some options changed. Files are read again only for other columns."""
-        old, new = self._asked, CorpusSettings.resolve(self._asked.options() | options)
+        old, new = self._asked, CorpusSettings.resolve(options, self._asked.options())
         changed = {name for name, value in new if value != getattr(old, name)}
         if not changed:
             return self
         if "scheduler" in changed or named_columns(new) != self._loaded.columns:
-            return read_corpus(*self._loaded.given, **new.options())
+            return read_corpus(*self._loaded.given, settings=new)
         workers = self.workers if self.workers.remote else Workers(new.threads)
         loaded = replace(self._loaded, workers=workers)
         if not changed <= {"preset", "seed", "threads"}:
             return Corpus(loaded, new)
         same = copy(self)
         same._loaded, same._asked, same.workers = loaded, new, workers
-        same.settings = self.settings.model_copy(
-            update={name: getattr(new, name) for name in changed}
-        )
+        same.settings = new.settled(partial_from=self.settings.partial_from)
         return same
 
     def records(self, ids: Iterable[int]) -> pl.DataFrame:

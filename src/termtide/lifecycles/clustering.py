@@ -1,7 +1,6 @@
 """From a term table to clusters of life cycles."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -12,20 +11,20 @@ from termtide.lifecycles.choosing import choose_terms, observed_counts
 from termtide.lifecycles.gains import Advice
 from termtide.lifecycles.results import Floats, Lifecycles
 from termtide.lifecycles.weights import cautions
-from termtide.settings import LifecycleSettings
+from termtide.settings import LifecycleSettings, takes
 from termtide.terms.table import TermTable
 from termtide.workers import one_blas_thread
 
 NO_STRUCTURE = "The terms' life cycles differ no more than chance would make them"
 
 
-def cluster_lifecycles(table: TermTable, **options: Any) -> Lifecycles:
+@takes(LifecycleSettings)
+def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Lifecycles:
     """Cluster terms by the shape and timing of their use. Options are `LifecycleSettings`.
 
     By default a mixture model weighs each count by its certainty. `preset="trevisani-tuzzi"` runs
     that paper's k-means on normalised, smoothed curves.
     """
-    settings = LifecycleSettings.resolve(options)
     table = choose_terms(table, settings)
     ks, counts = _ks_to_try(len(table), settings), observed_counts(table, settings)
     with one_blas_thread():

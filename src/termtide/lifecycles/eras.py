@@ -1,7 +1,5 @@
 """Eras: runs of periods that are alike in vocabulary."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -12,7 +10,7 @@ from termtide.lifecycles.normalising import divide
 from termtide.lifecycles.results import Eras, Floats, Labels
 from termtide.lifecycles.weights import VERY_SHORT, Counts, cautions
 from termtide.lifecycles.wording import list_terms
-from termtide.settings import LifecycleSettings
+from termtide.settings import LifecycleSettings, takes
 from termtide.terms import TermTable, find_variants
 from termtide.workers import one_blas_thread
 
@@ -25,12 +23,12 @@ PRIOR = 0.1
 NO_ERAS = "The vocabulary changes no more than chance would make it"
 
 
-def find_eras(table: TermTable, **options: Any) -> Eras:
+@takes(LifecycleSettings)
+def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     """Cut the periods into eras, each with its distinctive terms. Options are `LifecycleSettings`.
 
     The cuts minimise Ward's criterion on the periods' chi-square profiles, exactly.
     """
-    settings = LifecycleSettings.resolve(options)
     table, counts = _pool_spellings(table, choose_terms(table, settings), settings)
     periods = table.periods.filter(table.observed)
     # One odd period, such as a special issue, is no era.

@@ -90,8 +90,8 @@ class Job:
             inherited = {k: v for k, v in inherited.items() if k not in own_fields(CorpusSettings)}
         self.data = data
         self._table, self._totals = table, totals
-        options = carried_options(*data) | inherited | options
-        self.settings = Settings.resolve(map_paths(options, full_name))
+        settings = Settings.resolve(options, carried_options(*data) | inherited)
+        self.settings = settings.settled(**map_paths(settings.options(), _absolute))
         self._rules = {path: _read_rule(path) for path in rule_files(self.settings.options())}
 
     @property
@@ -175,6 +175,10 @@ def _table_files(table: StrPath | None, totals: StrPath | None) -> list[Path]:
     return [file for file in files if file.is_file()]
 
 
+def _absolute(path: Path) -> Path:
+    return Path(full_name(path))
+
+
 def _is_paths(item: Any) -> bool:
     return isinstance(item, list | tuple) and all(isinstance(x, str | os.PathLike) for x in item)
 
@@ -249,4 +253,4 @@ def _as_counted(table: TermTable, settings: Settings) -> Settings:
     """A table without documents cannot be counted again, so its own settings are the true ones."""
     fields = own_fields(TermSettings)
     kept = {k: v for k, v in _changes(table, settings).items() if not names_files(fields[k])}
-    return Settings.resolve(settings.options() | kept)
+    return Settings.resolve({}, settings.options() | kept)

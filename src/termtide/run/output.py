@@ -197,8 +197,9 @@ def open_run(folder: StrPath) -> SavedRun:
     try:
         summary = json.loads((path / "summary.json").read_bytes())
         if summary["format"] == FORMAT:
-            options = map_paths(summary["options"], path.joinpath)
-            return SavedRun(path, Settings.resolve(options), summary["documents"]["used"])
+            settings = Settings.resolve({}, summary["options"])
+            settings = settings.settled(**map_paths(settings.options(), path.joinpath))
+            return SavedRun(path, settings, summary["documents"]["used"])
     except (ValueError, KeyError, TypeError):
         pass
     raise InputError(

@@ -17,7 +17,6 @@ from termtide.files import file_hash
 from termtide.readers import public_name, read_text
 from termtide.settings import Settings
 from termtide.settings.base import ONE_OR_MANY, Preset
-from termtide.settings.reference import names_files
 
 FORMAT = 1
 MACHINE = ("threads", "scheduler")
@@ -91,12 +90,11 @@ def map_paths(options: Mapping[str, Any], change: Callable[[Path], Any]) -> dict
     """The options, with each rule file's path changed."""
 
     def each(value: Any) -> Any:
-        if isinstance(value, list | tuple):
+        if isinstance(value, tuple):
             return tuple(map(each, value))
-        return change(Path(value)) if isinstance(value, str | os.PathLike) else value
+        return change(value) if isinstance(value, Path) else value
 
-    files = [name for name, field in Settings.model_fields.items() if names_files(field)]
-    return {name: each(value) if name in files else value for name, value in options.items()}
+    return {name: each(value) for name, value in options.items()}
 
 
 def rule_files(options: Mapping[str, Any]) -> list[Path]:
@@ -134,7 +132,7 @@ def stored_options(options: Mapping[str, Any], rename: Callable[[Path], str]) ->
 
 def write_recipe(recipe: Recipe, folder: Path) -> str:
     """The text of the `settings.toml` in `folder`."""
-    settings = Settings.resolve(recipe.options)
+    settings = Settings.resolve({}, recipe.options)
     chosen = [name for name in settings.options() if name not in MACHINE]
     sources = {"inputs": list(recipe.inputs), "table": recipe.table, "totals": recipe.totals}
     blocks = [
@@ -192,18 +190,19 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
         return next((str(copy) for copy in copies if file_hash(copy) == digest), found)
 
     hashes = tuple((entry.name, entry.sha256) for entry in run.files)
-    options = dict.fromkeys(run.automatic) | map_paths(file.model_extra or {}, locate_rule)
+    usual = Settings.resolve({"preset": run.preset})
+    typed = {
+        name: value
+        for name, value in (dict.fromkeys(run.automatic) | (file.model_extra or {})).items()
+        if file.run is None or name in run.chosen or value != plain(getattr(usual, name, name))
+    }
     try:
-        settings = Settings.resolve(options)
+        edited = {name: value for name, value in typed.items() if name not in run.chosen}
+        settings = Settings.resolve(edited, typed, folder=path.parent)
     except SettingError as error:
         raise SettingError(f"{path}: {error}") from None
-    usual = Settings.resolve({"preset": run.preset})
     return Recipe(
-        options={
-            name: value
-            for name, value in settings.options().items()
-            if file.run is None or name in run.chosen or value != getattr(usual, name)
-        },
+        options=map_paths(settings.options(), lambda name: Path(locate_rule(name))),
         inputs=tuple(map(locate, file.inputs or ["corpus.parquet"] * run.from_frame)),
         table=file.table and locate(file.table),
         totals=file.totals and locate(file.totals),

@@ -3,6 +3,7 @@
 from termtide.settings.bursts import BurstSettings
 from termtide.settings.corpus import CorpusSettings
 from termtide.settings.forecast import ForecastSettings
+from termtide.settings.keywords import takes
 from termtide.settings.lifecycles import LifecycleSettings
 from termtide.settings.report import ReportSettings
 from termtide.settings.terms import TermSettings
@@ -10,12 +11,18 @@ from termtide.settings.terms import TermSettings
 __all__ = [
     "BurstSettings",
     "CorpusSettings",
+    "CountSettings",
     "ForecastSettings",
     "LifecycleSettings",
     "ReportSettings",
     "Settings",
     "TermSettings",
+    "takes",
 ]
+
+
+class CountSettings(TermSettings, CorpusSettings):
+    """The settings of all that leads to a term table."""
 
 
 class Settings(

@@ -2,14 +2,17 @@
 
 import difflib
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from termtide.errors import SettingError
 
 Preset = Literal["trevisani-tuzzi", "tattershall"]
+P = TypeVar("P", bound="Part")
 
 
 def _split_commas(value: Any) -> Any:
@@ -45,6 +48,8 @@ class Part(BaseModel):
         frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True
     )
     presets: ClassVar[dict[Preset, dict[str, Any]]] = {}
+    applies_to: ClassVar[dict[tuple[str, str], tuple[str, ...]]] = {}
+    """From a setting and one of its values to the settings that mean nothing without it."""
 
     preset: Preset | None = None
     """Follow a paper's procedure as published. Explicit options override it."""
@@ -54,28 +59,48 @@ class Part(BaseModel):
     """Threads to use; all cores by default. Results do not depend on it."""
 
     @classmethod
-    def resolve(cls, options: Mapping[str, Any]) -> Self:
-        """Defaults, overridden by the preset, overridden by `options`."""
-        values: dict[str, Any] = {}
-        for part in reversed(cls.__mro__):
-            values |= vars(part).get("presets", {}).get(options.get("preset"), {})
+    def resolve(
+        cls,
+        options: Mapping[str, Any],
+        earlier: Mapping[str, Any] | None = None,
+        folder: Path = Path(),
+    ) -> Self:
+        """Defaults, overridden by the preset, by options that were chosen `earlier`, and by
+        `options`. One of the last that does not apply is refused. Files are sought in `folder`."""
+        chosen = {**(earlier or {}), **options}
         try:
-            settings = cls(**values | dict(options))
+            given = cls._of_preset(chosen.get("preset")) | chosen
+            values = dict(cls.model_validate(given, context=folder))
         except ValidationError as error:
             raise SettingError(cls._explain(error.errors()[0])) from None
-        settings.__pydantic_fields_set__.intersection_update(options)
-        return settings
+        for part in cls.__mro__:
+            for (method, needed), names in vars(part).get("applies_to", {}).items():
+                for name in names:
+                    if options.get(name) is not None and values[method] != needed:
+                        raise SettingError(
+                            f"Setting `{name}` applies only where `{method}` is {needed}. "
+                            "Choose that, or leave the setting out."
+                        )
+        return _assemble(cls, chosen, values)
+
+    def part(self, part: type[P]) -> P:
+        """The settings of one stage alone."""
+        values = {name: value for name, value in self if name in part.model_fields}
+        return _assemble(part, self.options(part), values)
 
     def settled(self, **values: Any) -> Self:
-        """These settings with values that were found automatically, and so are not explicit."""
-        settings = self.model_copy(update=values)
-        settings.__pydantic_fields_set__.intersection_update(self.model_fields_set)
-        return settings
+        """These settings with values that were found automatically, and so are not chosen."""
+        return _assemble(type(self), self.model_fields_set, dict(self) | values)
 
     def options(self, part: "type[Part] | None" = None) -> dict[str, Any]:
-        """The options that were given explicitly, or those of them that belong to `part`."""
+        """The options that were chosen, or those of them that belong to `part`."""
         names = (part or type(self)).model_fields
         return {name: getattr(self, name) for name in names if name in self.model_fields_set}
+
+    @classmethod
+    def _of_preset(cls, preset: Any) -> dict[str, Any]:
+        tables = [vars(part).get("presets", {}).get(str(preset), {}) for part in cls.__mro__]
+        return dict(ChainMap(*tables))
 
     @classmethod
     def _explain(cls, error: Mapping[str, Any]) -> str:
@@ -89,3 +114,8 @@ class Part(BaseModel):
                 f" Did you mean {match}?" for match in close
             )
         return f"Setting {name} cannot be {error['input']!r}: {reason[0].lower()}{reason[1:]}."
+
+
+def _assemble(part: Any, chosen: Iterable[str], values: dict[str, Any]) -> Any:
+    """Settings from values that have been checked, of which only some were `chosen`."""
+    return part.model_construct(set(chosen), **values)

@@ -1,11 +1,11 @@
 """Settings of bursts and topics."""
 
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from termtide.settings.base import COMMAS, Part, Preset
+from termtide.settings.rules import Rule, rows_under
 
 Span = Annotated[int, Field(ge=1)]
 
@@ -33,6 +33,10 @@ class BurstSettings(MacdSettings):
     presets: ClassVar[dict[Preset, dict[str, Any]]] = {
         "tattershall": {"burst_method": "macd", "topic_grouping": "hierarchical"}
     }
+    applies_to: ClassVar[dict[tuple[str, str], tuple[str, ...]]] = {
+        ("burst_method", "scan"): ("false_discovery_rate",),
+        ("topic_grouping", "leaders"): ("max_topics",),
+    }
 
     burst_method: Literal["scan", "macd", "kleinberg"] = "scan"
     """How bursts are found: by a scan of all spans with false discoveries controlled, by MACD, or by Kleinberg's batched model."""
@@ -56,5 +60,5 @@ class BurstSettings(MacdSettings):
     """The most topics to form around leading terms. Weaker bursts that fit none of them have no topic."""
     drawn_topics: Annotated[int, Field(ge=1)] = 30
     """How many topics the timeline shows, unless the topics file picks them."""
-    topics: Path | None = None
-    """File that names, merges, pins, hides and picks topics. Start from a copy of a run's topics.suggested.csv."""
+    topics: Annotated[Rule, rows_under("label", "terms")] = None
+    """File that names, merges, pins, hides and picks topics. Start from a copy of a run's topics.suggested.csv. In Python, also its rows, or a dict from labels to their terms."""

@@ -14,6 +14,12 @@ class ForecastSettings(MacdSettings):
     """Settings of forecasts and their backtest."""
 
     presets: ClassVar[dict[Preset, dict[str, Any]]] = {"tattershall": {"forecast_method": "forest"}}
+    applies_to: ClassVar[dict[tuple[str, str], tuple[str, ...]]] = {
+        ("forecast_method", "forest"): tuple(
+            f"forest_{name}"
+            for name in ("trees", "depth", "window", "origins", "folds", "intervals", "thresholds")
+        )
+    }
 
     forecast_method: Literal["pooled", "forest"] = "pooled"
     """Forecast shares with one model of all terms, or call rises and falls with Tattershall's random forest."""

@@ -15,6 +15,13 @@ Normalisation = Literal[
     "c3r1", "c3r2", "c3r3", "c4r1", "c4r2", "c4r3",
 ]  # fmt: skip
 Distance = Literal["euclidean", "manhattan", "correlation", "derivative", "dtw"]
+_IMPLY_KMEANS = (
+    "normalisation",
+    "distance",
+    "spline_order",
+    "spline_penalty",
+    "spline_log10_lambda",
+)
 
 
 class LifecycleSettings(Part):
@@ -22,6 +29,7 @@ class LifecycleSettings(Part):
 
     presets: ClassVar[dict[Preset, dict[str, Any]]] = {
         "trevisani-tuzzi": {
+            "cluster_method": "kmeans",
             "lifecycle_terms": "all",
             "cluster_range": (2, 26),
             "normalisation": "d1",
@@ -30,7 +38,13 @@ class LifecycleSettings(Part):
             "criterion_votes": "each",
         },
     }
+    applies_to: ClassVar[dict[tuple[str, str], tuple[str, ...]]] = {
+        ("cluster_method", "kmeans"): (*_IMPLY_KMEANS, "restarts", "criterion_votes"),
+        ("distance", "dtw"): ("dtw_band",),
+    }
 
+    cluster_method: Literal["mixture", "kmeans"] = "mixture"
+    """How terms are clustered: by a model that weighs each count by its certainty, or by Trevisani and Tuzzi's k-means on smoothed curves. Choosing a normalisation, a distance or a spline implies k-means."""
     clusters: Annotated[int, Field(ge=1, le=MOST_CLUSTERS)] | None = None
     """Number of life-cycle clusters. By default the recommended one."""
     cluster_range: Annotated[tuple[int, int], RANGE] = (2, 12)
@@ -40,19 +54,19 @@ class LifecycleSettings(Part):
     lifecycle_terms: Annotated[int, Field(ge=2)] | Literal["all"] | None = None
     """How many of the selected terms to cluster and to date eras by, or all. By default all those of a glossary or a ready-made table, and otherwise up to 1,000 that are not generic."""
     normalisation: Normalisation | None = None
-    """Cluster by k-means on smoothed occurrences, normalised by period (c1 documents, c2 words, c3 column sum, c4 column maximum), by term (r1 sum, r2 z-score, r3 maximum), by both (c2r1), or by d1 (chi-square). Without this or another setting of k-means, a mixture model clusters the counts."""
+    """For k-means, how occurrences are normalised: by period (c1 documents, c2 words, c3 column sum, c4 column maximum), by term (r1 sum, r2 z-score, r3 maximum), by both (c2r1), or by d1 (chi-square)."""
     distance: Distance | None = None
-    """Cluster by k-means with this distance between curves. Euclidean if only another setting of k-means is given."""
+    """For k-means, the distance between curves. Euclidean by default."""
     dtw_band: Annotated[float, Field(gt=0, le=1)] = 0.05
     """How far the dtw distance may warp time, as a fraction of the periods."""
     restarts: Annotated[int, Field(ge=1, le=1000)] = 20
     """Runs of k-means for each number of clusters."""
     spline_order: Annotated[int, Field(ge=1, le=HIGHEST_ORDER)] | None = None
-    """Cluster by k-means on B-splines of this order (4 is cubic). By default GCV chooses it."""
+    """For k-means, the order of the smoothing splines (4 is cubic). By default GCV chooses it."""
     spline_penalty: Annotated[int, Field(ge=0, lt=HIGHEST_ORDER)] | None = None
-    """Cluster by k-means on splines with this derivative penalised. By default GCV chooses it."""
+    """For k-means, the derivative that smoothing penalises. By default GCV chooses it."""
     spline_log10_lambda: Annotated[float, Field(ge=-20, le=20)] | None = None
-    """Cluster by k-means on splines with this log10 weight of the penalty. By default GCV chooses it."""
+    """For k-means, the log10 weight of that penalty. By default GCV chooses it."""
     time_axis: Literal["real", "index"] = "real"
     """Place periods at their dates, so that gaps stay gaps, or number those with documents 1, 2, 3."""
     criterion_votes: Literal["family", "each"] = "family"
@@ -60,9 +74,13 @@ class LifecycleSettings(Part):
 
     @property
     def uses_kmeans(self) -> bool:
-        """Whether a setting asks for the paper's way of clustering."""
-        spline = self.spline_order, self.spline_penalty, self.spline_log10_lambda
-        return any(value is not None for value in (self.normalisation, self.distance, *spline))
+        return self.cluster_method == "kmeans"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _imply_kmeans(cls, values: dict[str, Any]) -> dict[str, Any]:
+        is_implied = any(values.get(name) is not None for name in _IMPLY_KMEANS)
+        return {"cluster_method": "kmeans"} | values if is_implied else values
 
     @model_validator(mode="after")
     def _check_cluster_range(self) -> Self:

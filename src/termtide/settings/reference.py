@@ -1,11 +1,11 @@
 """Describes the settings to people: in `--help`, and as the manual's page of settings.
 
-To bring that page up to date: python -m termtide.settings.reference > docs/settings.md
+To bring that page and the type stub up to date: python -m termtide.settings.reference
 """
 
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 
@@ -18,6 +18,8 @@ from termtide.settings import (
     TermSettings,
 )
 from termtide.settings.base import Part, Preset
+from termtide.settings.keywords import meaning
+from termtide.settings.stub import type_stub
 
 HEADINGS: dict[type[Part], str] = {
     Part: "General",
@@ -34,7 +36,7 @@ HEADINGS: dict[type[Part], str] = {
 _INTRODUCTION = """\
 # Settings
 
-<!-- Made by: python -m termtide.settings.reference > docs/settings.md -->
+<!-- Made by: python -m termtide.settings.reference -->
 
 A setting has one name in Python, on the command line and in `settings.toml`:
 
@@ -61,25 +63,12 @@ def own_fields(part: type[Part]) -> dict[str, FieldInfo]:
 
 def names_files(field: FieldInfo) -> bool:
     """Whether a setting names rule files, such as a glossary or a thesaurus."""
-    return Path in get_args(field.annotation)
+    return "Path" in str(field.annotation)
 
 
 def repeats(field: FieldInfo) -> bool:
     """Whether a setting takes any number of values."""
     return Ellipsis in get_args(field.annotation)
-
-
-def meaning(field: FieldInfo) -> str:
-    """A setting's docstring, followed by the words that it allows."""
-    words = _choices(field.annotation)
-    return f"{field.description}" + (f" Choices: {', '.join(words)}." if words else "")
-
-
-def _choices(annotation: Any) -> list[str]:
-    if get_origin(annotation) is Literal:
-        return list(get_args(annotation))
-    inner = [_choices(arg) for arg in get_args(annotation) if arg not in (type(None), Ellipsis)]
-    return inner[0] if len(inner) == 1 else []
 
 
 def typed(field: FieldInfo, value: Any) -> str:
@@ -108,8 +97,9 @@ def manual_page() -> str:
             values = [typed(field, part.presets.get(preset, {}).get(name)) for preset in presets]
             if any(values):
                 lines.append(f"| `{name}` | {' | '.join(values)} |")
-    return "\n".join(lines)
+    return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":
-    print(manual_page())
+    Path("docs/settings.md").write_text(manual_page(), "utf-8")
+    Path("src/termtide/__init__.pyi").write_text(type_stub(), "utf-8")

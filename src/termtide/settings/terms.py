@@ -1,11 +1,11 @@
 """Settings of counting and selecting terms."""
 
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from termtide.settings.base import ONE_OR_MANY, RANGE, Part, Preset
+from termtide.settings.base import RANGE, Part, Preset
+from termtide.settings.rules import Lists, Rule, rows_under
 
 LONGEST_PHRASE = 6
 
@@ -56,12 +56,12 @@ class TermSettings(Part):
     """Without a glossary, select only this many phrases: those of highest IS."""
     fold_fragments: bool = True
     """Leave out of the selection a term that almost only occurs inside one longer phrase."""
-    glossary: Annotated[tuple[Path, ...], ONE_OR_MANY] = ()
-    """File of the field's terms, one a line; only these are selected. Repeatable."""
-    stop_words: Annotated[tuple[Path, ...], ONE_OR_MANY] = ()
-    """File of words and phrases to leave out, one a line. Repeatable."""
-    thesaurus: Path | None = None
-    """File of terms to merge or leave out, in VOSviewer's format (label, replace by)."""
+    glossary: Lists = ()
+    """File of the field's terms, one a line; only these are selected. Repeatable. In Python, also a list of terms."""
+    stop_words: Lists = ()
+    """File of words and phrases to leave out, one a line. Repeatable. In Python, also a list of them."""
+    thesaurus: Annotated[Rule, rows_under("label", "replace by")] = None
+    """File of terms to merge or leave out, in VOSviewer's format (label, replace by). In Python, also a dict from terms to their replacements, or to None."""
 
     @property
     def threshold(self) -> int:

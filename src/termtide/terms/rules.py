@@ -11,6 +11,7 @@ import polars as pl
 from termtide.errors import InputError
 from termtide.readers import read_grid
 from termtide.settings import TermSettings
+from termtide.settings.rules import Rows
 
 KeysOf = Callable[[Sequence[str]], list[str]]
 
@@ -46,8 +47,9 @@ class Rules:
 
     @classmethod
     def read(cls, settings: TermSettings, keys_of: KeysOf) -> Self:
-        def keyed(paths: Iterable[Path]) -> dict[str, str]:
-            entries = [_GLOSS.sub("", entry) for path in paths for entry in _read_list(path)]
+        def keyed(items: Iterable[Path | str]) -> dict[str, str]:
+            lists = (_read_list(item) if isinstance(item, Path) else [item] for item in items)
+            entries = [_GLOSS.sub("", entry) for entries in lists for entry in entries]
             pairs = reversed(list(zip(keys_of(entries), entries, strict=True))) if entries else ()
             return {key: entry for key, entry in pairs if key}
 
@@ -95,14 +97,16 @@ def describe_unmatched(unmatched: pl.DataFrame) -> tuple[str, ...]:
     )
 
 
-def _read_rows(path: Path) -> list[list[str]]:
-    rows = ([cell.strip() for cell in row] for row in read_grid(path))
-    return [row for row in rows if any(row) and not row[0].startswith("#")]
+def rule_rows(rule: Path | Rows) -> list[list[str]]:
+    """The rows of a rule, whether it is a file or a value, without empty ones and comments."""
+    if not isinstance(rule, Path):
+        return [list(row) for row in rule if any(row)]
+    return [row for row in read_grid(rule) if any(row) and not row[0].startswith("#")]
 
 
 def _read_list(path: Path) -> list[str]:
     """The entries of a list: a table's column of terms, or else every cell."""
-    rows = _read_rows(path)
+    rows = rule_rows(path)
     for number, row in enumerate(rows[:5]):
         columns = [column for column, cell in enumerate(row) if cell.lower() in _LIST_HEADERS]
         if columns and (number == 0 or len(row) > 1):
@@ -113,9 +117,10 @@ def _read_list(path: Path) -> list[str]:
 
 
 def _read_thesaurus(
-    path: Path, keys_of: KeysOf
+    rule: Path | Rows, keys_of: KeysOf
 ) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
-    rows, columns = _read_rows(path), (0, 1)
+    rows, columns = rule_rows(rule), (0, 1)
+    path = rule if isinstance(rule, Path) else "The thesaurus"
     for number, row in enumerate(rows):
         names = [cell.lower().replace("_", " ") for cell in row]
         if "label" in names and "replace by" in names:

@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 import termtide as tt
 from termtide.concordance._kernels.cells import fit_rates
+from termtide.terms import distinct, relate
 
 
 def selected(table):
@@ -103,3 +104,55 @@ def test_long_texts_are_measured_by_occurrences():
     np.testing.assert_allclose(
         (table.counts / table.exposure)[table.rows_of(["tide"])], [[0.005, 0.1]]
     )
+
+
+def test_a_subject_is_no_fragment_no_name_with_a_year_and_no_word_of_style():
+    texts = ["zero-shot parsing", "few-shot parsing", "SemEval-2001", "WMT01", "CD19", "novel"] * 4
+    texts += ["parsing"] * 9
+    table = tt.count_terms(documents(texts, [2001] * len(texts)), ngrams=(1, 2))
+    fragment, dated, subject = (totals_of(table, name) for name in ("fragment", "dated", "subject"))
+    assert fragment["shot"]
+    assert {key for key in dated if dated[key]} == {"semeval-2001", "wmt01"}
+    assert subject["parsing"] & subject["cd19"]
+    assert not any(subject[key] for key in ("shot", "semeval-2001", "wmt01", "novel"))
+
+
+def test_the_usual_spelling_is_that_of_its_time():
+    texts, years = ["behaviour"] * 3 + ["behavior"] * 7, [2000] * 5 + [2001] * 5
+    table = tt.count_terms(documents(texts, years))
+    assert totals_of(table, "variant_of") == {"behavior": None, "behaviour": "behavior"}
+    assert totals_of(table.until(2000), "variant_of")["behavior"] == "behaviour"
+
+
+def test_a_term_in_titles_is_more_prominent_than_one_in_passing():
+    table = tt.count_terms(documents(["Tide. Sand"] * 10, titles=["Tide"] * 10))
+    tide, sand = table.rows_of(["tide", "sand"])
+    np.testing.assert_allclose(table.about.sum(axis=1)[[tide, sand]], [10, 1])
+    assert table.terms["prominence"][int(tide)] > 9 * table.terms["prominence"][int(sand)]
+
+
+def test_terms_repeat_each_other_as_parts_other_names_and_cognates():
+    table = tt.count_terms(documents(["Neural machine translation (NMT) needs data"] * 5))
+    keys = ["neural machine translation", "translation", "nmt", "fine tuning", "finetuned"]
+    keys += ["mexico", "mexican", "transfer", "transformer"]
+    inside, same, cognate = (np.argwhere(np.tril(found)).tolist() for found in relate(keys, table))
+    assert (inside, same, cognate) == ([[1, 0]], [[2, 0], [4, 3]], [[6, 5]])
+    kept = distinct(pl.DataFrame({"key": keys}), 4, table)["key"].to_list()
+    assert kept == ["neural machine translation", "fine tuning", "mexico", "transfer"]
+
+
+@pytest.mark.parametrize(
+    ("counts", "options", "message"),
+    [
+        ([[0.5, 1]], {}, "whole numbers.*not 0.5"),
+        ([[-1, 1]], {}, "whole numbers.*not -1"),
+        ([[np.nan, 1]], {}, "whole numbers"),
+        ([1, 2], {}, "matrix"),
+        ([[1, 2], [3]], {}, "matrix"),
+        ([[1, 2]], {"documents": [5, 2.5]}, "`documents` must be whole"),
+        ([[1, 2]], {"terms": ["a", "b"]}, "`terms` needs 1"),
+    ],
+)
+def test_counts_are_whole_numbers(counts, options, message):
+    with pytest.raises(tt.InputError, match=message):
+        tt.TermTable.from_counts(counts, **options)

@@ -3,6 +3,7 @@
 from termtide.terms.concordance import Concordance, index_corpus
 from termtide.terms.counting import count_terms
 from termtide.terms.ready_made import read_term_table
+from termtide.terms.relations import distinct, relate
 from termtide.terms.suggestions import find_variants, suggest_thesaurus
 from termtide.terms.table import TermTable
 
@@ -10,8 +11,10 @@ __all__ = [
     "Concordance",
     "TermTable",
     "count_terms",
+    "distinct",
     "find_variants",
     "index_corpus",
     "read_term_table",
+    "relate",
     "suggest_thesaurus",
 ]

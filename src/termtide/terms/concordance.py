@@ -29,7 +29,6 @@ from termtide.corpus import Corpus, read_corpus
 from termtide.settings import CorpusSettings, TermSettings
 from termtide.settings.base import Part
 from termtide.terms.rules import Rules
-from termtide.terms.selection import flag_terms
 from termtide.terms.table import TermTable
 from termtide.workers import Kept, Workers
 
@@ -132,7 +131,7 @@ class Concordance:
         periods = self.corpus.periods.with_columns(tokens=self.stratum_tokens.sum(axis=1))
         documents, vocabulary = self.stratum_documents.sum(axis=1), self.vocabulary
         return TermTable(
-            flag_terms(terms.with_columns(titled=self.titled), cells, documents, settings),
+            terms.with_columns(titled=self.titled),
             periods.select("period", "time", "documents", "tokens", "partial"),
             cells,
             self.stratum_documents,
@@ -146,7 +145,7 @@ class Concordance:
                 "types": vocabulary.types,
                 "stems": vocabulary.stems,
             },
-        )
+        ).flagged()
 
     def holdings(
         self, groups: Groups, at_most: int = 200_000, periods: Sequence[int] | None = None

@@ -88,7 +88,11 @@ def _count(concordance: Concordance) -> TermTable:
         )
 
     (terms, cells), facts = Workers(settings.threads).together(order_and_link, describe)
-    return concordance.table(terms.hstack(facts[terms["row"]]), cells, settings)
+    defined = concordance.acronyms.select(key="acronym", stands_for="phrase").unique(
+        "key", keep="first"
+    )
+    terms = terms.hstack(facts[terms["row"]]).join(defined, "key", "left", maintain_order="left")
+    return concordance.table(terms, cells, settings)
 
 
 def _keys(words: NDArray[np.int32], vocabulary: Vocabulary) -> pl.Series:

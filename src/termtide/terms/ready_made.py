@@ -14,7 +14,6 @@ from termtide.concordance.forms import WordForms
 from termtide.errors import SettingError
 from termtide.settings import TermSettings
 from termtide.terms.rules import Rules, describe_unmatched
-from termtide.terms.selection import flag_terms
 from termtide.terms.sheets import read_sheet
 from termtide.terms.storage import open_table, stored_description
 from termtide.terms.table import TermTable
@@ -85,10 +84,9 @@ def _select(table: TermTable, settings: TermSettings, was: TermSettings | None =
             terms = terms.with_columns(glossary=keys.is_in(listed))
         allowed = rules.allows(keys)
         terms, cells = terms.filter(allowed), cells.take(np.flatnonzero(allowed))
-    terms = flag_terms(terms, cells, table.periods["documents"].to_numpy(), settings)
     return replace(
         table, terms=terms, cells=cells, settings=settings, unmatched=unmatched, warnings=warnings
-    )
+    ).flagged()
 
 
 def _merge(

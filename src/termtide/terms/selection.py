@@ -1,16 +1,20 @@
-"""Which of the counted terms go on to the analyses."""
+"""What each counted term is: a subject, a word of style, a fragment or a name with a year."""
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.concordance.cells import Cells
+from termtide.concordance.cells import MEASURES, Cells
 from termtide.concordance.strata import STRATA
 from termtide.settings import TermSettings
 from termtide.terms.generic import is_kept_out_of_titles
+from termtide.terms.prominence import prominence
+from termtide.terms.wording import describe_wording
 
-FRAGMENT = 0.9
-"""A term is a fragment if one longer phrase holds this much of its occurrences."""
+_FOLDED = 0.9
+"""A term folds into a longer phrase that holds this much of its occurrences."""
+_BOUND = 0.6
+"""It is a fragment already if a few longer phrases hold this much."""
 
 _NUMBERS = ("number", "without_last", "without_first", "first_word", "last_word")
 FACTS = {
@@ -22,6 +26,7 @@ FACTS = {
     "titled": pl.lit(False),
     # The longer phrase that it folds into, where the user's lists took that out of the table.
     "part_of": pl.lit(None, pl.String),
+    "stands_for": pl.lit(None, pl.String),
     # Its number, and the numbers of the terms that it holds.
     **dict.fromkeys(_NUMBERS, pl.lit(-1, pl.Int32)),
 }
@@ -29,19 +34,24 @@ FACTS = {
 
 
 def flag_terms(
-    terms: pl.DataFrame, cells: Cells, documents: NDArray[np.int64], settings: TermSettings
+    terms: pl.DataFrame,
+    cells: Cells,
+    periods: pl.DataFrame,
+    settings: TermSettings,
+    language: str,
+    *,
+    long: bool,
 ) -> pl.DataFrame:
-    """Add totals and flags to `key`, `term` and any FACTS. `documents` are each period's."""
-    totals = cells.totals()
+    """Add totals and flags to `key`, `term` and any FACTS. `long` says that texts are long."""
+    if "spelling" not in terms or terms["spelling"].has_nulls():
+        terms = describe_wording(terms, language)
+    sizes, totals = periods["documents"].to_numpy(), cells.totals()
     terms = terms.with_columns(
         **{
             name: pl.col(name).fill_null(default) if name in terms else default
             for name, default in FACTS.items()
         },
-        words=pl.col("key").str.count_matches(" ", literal=True).cast(pl.Int32) + 1,
-        documents=totals[:, 0],
-        occurrences=totals[:, 1],
-        titles=totals[:, 2],
+        **dict(zip(MEASURES, totals.T, strict=True)),
     )
     rows = np.full(terms.select(_NUMBERS).to_numpy().max(initial=0) + 2, -1)
     rows[terms["number"].to_numpy()] = np.arange(len(terms))
@@ -49,28 +59,89 @@ def flag_terms(
     is_frequent = settings.is_frequent(totals[:, 0], totals[:, 1])
     is_listed = terms["glossary"].to_numpy()
     is_generic = _generic(terms, cells, rows) & ~is_listed
-    folded_into = terms["key"].clear(len(terms))
+    folded_into, is_fragment = terms["key"].clear(len(terms)), np.zeros(len(terms), bool)
     if settings.fold_fragments:
-        folded_into = _fold(terms, rows, is_frequent, is_generic, settings.ngrams[1]).fill_null(
-            terms["part_of"]
-        )
-        folded_into = pl.select(pl.when(~terms["glossary"]).then(folded_into)).to_series()
+        folded_into = _fold(terms, rows, is_frequent, is_generic, settings.ngrams[1])
+        folded_into = folded_into.fill_null(terms["part_of"]).set(terms["glossary"], None)
+        is_fragment = _is_bound(terms, rows, is_frequent & ~is_generic) & ~is_listed
+    is_folded = folded_into.is_not_null().to_numpy()
+    titled = bool(terms["titled"].any())
+    flags = {
+        "generic": is_generic,
+        "folded_into": folded_into,
+        "selected": _select(terms, cells, sizes, is_frequent & ~is_folded, settings),
+        "fragment": is_fragment | is_folded,
+        "dated": _is_dated(terms, cells, periods["time"].to_numpy()) & ~is_listed,
+        "prominence": prominence(cells, sizes, titled=titled, long=long),
+    }
+    terms = terms.with_columns(**flags, titles=pl.when("titled").then("titles"))
+    subject = pl.col("selected") & ~pl.any_horizontal("generic", "fragment", "dated")
+    terms = terms.with_columns(subject=subject, variant_of=_usual_spellings(terms))
+    derived = ("subject", "plain", "variant_of", "spelling", "year")
+    return terms.select("key", "term", "words", *MEASURES, *flags, *derived, *FACTS)
 
-    selected = is_frequent & folded_into.is_null().to_numpy()
+
+def _select(
+    terms: pl.DataFrame,
+    cells: Cells,
+    sizes: NDArray[np.int64],
+    selected: NDArray[np.bool_],
+    settings: TermSettings,
+) -> NDArray[np.bool_]:
     selected &= terms["is_relative"].fill_null(1).to_numpy() >= settings.min_is
     if settings.min_share or settings.min_run > 1:
-        selected &= _has_run(cells, documents, settings)
+        selected &= _has_run(cells, sizes, settings)
     if settings.glossary:
-        selected &= is_listed
+        selected &= terms["glossary"].to_numpy()
     elif settings.top_phrases is not None:
         strength = terms["is_absolute"].to_numpy()
         phrases = np.flatnonzero(selected & ~np.isnan(strength))
         ranked = phrases[np.argsort(-strength[phrases], kind="stable")]
         selected[ranked[settings.top_phrases :]] = False
-    flags = {"generic": is_generic, "folded_into": folded_into, "selected": selected}
-    return terms.with_columns(**flags, titles=pl.when("titled").then("titles")).select(
-        "key", "term", "words", "documents", "occurrences", "titles", *flags, *FACTS
+    return selected
+
+
+def _usual_spellings(terms: pl.DataFrame) -> pl.Series:
+    """For each rarer spelling of a term, the key of the commonest."""
+    spelt = terms.select("key", "spelling", "documents", "generic").with_row_index()
+    spelt = spelt.filter(~pl.col("generic")).filter(pl.col("spelling").is_duplicated())
+    rarer = (
+        spelt.sort("documents", "key", descending=[True, False])
+        .with_columns(usual=pl.col("key").first().over("spelling"))
+        .filter(pl.col("key") != pl.col("usual"))
+        .sort("index")
     )
+    return terms["key"].clear(len(terms)).scatter(rarer["index"], rarer["usual"])
+
+
+def _is_dated(terms: pl.DataFrame, cells: Cells, times: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Two digits name a year only if the term is mostly confined to it: "WMT18", but not "CD19"."""
+    year = terms["year"].fill_null(-1).to_numpy()
+    is_dated, short = year >= 100, np.flatnonzero((year >= 0) & (year < 100))
+    counts = cells.take(short).by_period("documents", len(times))
+    in_year = (counts * (np.floor(times) % 100 == year[short, None])).sum(axis=1)
+    is_dated[short] = in_year > 0.8 * counts.sum(axis=1)
+    return is_dated
+
+
+def _is_bound(
+    terms: pl.DataFrame, rows: NDArray[np.int64], counts: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """Whether a term mostly stands inside longer ones, like "shot" in "zero-shot", "few-shot".
+
+    For a word its three commonest extensions on one side count, and for a phrase only one.
+    """
+    occurrences, is_word = terms["occurrences"].to_numpy(), terms["words"].to_numpy() == 1
+    is_bound = np.zeros(len(terms), bool)
+    for side in ("without_first", "without_last"):
+        part = rows[terms[side].to_numpy()]
+        longer = np.flatnonzero(counts & (part >= 0))
+        longer = longer[np.argsort(part[longer] << 32 | 2**31 - occurrences[longer].clip(0, 2**31))]
+        part = part[longer]
+        is_common = np.arange(len(part)) - np.searchsorted(part, part) < 1 + 2 * is_word[part]
+        inside = np.bincount(part, occurrences[longer] * is_common, len(terms))
+        is_bound |= (inside > 0) & (inside >= _BOUND * occurrences)
+    return is_bound
 
 
 def _generic(terms: pl.DataFrame, cells: Cells, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -102,7 +173,7 @@ def _fold(
     tail, head = (rows[terms[side].to_numpy()] for side in ("without_first", "without_last"))
     for part in (tail, head):
         whole = np.flatnonzero(is_frequent & (part >= 0))
-        whole = whole[occurrences[whole] >= FRAGMENT * occurrences[part[whole]]]
+        whole = whole[occurrences[whole] >= _FOLDED * occurrences[part[whole]]]
         whole = whole[is_generic[part[whole]] | ~is_generic[whole]]
         home[part[whole]] = whole
     while not np.array_equal(home[home], home):

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from termtide.concordance.cells import MEASURES, Cells
 from termtide.errors import InputError
 from termtide.settings import TermSettings
-from termtide.terms.selection import FACTS, flag_terms
+from termtide.terms.selection import FACTS
 from termtide.terms.table import TermTable
 
 FORMAT = 1
@@ -121,7 +121,7 @@ def open_table(path: Path, whole: dict[str, Any]) -> TermTable:
         strata.select(MEASURES).to_numpy(order="c", writable=True),
     )
     return TermTable(
-        flag_terms(terms, cells, periods["documents"].to_numpy(), settings),
+        terms,
         periods,
         cells,
         np.array(whole["stratum_documents"]),
@@ -134,4 +134,4 @@ def open_table(path: Path, whole: dict[str, Any]) -> TermTable:
             whole["unmatched"], {"list": pl.String, "entry": pl.String}, orient="row"
         ),
         warnings=tuple(whole["warnings"]),
-    )
+    ).flagged()

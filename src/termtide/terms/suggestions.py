@@ -4,31 +4,11 @@ import polars as pl
 
 from termtide.terms.table import TermTable
 
-_BRITISH = [
-    (r"(\w{3})([iy])s(e|ed|er|ing|ation|able)\b", "${1}${2}z${3}"),
-    (r"(\w{3})our(|al|hood|ed|ing)\b", "${1}or${2}"),
-    (r"(cent|met|fib)re\b", "${1}er"),
-    (r"(\w{2}[ae])ll(ing|ed|er)\b", "${1}l${2}"),
-    (r"(pal|h|arch|an|p)ae([omd]|sth)", "${1}e${2}"),
-    ("logue", "log"),
-    ("artefact", "artifact"),
-]
-
 
 def find_variants(table: TermTable) -> pl.DataFrame:
     """Rows of `key` and `variant_of`, the key of the same term as it is more often written."""
-    plain = pl.col("key")
-    if table.languages[0] == "en":
-        for british, american in _BRITISH:
-            plain = plain.str.replace_all(british, american)
-    terms = table.terms.filter(~pl.col("generic")).select(
-        "key", "words", "documents", plain=plain.str.replace_many([" ", "-"], [""])
-    )
-    variants = terms.filter(pl.col("plain").is_duplicated()).sort(
-        "documents", "key", descending=[True, False]
-    )
-    variants = variants.select("key", variant_of=pl.col("key").first().over("plain"))
-    return variants.filter(pl.col("key") != pl.col("variant_of"))
+    variants = table.terms.drop_nulls("variant_of")
+    return variants.sort("documents", "key", descending=[True, False]).select("key", "variant_of")
 
 
 def suggest_thesaurus(table: TermTable) -> str:

@@ -18,6 +18,7 @@ from termtide.files import guard_formulas
 from termtide.results import Result
 from termtide.settings import TermSettings
 from termtide.terms.exposure import fit_exposure
+from termtide.terms.prominence import documents_about
 from termtide.terms.rules import Rules
 from termtide.terms.selection import flag_terms
 from termtide.workers import Workers
@@ -37,7 +38,8 @@ class TermTable(Result):
     terms: pl.DataFrame
     """A row per term: `key`, `term`, `words`; the totals `documents`, `occurrences` and `titles`
     (null where titles are unknown); Morrone's `is_absolute` and `is_relative`; the flags
-    `glossary`, `generic`, `folded_into` (a key) and `selected`; and `selection.FACTS`."""
+    `glossary`, `selected`, `generic`, `fragment`, `dated`, `subject` and `plain`; the keys
+    `folded_into`, `variant_of` and `stands_for`; and `prominence`. docs/terms.md explains them."""
     periods: pl.DataFrame
     """A row per period, in order: `period`, `time`, `documents`, `tokens`, `partial`."""
     cells: Cells
@@ -73,13 +75,16 @@ class TermTable(Result):
         `documents` and `tokens` are each period's totals; either defaults to the other, and both
         to the column sums. `times` default to 0, 1, 2 and so on.
         """
-        matrix = np.asarray(counts, dtype=np.int64)
+        matrix = _whole(counts, "counts", dimensions=2)
         n_terms, n_periods = matrix.shape
         names = [f"term {row}" for row in range(n_terms)] if terms is None else list(terms)
-        totals = [np.asarray(given, np.int64) for given in (documents, tokens) if given is not None]
+        given = {"documents": documents, "tokens": tokens}
+        totals = [_whole(sizes, name) for name, sizes in given.items() if sizes is not None]
         totals = totals or [matrix.sum(axis=0)]
-        cells = Cells.from_matrices(matrix, matrix)
-        settings = TermSettings(min_documents=1, fold_fragments=False)
+        for name, values in (given | {"terms": terms, "periods": periods, "times": times}).items():
+            needed = n_terms if name == "terms" else n_periods
+            if values is not None and np.size(values) != needed:
+                raise InputError(f"`{name}` needs {needed:,} values, to match the counts.")
         period_frame = pl.DataFrame(
             {
                 "period": [
@@ -95,13 +100,19 @@ class TermTable(Result):
             {"key": names, "term": names}, schema_overrides={"key": pl.String, "term": pl.String}
         )
         return cls(
-            flag_terms(term_frame, cells, totals[0], settings),
+            term_frame,
             period_frame,
-            cells,
+            Cells.from_matrices(matrix, matrix),
             totals[0][:, None],
             totals[-1][:, None],
-            settings,
-        )
+            TermSettings(min_documents=1, fold_fragments=False),
+        ).flagged()
+
+    def flagged(self) -> Self:
+        """The table with its terms' totals and flags worked out from its counts and settings."""
+        language, long = self.languages[0], self.measure == "occurrences"
+        terms = flag_terms(self.terms, self.cells, self.periods, self.settings, language, long=long)
+        return replace(self, terms=terms)
 
     def __len__(self) -> int:
         return self.terms.height
@@ -148,6 +159,16 @@ class TermTable(Result):
     def counts(self) -> NDArray[np.int32]:
         """`documents` or `occurrences`, as `measure` says."""
         return getattr(self, self.measure)
+
+    @property
+    def about(self) -> NDArray[np.float64]:
+        """Documents that are about each term, and a tenth of those that only mention it. In long
+        texts, its occurrences."""
+        if self.measure == "occurrences":
+            return self.occurrences.astype(np.float64)
+        titled = self.terms["titled"].any()
+        titles = self.cells.by_period("titles", self.periods.height) if titled else None
+        return documents_about(self.documents, self.occurrences, titles)
 
     @property
     def exposure(self) -> NDArray[np.float64]:
@@ -197,23 +218,21 @@ class TermTable(Result):
     def until(self, period: str | int) -> Self:
         """The table as it stood when the period with this label ended.
 
-        Its rows are the same, but totals, selection and folding use nothing later. IS needs the
-        whole corpus, so it is left empty and filters nothing. The concordance stays whole.
+        Its rows are the same, but totals and flags use nothing later. IS and `stands_for` need the
+        whole corpus, so they are left empty and filter nothing. The concordance stays whole.
         """
         labels = self.periods["period"].to_list()
         if str(period) not in labels:
             raise InputError(f"There is no period {period}: they run {labels[0]} to {labels[-1]}.")
         end = labels.index(str(period)) + 1
-        cells, documents = self.cells.before(end), self.stratum_documents[:end]
-        terms = self.terms.drop("is_absolute", "is_relative")
         return replace(
             self,
-            terms=flag_terms(terms, cells, documents.sum(axis=1), self.settings),
+            terms=self.terms.drop("is_absolute", "is_relative", "stands_for"),
             periods=self.periods.head(end),
-            cells=cells,
-            stratum_documents=documents,
+            cells=self.cells.before(end),
+            stratum_documents=self.stratum_documents[:end],
             stratum_tokens=self.stratum_tokens[:end],
-        )
+        ).flagged()
 
     def to_frame(self) -> pl.DataFrame:
         """A row per term and period in which it occurs."""
@@ -245,3 +264,18 @@ class TermTable(Result):
         return self.terms.select("term").hstack(
             matrix.with_columns(pl.lit(None, matrix.dtypes[0]).alias(label) for label in missing)
         )
+
+
+def _whole(values: ArrayLike, name: str, dimensions: int = 1) -> NDArray[np.int64]:
+    try:
+        numbers = np.asarray(values, np.float64)
+    except (TypeError, ValueError):
+        numbers = np.array(np.nan)
+    if numbers.ndim != dimensions:
+        raise InputError(
+            f"`{name}` must be a {'matrix' if dimensions == 2 else 'list'} of numbers."
+        )
+    largest = 2**31 - 1 if dimensions == 2 else 2**53
+    for wrong in numbers[~((numbers >= 0) & (numbers <= largest) & (numbers == np.floor(numbers)))]:
+        raise InputError(f"`{name}` must be whole numbers from 0 to {largest:,}, not {wrong:g}.")
+    return numbers.astype(np.int64)

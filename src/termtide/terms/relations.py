@@ -1,0 +1,67 @@
+"""Whether one term repeats another: as a part of it, another name for it, or a cognate."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.terms.table import TermTable
+from termtide.terms.wording import plain_spelling
+
+
+class Relations(NamedTuple):
+    """Matrices with a row and a column for each of some terms."""
+
+    inside: NDArray[np.bool_]
+    """Whether the row's term is a part of the column's."""
+    same: NDArray[np.bool_]
+    """Whether they are one term, as "fine-tuning", "finetuned" and "FT" may be."""
+    cognate: NDArray[np.bool_]
+    """Whether they differ only in how they end, as "Mexico" and "Mexican" do."""
+
+
+def relate(keys: Sequence[str], table: TermTable | None = None) -> Relations:
+    """How the terms with these keys are related. Only their table knows what acronyms stand for."""
+    keys = list(keys)
+    defined = table.terms.select("key", "stands_for").drop_nulls() if table else pl.DataFrame()
+    phrases = dict(defined.iter_rows())
+    spelt_out = [" ".join(phrases.get(word, word) for word in key.split()) for key in keys]
+    stems = plain_spelling(pl.Series(spelt_out, dtype=pl.String), endings=False).rank("dense")
+    same = (stems.to_numpy()[:, None] == stems.to_numpy()) & ~np.eye(len(keys), dtype=bool)
+    return Relations(_inside(keys), same, _cognate(keys))
+
+
+def distinct(ranked: pl.DataFrame, count: int, table: TermTable | None = None) -> pl.DataFrame:
+    """The first `count` rows whose `key` repeats no earlier one in any way."""
+    ranked = ranked.head(10 * count)
+    inside, same, cognate = relate(ranked["key"].to_list(), table)
+    repeats = np.tril(inside | inside.T | same | cognate).any(axis=1)
+    return ranked[np.flatnonzero(~repeats)[:count]]
+
+
+def _inside(keys: list[str]) -> NDArray[np.bool_]:
+    places: dict[str, list[int]] = {}
+    for place, key in enumerate(keys):
+        places.setdefault(key, []).append(place)
+    inside = np.zeros((len(keys), len(keys)), bool)
+    for phrase, words in enumerate(map(str.split, keys)):
+        for start in range(len(words)):
+            for stop in range(start + 1, len(words) + (start > 0)):
+                inside[places.get(" ".join(words[start:stop]), []), phrase] = True
+    return inside
+
+
+def _cognate(keys: list[str]) -> NDArray[np.bool_]:
+    related = np.zeros((len(keys), len(keys)), bool)
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    for place, one in enumerate(order):
+        root = keys[one][: max(4, len(keys[one]) - 2)]
+        for other in order[place + 1 :]:
+            if len(root) < 4 or not keys[other].startswith(root):
+                break
+            longest = len(root) + (6 if keys[other].startswith(keys[one]) else 4)
+            if len(keys[other]) <= longest and keys[other].count(" ") == keys[one].count(" "):
+                related[one, other] = related[other, one] = True
+    return related

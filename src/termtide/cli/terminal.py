@@ -17,8 +17,14 @@ def say(*lines: object, error: bool = False) -> None:
 
 
 def with_flags(text: str) -> str:
-    """Messages name a setting in backticks, as Python spells it."""
-    return re.sub(r"`([a-z][a-z0-9_]*)`", lambda name: "--" + name[1].replace("_", "-"), text)
+    """Messages give a setting in backticks as Python does: `years`, `text="title"`, `x=False`."""
+
+    def flag(setting: re.Match[str]) -> str:
+        name, value = setting[1].replace("_", "-"), (setting[2] or "").strip('"')
+        switch = {"False": f"--no-{name}", "True": f"--{name}", "": f"--{name}"}
+        return switch.get(value, f"--{name} {value}")
+
+    return re.sub(r"`([a-z][a-z0-9_]*)(?:=([^`]+))?`", flag, text)
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 import termtide
 
 LAYERS = [
-    {"errors", "results", "progress", "files", "wording"},
+    {"errors", "results", "progress", "files", "latex", "wording"},
     {"settings", "workers"},
     {"readers"},
     {"harvesting", "cleaning"},

@@ -46,11 +46,13 @@ def test_one_late_accent(tmp_path, monkeypatch, encoding, word):
     assert read(saved(tmp_path, content.encode(encoding))).records["title"][-1] == word
 
 
-def test_one_bad_byte_spoils_only_its_own_line(tmp_path):
+def test_a_given_encoding_wins_and_a_bad_byte_spoils_only_its_own_line(tmp_path):
     good = "2019,“Gödel”\n".encode() * 100
-    batch = read(saved(tmp_path, b"year,title\n" + good + b"2020,caf\xe9\n" + good))
+    path = saved(tmp_path, b"year,title\n" + good + b"2020,caf\xe9\n" + good)
+    assert "give its `encoding`" in read(path).notes[0]
+    batch = read(path, encoding="utf-8")
     assert set(batch.records["title"]) == {"“Gödel”", "caf\ufffd"}
-    assert [problem.line for problem in batch.problems] == [102]
+    assert ([problem.line for problem in batch.problems], batch.notes) == ([102], ())
 
 
 @pytest.mark.parametrize(
@@ -64,9 +66,9 @@ def test_one_bad_byte_spoils_only_its_own_line(tmp_path):
     ],
 )
 @pytest.mark.parametrize("rows", [1, 30])
-def test_other_code_pages_are_refused(tmp_path, title, encoding, rows):
-    with pytest.raises(InputError, match="save it as UTF-8"):
-        read(saved(tmp_path, ("year,title\n" + f"2019,{title}\n" * rows).encode(encoding)))
+def test_other_code_pages(tmp_path, title, encoding, rows):
+    batch = read(saved(tmp_path, ("year,title\n" + f"2019,{title}\n" * rows).encode(encoding)))
+    assert set(batch.records["title"]) == {title}
 
 
 @pytest.mark.parametrize(

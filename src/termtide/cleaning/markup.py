@@ -5,7 +5,8 @@ import unicodedata
 
 import polars as pl
 
-from termtide.cleaning.rewriting import WORD_EDGE, holds_any, rewrite, substitute, trimmed
+from termtide.cleaning.rewriting import holds_any, rewrite, substitute, trimmed
+from termtide.latex import decode_latex
 
 
 def _either(words: str) -> str:
@@ -35,29 +36,6 @@ _HTML = [
     (_tag(f"(?:{_BLOCK}|{_OTHER})"), " "),
 ]
 
-_GREEK = """alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi
-    chi psi omega"""
-_LETTERS = {
-    spelling: unicodedata.lookup(f"greek {case} letter {name.replace('mbd', 'md')}")
-    for name in _GREEK.split()
-    for spelling, case in ((name, "small"), (f"var{name}", "small"), (name.title(), "capital"))
-} | {"eps": "ε", "ell": "ℓ", "ss": "ß", "o": "ø", "O": "Ø", "l": "ł", "L": "Ł", "ae": "æ", "i": "i"}
-_LETTERS |= {"times": "×", "LaTeX": "LaTeX", "TeX": "TeX"}
-_ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
-_ACCENTS |= {"c": "\u0327", "v": "\u030c"}
-_STYLES = _either("text[a-z]* math[a-z]* emph underline boldsymbol bm mbox operatorname")
-_COMMANDS = [
-    (r"(?s)\\documentclass.*?\\begin\{document\}", ""),
-    (r"~?\\(?:cite[a-z]*|(?:eq|auto|c)?ref|label|url|footnote)\*?(?:\[[^\]]*\])*\{[^{}]*\}", "…"),
-    (r"\\(?:href|begin|end|usepackage|[hv]space|(?:text)?color)\*?(?:\[[^\]]*\])?\{[^{}]*\}", ""),
-    (r"\\\$", "\x03"),
-    (r"\\\\|\\[ ,;!]", " "),
-    (r"\\([%&#_])", "$1"),
-    (r"\\[-/]", ""),
-    (rf"\\(?:em|it|bf|rm|tt|sc|sf|cal){WORD_EDGE} ?", ""),
-    *[(rf"\\{_STYLES} ?\{{([^{{}}]*)\}}", "$1")] * 2,
-    (r"\\[(\[]([^\x01]*?)\\[)\]]", "\x01$1\x02"),
-]
 # A formula is marked by \x01 and \x02. Unless the text is plainly TeX, a dollar opens one only
 # before a non-space and closes one only after a non-space and before a non-digit: prices survive.
 _DOLLARS = [(r"\$\$([^$]+)\$\$|\$([^$]+)\$", "\x01$1$2\x02")]
@@ -157,16 +135,5 @@ def _mend(texts: pl.Series) -> pl.Series:
 
 
 def _read_commands(texts: pl.Series) -> pl.Series:
-    # Each command is closed with \x04, so that `\pi` is not found in `\pitchfork`.
-    closed = texts.str.replace_all(r"\\[a-zA-Z]+", "$0\x04")
-    letters = {f"\\{name}\x04": letter for name, letter in _LETTERS.items()}
-    texts = closed.str.replace_many(letters).str.replace_all("\x04", "", literal=True)
-    texts = rewrite(texts, texts.str.contains(r"""\\['`^"~]|\\[cv]\{"""), _read_accents)
-    return substitute(texts, _COMMANDS)
-
-
-def _read_accents(texts: pl.Series) -> pl.Series:
-    for sign, mark in _ACCENTS.items():
-        command = rf"\\{sign}\{{" if sign.isalpha() else rf"\\\x{ord(sign):x}\{{?"
-        texts = texts.str.replace_all(command + r"([a-zA-Z])\}?", f"${{1}}{mark}")
-    return texts.str.normalize("NFC")
+    decoded = decode_latex(texts.str.replace_all(r"\$", "\x03", literal=True))
+    return decoded.str.replace_all(r"\\[(\[]([^\x01]*?)\\[)\]]", "\x01$1\x02")

@@ -65,6 +65,7 @@ def named_columns(settings: CorpusSettings) -> Columns:
         id=settings.id_column,
         period=None if CALENDAR.fullmatch(settings.period) else settings.period,
         date_order=settings.date_order,
+        encoding=settings.encoding,
     )
 
 

@@ -45,9 +45,7 @@ class Names:
 
     def __init__(self, columns: Columns, family: str = "table") -> None:
         self.columns, self.family = columns, family
-        self.given = {
-            field: name for field, name in vars(columns).items() if name and field != "date_order"
-        }
+        self.given = {f: name for f, name in vars(columns).items() if name and f in SCHEMA}
         self._groups = _usual(family)
         paths = [name for groups in self._groups.values() for group in groups for name in group]
         paths += [*self.given.values(), *_OWN]

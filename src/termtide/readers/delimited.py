@@ -48,7 +48,7 @@ def find_header(head: str, names: Names) -> Header:
 
 
 def read_delimited(
-    blocks: Iterable[bytes], header: Header, names: Names, log: Log
+    blocks: Iterable[str], header: Header, names: Names, log: Log
 ) -> Iterator[pl.DataFrame]:
     names.check(header.cells, log)
     frames = _frames(blocks, header, Mender(Layout(header.cells, header.separator, names), log))
@@ -59,8 +59,8 @@ def read_delimited(
     return (frame.with_columns(unguarded) for frame in frames)
 
 
-def _frames(blocks: Iterable[bytes], header: Header, mender: Mender) -> Iterator[pl.DataFrame]:
-    blocks, rest = iter(blocks), b""
+def _frames(texts: Iterable[str], header: Header, mender: Mender) -> Iterator[pl.DataFrame]:
+    blocks, rest = map(str.encode, texts), b""
     while rest.count(b"\n") < header.line and (start := next(blocks, None)):
         rest += start
     rest = b"".join(rest.split(b"\n", header.line)[header.line :])

@@ -13,10 +13,11 @@ from termtide.readers import bibtex, columnar, jsons, markup, prose, tagged, wor
 from termtide.readers.columns import Names
 from termtide.readers.delimited import find_header, read_delimited
 from termtide.readers.fields import to_batches
-from termtide.readers.files import File, Opener, to_utf8
+from termtide.readers.files import File, Opener
 from termtide.readers.records import Batch, Columns, Log, Unreadable
 from termtide.readers.rows import Row, to_frames
 from termtide.readers.sources import Source
+from termtide.readers.text import decode
 
 _HEAD_BYTES = 2**18
 _UNSUPPORTED = {
@@ -29,7 +30,7 @@ _UNSUPPORTED = {
 
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table|\w+>\s*<)", re.IGNORECASE)
 
-_Parse = Callable[[Iterable[bytes], Log], Iterator[pl.DataFrame]]
+_Parse = Callable[[Iterable[str], Log], Iterator[pl.DataFrame]]
 
 
 def read_source(source: Source, columns: Columns = Columns()) -> Iterator[Batch]:  # noqa: B008
@@ -73,7 +74,7 @@ def _gathered(texts: list[Row], name: str, columns: Columns) -> Iterator[Batch]:
 
 def _read_file(file: File, opener: Opener, names: Names) -> Iterator[Batch | Row]:
     """A file's batches, or its row if it is a plain text."""
-    log = Log(file.name)
+    log, encoding = Log(file.name), names.columns.encoding
     with closing(opener.blocks(file, Log(file.name), _HEAD_BYTES)) as start:
         head = next(start, b"")
     if head.startswith(columnar.MAGIC):
@@ -85,25 +86,25 @@ def _read_file(file: File, opener: Opener, names: Names) -> Iterator[Batch | Row
     for magic, predicate in _UNSUPPORTED.items():
         if re.match(magic, head):
             raise log.refusal(predicate)
-    text = b"".join(to_utf8([head], Log(file.name))).decode()
+    text = "".join(decode([head], encoding, Log(file.name)))
     dates = prose.dates_in_name(file) if prose.is_text(file) else []
     may_be_prose = bool(dates) or (file.among_texts and prose.is_text(file))
     if not text.strip() and not may_be_prose:
         raise log.refusal("is empty.")
     if found := _recognise(text, names, may_be_prose, log):
         parse, names = found
-        read = lambda log: parse(to_utf8(opener.blocks(file, log), log), log)  # noqa: E731
+        read = lambda log: parse(decode(opener.blocks(file, log), encoding, log), log)  # noqa: E731
         yield from to_batches(read, names, log)
         return
-    body = b""
-    for block in to_utf8(opener.blocks(file, log), log):
+    body = ""
+    for block in decode(opener.blocks(file, log), encoding, log):
         body += block
         log.check_size(1, len(body))
     if len({date[:4] for date in dates}) > 1:
         log.note(f"has several years in its name, and was dated {dates[0]}.")
     if log.notes or log.problems:
         yield log.batch(Batch().records)
-    yield {"id": file.name, "date": dates[0] if dates else None, "abstract": body.decode()}
+    yield {"id": file.name, "date": dates[0] if dates else None, "abstract": body}
 
 
 def _recognise(
@@ -133,7 +134,7 @@ def _recognise(
         return None
     if min(starts) == starts[-1]:
         names = Names(names.columns, "bibtex")
-        return lambda text, log: to_frames(bibtex.read_bibtex(text, names, log)), names
+        return lambda text, log: bibtex.read_bibtex(text, names, log), names
     dialect = tagged.DIALECTS[starts.index(min(starts))]
     names = Names(names.columns, dialect.family)
     return lambda text, log: to_frames(tagged.read_tagged(text, dialect, names, log)), names

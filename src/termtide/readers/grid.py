@@ -10,10 +10,11 @@ import polars as pl
 from termtide.errors import InputError
 from termtide.readers import columnar, workbooks
 from termtide.readers.delimited import declared_separator
-from termtide.readers.files import Opener, reason, to_utf8
+from termtide.readers.files import Opener, reason
 from termtide.readers.records import Log
 from termtide.readers.rows import cell_text
 from termtide.readers.sources import find_files
+from termtide.readers.text import decode
 
 
 def _read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, Log]:
@@ -31,7 +32,7 @@ def _read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, Log]:
 def read_text(path: str | os.PathLike[str]) -> str:
     """A file's text, with "\\n" for line ends and no byte-order mark."""
     data, log = _read_bytes(path)
-    return b"".join(to_utf8([data], log)).decode()
+    return "".join(decode([data], None, log))
 
 
 def read_grid(path: str | os.PathLike[str]) -> list[list[str]]:
@@ -50,7 +51,7 @@ def read_grid(path: str | os.PathLike[str]) -> list[list[str]]:
             raise log.refusal(f"is a damaged Parquet file ({reason(error)}).") from None
         rows = [frame.columns, *(list(map(cell_text, row)) for row in frame.iter_rows())]
     else:
-        rows = _split(b"".join(to_utf8([data], log)).decode())
+        rows = _split("".join(decode([data], None, log)))
     rows = [[cell.strip() for cell in row] for row in rows]
     for row in rows:
         while row and not row[-1]:

@@ -28,7 +28,7 @@ class _Damaged(Exception):
 class _Scanner:
     """A place in a text that is loaded block by block."""
 
-    def __init__(self, blocks: Iterable[bytes], log: Log) -> None:
+    def __init__(self, blocks: Iterable[str], log: Log) -> None:
         self._blocks, self._log = iter(blocks), log
         self.text, self.at, self.line = "", 0, 1
 
@@ -36,7 +36,7 @@ class _Scanner:
         self._log.check_size(self.line, len(self.text) - self.at)
         block = next(self._blocks, None)
         if block is not None:
-            self.text, self.at = self.text[self.at :] + block.decode(), 0
+            self.text, self.at = self.text[self.at :] + block, 0
         return block is not None
 
     def move(self, to: int) -> None:
@@ -82,11 +82,11 @@ class _Scanner:
         self.move(found.end())
 
 
-def read_json(blocks: Iterable[bytes], names: Names, log: Log) -> Iterator[tuple[int, Row]]:
+def read_json(blocks: Iterable[str], names: Names, log: Log) -> Iterator[tuple[int, Row]]:
     return flattened(_records(blocks, names, log), names)
 
 
-def _records(blocks: Iterable[bytes], names: Names, log: Log) -> Iterator[tuple[int, Any]]:
+def _records(blocks: Iterable[str], names: Names, log: Log) -> Iterator[tuple[int, Any]]:
     scanner = _Scanner(blocks, log)
     opened, in_page = 0, False
     while between := scanner.match(_BETWEEN):

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from html.entities import html5
 from typing import Any
 
-from termtide.readers.files import split_at
 from termtide.readers.records import Log
 from termtide.readers.rows import Row
+from termtide.readers.text import split_at
 
 
 @dataclass(frozen=True)
@@ -105,14 +105,14 @@ DIALECTS = (
     ),
 )
 _LISTS = ("keywords", "type", "language")
-_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w{1,32};)?")
+_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w{1,32};)?")
 
 
-def _entity(match: re.Match[bytes]) -> bytes:
+def _entity(match: re.Match[str]) -> str:
     """DBLP's DTD defines HTML's entities. Any other ampersand is kept as it is written."""
-    name = match[1] or b""
-    characters = html5.get(name.decode())
-    return b"".join(b"&#%d;" % ord(c) for c in characters) if characters else b"&amp;" + name
+    name = match[1] or ""
+    characters = html5.get(name)
+    return "".join(f"&#{ord(c)};" for c in characters) if characters else "&amp;" + name
 
 
 def _text(found: Any) -> str:
@@ -121,7 +121,7 @@ def _text(found: Any) -> str:
     return " ".join(found.split())
 
 
-def read_xml(blocks: Iterable[bytes], dialect: Dialect, log: Log) -> Iterator[tuple[int, Row]]:
+def read_xml(blocks: Iterable[str], dialect: Dialect, log: Log) -> Iterator[tuple[int, Row]]:
     from lxml import etree
 
     parser = etree.XMLParser(
@@ -131,17 +131,17 @@ def read_xml(blocks: Iterable[bytes], dialect: Dialect, log: Log) -> Iterator[tu
         field: [etree.XPath(path, smart_strings=False) for path in paths]
         for field, paths in dialect.fields.items()
     }
-    start = re.compile(rf"<(?:({dialect.records})|{dialect.ignored})[\s>]".encode())
-    end = re.compile(rf"</(?:{dialect.records})>".encode())
-    root, piece, line = None, b"", 1
+    start = re.compile(rf"<(?:({dialect.records})|{dialect.ignored})[\s>]")
+    end = re.compile(rf"</(?:{dialect.records})>")
+    root, piece, line = None, "", 1
     for line, piece in split_at(start, blocks, log):
         tag = start.match(piece)
         if tag is None:
-            root = root or re.search(rb"<(PubmedArticleSet|dblp|feed|records)(?![^>]*/>)", piece)
+            root = root or re.search(r"<(PubmedArticleSet|dblp|feed|records)(?![^>]*/>)", piece)
         name = tag and tag[1]
-        body, closer, after = piece.partition(b"</%b>" % name) if name else (b"", b"", piece)
+        body, closer, after = piece.partition(f"</{name}>") if name else ("", "", piece)
         if stray := end.search(after):
-            before = body.count(b"\n") + after.count(b"\n", 0, stray.start())
+            before = body.count("\n") + after.count("\n", 0, stray.start())
             log.lost(line + before, "the start of the record that ends here is damaged")
         if not name:
             continue
@@ -161,10 +161,9 @@ def read_xml(blocks: Iterable[bytes], dialect: Dialect, log: Log) -> Iterator[tu
         if damage:
             log.recovered(line, damage)
         yield line, row
-    if root and b"</%b>" % root[1] not in piece:
-        log.note(
-            f"ends at line {line + piece.count(10)} without its closing tag: it may be cut off."
-        )
+    if root and f"</{root[1]}>" not in piece:
+        line += piece.count("\n")
+        log.note(f"ends at line {line} without its closing tag: it may be cut off.")
 
 
 def _row(record: Any, fields: dict[str, list[Any]]) -> Row:

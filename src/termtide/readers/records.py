@@ -52,6 +52,7 @@ class Columns:
     id: str | None = None
     period: str | None = None
     date_order: DateOrder | None = None
+    encoding: str | None = None
 
 
 class Problem(NamedTuple):

@@ -51,11 +51,11 @@ _IDENTIFIERS = ("LID", "AID")
 _Fields = dict[str, list[str]]
 
 
-def _fields(blocks: Iterable[bytes], dialect: Dialect, log: Log) -> Iterator[tuple[int, str, str]]:
+def _fields(blocks: Iterable[str], dialect: Dialect, log: Log) -> Iterator[tuple[int, str, str]]:
     """Each field's line, tag and text."""
     rest, line = "\n", 0
-    for block in chain(blocks, [b"\n"]):
-        text = rest + block.decode()
+    for block in chain(blocks, ["\n"]):
+        text = rest + block
         matches = list(dialect.tag.finditer(text))
         start = matches[0].start() if matches else 0
         line += text.count("\n", 0, start)
@@ -71,7 +71,7 @@ def _fields(blocks: Iterable[bytes], dialect: Dialect, log: Log) -> Iterator[tup
 
 
 def read_tagged(
-    blocks: Iterable[bytes], dialect: Dialect, names: Names, log: Log
+    blocks: Iterable[str], dialect: Dialect, names: Names, log: Log
 ) -> Iterator[tuple[int, Row]]:
     fields: _Fields = {}
     start, size, previous, value = 0, 0, "", ""

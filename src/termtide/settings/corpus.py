@@ -67,6 +67,8 @@ class CorpusSettings(Part):
     """The column that identifies records, if it has no usual name."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """How to read dates such as 03/04/2019, where the file does not show it."""
+    encoding: _Name | None = None
+    """The encoding of text files, such as utf-8, cp1250 or gbk. By default it is told from their bytes."""
 
     drop_duplicates: bool = True
     """Merge copies of a record, found by DOI or else by title and year."""
@@ -103,6 +105,15 @@ class CorpusSettings(Part):
         if codes is not None and not re.fullmatch("all|[a-z]{2}(,[a-z]{2})*", codes):
             raise ValueError("give a code of two letters such as en or fr, or all")
         return codes
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except LookupError:
+            raise ValueError("give the name of an encoding, such as utf-8, cp1250 or gbk") from None
+        return encoding
 
     @field_validator("years")
     @classmethod

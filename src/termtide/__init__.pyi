@@ -92,6 +92,7 @@ class _CorpusSettings(TypedDict, total=False):
     venue_column: str | None
     id_column: str | None
     date_order: Literal['dmy', 'mdy', 'ymd'] | None
+    encoding: str | None
     drop_duplicates: bool
     drop_non_articles: bool
     drop_foreign: bool

@@ -19,7 +19,7 @@ _HOMES = {
         "Smoothing",
         "score_partition",
     ),
-    "bursts": ("detect_bursts", "Bursts"),
+    "topics": ("detect_bursts", "Bursts"),
     "forecast": ("forecast_terms", "Forecast"),
     "report": ("plot",),
     "run.analysis": ("Analysis", "analyze"),

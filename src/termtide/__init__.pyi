@@ -4,7 +4,6 @@
 from collections.abc import Iterable
 from typing import Any, Literal, TypedDict, Unpack
 
-from termtide.bursts.result import Bursts as Bursts
 from termtide.comparison.compare import compare as compare
 from termtide.comparison.result import Comparison as Comparison
 from termtide.corpus.corpus import Corpus as Corpus
@@ -29,10 +28,11 @@ from termtide.settings import Settings as Settings
 from termtide.terms.counting import count_terms as count_terms
 from termtide.terms.ready_made import read_term_table as read_term_table
 from termtide.terms.table import TermTable as TermTable
-import termtide.bursts.result
+from termtide.topics.result import Bursts as Bursts
 import termtide.corpus.corpus
 import termtide.lifecycles.results
 import termtide.terms.table
+import termtide.topics.result
 
 __version__: str
 
@@ -105,6 +105,6 @@ class _CorpusSettings(TypedDict, total=False):
     scheduler: Any
 
 def cluster_lifecycles(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Lifecycles: ...
-def detect_bursts(table: termtide.terms.table.TermTable, **options: Unpack[_BurstSettings]) -> termtide.bursts.result.Bursts: ...
+def detect_bursts(table: termtide.terms.table.TermTable, **options: Unpack[_BurstSettings]) -> termtide.topics.result.Bursts: ...
 def find_eras(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Eras: ...
 def read_corpus(*inputs: Any, **options: Unpack[_CorpusSettings]) -> termtide.corpus.corpus.Corpus: ...

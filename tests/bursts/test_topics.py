@@ -158,3 +158,9 @@ def test_dispersion_hardly_depends_on_which_rare_terms_teach_the_prior():
         fitted = Dispersion.fit(sample, exposure[: len(sample)], spikes=True)
         found.append(fitted.of(counts[:500], exposure[:500]).mean())
     assert max(found) < 1.3 * min(found)
+
+
+def test_grouping_changes_no_burst(table, result):
+    for options in ({"topic_grouping": "hierarchical"}, {"topic_similarity": 0.9}):
+        other = tt.detect_bursts(table, **options)
+        assert other.bursts.drop("topic").equals(result.bursts.drop("topic"))

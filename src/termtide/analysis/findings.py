@@ -13,10 +13,10 @@ from termtide.settings import Settings
 from termtide.terms import TermTable
 
 if TYPE_CHECKING:
-    from termtide.bursts import Bursts
     from termtide.corpus import Corpus
     from termtide.forecast import Forecast
     from termtide.lifecycles import Eras, Lifecycles
+    from termtide.topics import Bursts
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,6 +1,5 @@
-"""Bursts of terms, and the topics that they form."""
+"""Bursts of terms, and terms that are fading."""
 
-from termtide.bursts.detect import detect_bursts
-from termtide.bursts.result import Bursts
+from termtide.bursts.detect import Detection, find_bursts
 
-__all__ = ["Bursts", "detect_bursts"]
+__all__ = ["Detection", "find_bursts"]

@@ -40,6 +40,13 @@ def spans_of(frame: pl.DataFrame, table: TermTable) -> Mask:
     return within(frame["start"].to_numpy(), frame["stop"].to_numpy(), table.observed.sum())
 
 
+def label_periods(frame: pl.DataFrame, table: TermTable) -> pl.DataFrame:
+    """Turn places among the periods that have documents into those periods' labels."""
+    labels = table.periods["period"].filter(table.observed)
+    names = [name for name in ("start", "peak", "end", "median") if name in frame.columns]
+    return frame.with_columns(labels.gather(frame[name]).alias(name) for name in names)
+
+
 def total(matrix: Matrix, periods: Mask | Matrix) -> Matrix:
     """Each row's sum over its own periods, or with its own weights."""
     return np.einsum("ij,ij->i", matrix, periods)

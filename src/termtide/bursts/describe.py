@@ -42,13 +42,6 @@ def describe(
     )
 
 
-def label_periods(frame: pl.DataFrame, table: TermTable) -> pl.DataFrame:
-    """Turn places among the periods that have documents into those periods' labels."""
-    labels = table.periods["period"].filter(table.observed)
-    names = [name for name in ("start", "peak", "end", "median") if name in frame.columns]
-    return frame.with_columns(labels.gather(frame[name]).alias(name) for name in names)
-
-
 def _heaviest_overlap(found: pl.DataFrame, others: pl.DataFrame) -> np.ndarray:
     """The greatest strength among the `others` of each row of `found` that overlap it."""
     own = found[others["row"]]

@@ -1,24 +1,23 @@
-"""From a term table to bursts, topics and fading terms."""
+"""From a term table to bursts and fading terms."""
+
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts.curves import Curves, blocks, has_spikes
-from termtide.bursts.describe import describe, label_periods
+from termtide.bursts.curves import Curves, blocks, has_spikes, label_periods
+from termtide.bursts.describe import describe
 from termtide.bursts.dispersion import Dispersion, band_sample
 from termtide.bursts.fading import find_fading, list_fading
-from termtide.bursts.grouping import group_bursts
 from termtide.bursts.kinship import Names
 from termtide.bursts.published import kleinberg_bursts, macd_bursts
-from termtide.bursts.result import Bursts
+from termtide.bursts.repeats import find_repeats
 from termtide.bursts.scan import scan, screen
 from termtide.bursts.significance import q_values, spike_rate
 from termtide.bursts.strength import crowding
-from termtide.bursts.topic_file import read_topic_file
-from termtide.bursts.topics import form_topics
 from termtide.errors import NotEnoughData
-from termtide.settings import BurstSettings, takes
+from termtide.settings import BurstSettings
 from termtide.terms import TermTable
 from termtide.workers import Workers
 
@@ -29,25 +28,38 @@ FEWEST_DOCUMENTS = 3
 """However often one or two long texts repeat a term, they make no burst."""
 
 _CLEAR_SPIKE = 0.001
-_BURST_COLUMNS = (
-    *("key", "term", "start", "peak", "end", "strength", "q_value", "topic", "ongoing", "ratio"),
-    *("share", "baseline", "documents", "macd", "kleinberg", "generic", "repeats"),
+_FADING_COLUMNS = (
+    "key",
+    "term",
+    "strength",
+    "q_value",
+    "peak",
+    "start",
+    "share",
+    "baseline",
+    "ratio",
 )
-_FADING_COLUMNS = ("key", "term", "strength", "q_value", "peak", "start", "share", "baseline")
 _FALLS = {
     **dict.fromkeys(("row", "peak", "first", "start"), pl.Int64),
     **dict.fromkeys(("share", "baseline", "q_value"), pl.Float64),
 }
 
 
-@takes(BurstSettings)
-def detect_bursts(table: TermTable, *, settings: BurstSettings) -> Bursts:
-    """Find when terms burst, group the bursts into topics, and list the terms that are fading.
+@dataclass(frozen=True, eq=False)
+class Detection:
+    """What `find_bursts` finds. `Bursts` describes the columns that users see."""
 
-    `options` are the fields of `BurstSettings`. Raises `NotEnoughData` if fewer than three periods
-    have documents, or if no term is selected.
-    """
-    rules, warnings = read_topic_file(settings.topics, table)  # type: ignore[arg-type]
+    bursts: pl.DataFrame
+    """A row per burst, strongest first, numbered by `burst`. `row` is its term's in the table, and
+    its periods are counted among those that have documents. `original` and `rank` are those of
+    `find_repeats`."""
+    fading: pl.DataFrame
+    tested: int
+    warnings: tuple[str, ...]
+
+
+def find_bursts(table: TermTable, *, settings: BurstSettings) -> Detection:
+    """Find and rank the bursts of the selected terms, and list those that are fading."""
     rows = np.flatnonzero(table.terms["selected"].to_numpy())
     _check(table, rows)
     names = Names.of(table)
@@ -55,24 +67,29 @@ def detect_bursts(table: TermTable, *, settings: BurstSettings) -> Bursts:
         found, falls = _scan_all(table, rows, settings)
     else:
         found, falls = _apply_published(table, rows, settings), pl.DataFrame(schema=_FALLS)
-
-    found = group_bursts(table, names, _describe_all(table, names, found, settings), settings)
-    found = _cut(found, settings)
-    topics = form_topics(table, names, found, rules, settings)
-    fading = list_fading(table, names, falls, settings.min_burst_ratio)
-    named = np.union1d(np.union1d(found["row"], fading["row"]), topics.rows)
-    return Bursts(
-        bursts=label_periods(found.with_columns(topics.of_burst), table).select(_BURST_COLUMNS),
-        topics=topics.topics,
-        members=topics.members,
-        examples=topics.examples,
-        fading=label_periods(fading, table).select(*_FADING_COLUMNS, "ratio"),
-        topic_table=topics.table,
-        term_table=table.take(named),
-        tested=len(rows),
-        settings=settings,
-        warnings=(*_cautions(table, settings), *warnings, *topics.warnings),
+    found = _mark_repeats(table, names, _describe_all(table, names, found, settings), settings)
+    fading = label_periods(list_fading(table, names, falls, settings.min_burst_ratio), table)
+    return Detection(
+        _cut(found, settings), fading.select(_FADING_COLUMNS), len(rows), _cautions(settings)
     )
+
+
+def _mark_repeats(
+    table: TermTable, names: Names, found: pl.DataFrame, settings: BurstSettings
+) -> pl.DataFrame:
+    found = found.with_row_index("burst")
+    repeats = find_repeats(table, names, found)
+    found = found.join(repeats, on="burst", how="left", maintain_order="left")
+    if settings.burst_method != "scan":
+        # The published detectors keep their published scores.
+        return found.with_columns(repeats=pl.lit(None, pl.String))
+    original = pl.col("original")
+    found = found.with_columns(
+        strength=pl.coalesce("rank", "strength"),
+        repeats=pl.when(original != pl.col("burst")).then(pl.col("key").gather(original)),
+    ).sort("strength", descending=True, maintain_order=True)
+    renumbered = found["burst"].arg_sort().gather(found["original"])
+    return found.drop("burst").with_row_index("burst").with_columns(original=renumbered)
 
 
 def _check(table: TermTable, rows: NDArray[np.int64]) -> None:
@@ -87,11 +104,11 @@ def _check(table: TermTable, rows: NDArray[np.int64]) -> None:
         )
 
 
-def _cautions(table: TermTable, settings: BurstSettings) -> list[str]:
+def _cautions(settings: BurstSettings) -> tuple[str, ...]:
     if settings.burst_method == "scan":
-        return []
+        return ()
     name = "MACD" if settings.burst_method == "macd" else "Kleinberg's model"
-    return [f"{name} does not test its bursts against chance, and finds some in pure noise too."]
+    return (f"{name} does not test its bursts against chance, and finds some in pure noise too.",)
 
 
 def _scan_all(

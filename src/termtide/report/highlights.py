@@ -5,10 +5,10 @@ import polars as pl
 
 from termtide.analysis.findings import Findings
 from termtide.bursts.kinship import cognates
-from termtide.bursts.result import Bursts
 from termtide.bursts.strength import IS_PLAIN_WORD
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.vocabulary import DATED
+from termtide.topics import Bursts
 
 LISTED_BURSTS = 200
 LISTED_TOPICS = 120

@@ -6,12 +6,12 @@ from importlib.metadata import version
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.timeline import Timeline
-from termtide.bursts.result import Bursts
 from termtide.corpus import Corpus
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Eras, Lifecycles
 from termtide.report.columns import EXCLUSIONS
 from termtide.terms import TermTable
+from termtide.topics import Bursts
 from termtide.wording import amount, counted, listed, percent
 
 REFERENCES = {

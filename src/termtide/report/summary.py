@@ -8,10 +8,10 @@ import polars as pl
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.timeline import Timeline
-from termtide.bursts.result import Bursts
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Eras, Lifecycles
 from termtide.report.highlights import distinct, likeliest, of_subjects, subject_forecasts
+from termtide.topics import Bursts
 from termtide.wording import counted
 
 NAMED = 5

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 from termtide.analysis.findings import Findings
 from termtide.analysis.timeline import Timeline
 from termtide.analysis.trends import describe_trends
-from termtide.bursts import detect_bursts
 from termtide.errors import NotEnoughData
 from termtide.forecast import forecast_terms
 from termtide.lifecycles import cluster_lifecycles, find_eras
@@ -16,6 +15,7 @@ from termtide.run.job import Counted, Job, StrPath
 from termtide.run.output import save_run
 from termtide.settings import BurstSettings, ForecastSettings, LifecycleSettings
 from termtide.settings.base import Part
+from termtide.topics import detect_bursts
 from termtide.wording import counted
 
 T = TypeVar("T")

@@ -9,7 +9,6 @@ import polars as pl
 from termtide.analysis.findings import Findings
 from termtide.analysis.timeline import Timeline
 from termtide.analysis.trends import curves
-from termtide.bursts import detect_bursts
 from termtide.concordance.forms import WordForms
 from termtide.errors import InputError, NotEnoughData, SettingError
 from termtide.results import Result
@@ -17,6 +16,7 @@ from termtide.run.job import TERMS_FILE, StrPath
 from termtide.run.output import SavedRun, open_run
 from termtide.settings import BurstSettings, Settings, TermSettings
 from termtide.terms import Concordance, TermTable, index_corpus, read_term_table
+from termtide.topics import detect_bursts
 from termtide.wording import amount, counted, percent
 
 CONTEXT = 110

@@ -3,7 +3,6 @@
 import polars as pl
 
 from termtide.bursts.macd import macd, prevalence
-from termtide.bursts.result import Bursts
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import table_frame
 from termtide.report.figures.figure import Figure
@@ -21,6 +20,7 @@ from termtide.report.figures.marks import (
 )
 from termtide.report.figures.theme import BLUE, FAINT, GRID, INK, MUTED, PALE_BLUE, RED
 from termtide.report.highlights import LISTED_BURSTS
+from termtide.topics import Bursts
 from termtide.wording import amount, counted
 
 STRONGEST = 25

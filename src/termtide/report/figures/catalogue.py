@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from termtide.analysis.findings import Findings
-from termtide.bursts.result import Bursts
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Lifecycles
 from termtide.report.figures import (
@@ -22,6 +21,7 @@ from termtide.report.figures.curves import term_panels, unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.highlights import both_ways, of_subjects, subject_forecasts
 from termtide.terms import TermTable
+from termtide.topics import Bursts
 
 PANELS = 12
 FEWEST_PERIODS = 3

@@ -7,7 +7,6 @@ import polars as pl
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.trends import Trends
-from termtide.bursts.result import Bursts
 from termtide.corpus import Corpus
 from termtide.errors import InputError, SettingError
 from termtide.forecast.result import Forecast
@@ -20,6 +19,7 @@ from termtide.report.figures.theme import SERIES
 from termtide.report.highlights import at_horizon
 from termtide.results import Result
 from termtide.terms import TermTable
+from termtide.topics import Bursts
 
 
 def figures_of_result(result: object, terms: Sequence[str]) -> dict[str, Figure]:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.timeline import Timeline
-from termtide.bursts.result import Bursts
 from termtide.lifecycles.results import Eras, Lifecycles
 from termtide.report.figures.curves import unit_of
 from termtide.report.highlights import LISTED_BURSTS, LISTED_TOPICS
+from termtide.topics import Bursts
 from termtide.wording import amount, counted
 
 CLUSTER_MEMBERS = 1_000

@@ -5,6 +5,9 @@ import pytest
 from bursts_stories import papers
 
 import termtide as tt
+from termtide.bursts import find_bursts
+from termtide.settings import BurstSettings
+from termtide.topics import form_topics, group_bursts
 
 
 @pytest.fixture
@@ -79,9 +82,9 @@ def test_rules_that_match_nothing_are_reported(run):
     result = run("label,period,terms\nA,,perovskite; phlogiston\nB,,silicon\nC,1066,memristor\n")
     assert result.warnings == (
         "mine.csv, topic A: no term matches phlogiston. A phrase is a term only if it reaches "
-        "--min-documents and fits --ngrams.",
+        "`min_documents` and fits `ngrams`.",
         "mine.csv, topic C: there is no period 1066, so the row takes every burst of its terms.",
-        "The topics file's B has no burst. Pin it to follow it anyway.",
+        "The topic B has no burst. Pin it to follow it anyway.",
     )
 
 
@@ -112,3 +115,35 @@ def test_faults_are_named(run, text, message):
 def test_pinned_topics_keep_the_order_of_the_file(run):
     result = run("label,pin\nsilicon,yes\nperovskite,yes\n")
     assert result.topics["label"].head(2).to_list() == ["silicon", "perovskite"]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"#Tubes": ["carbon nanotubes", "CNT"]},
+        [("label", "terms"), ("#Tubes", "carbon nanotubes; CNT")],
+        [{"label": "#Tubes", "terms": "carbon nanotubes; CNT", "pin": False}],
+        pl.DataFrame({"label": ["#Tubes"], "terms": ["carbon nanotubes; CNT"], "hide": [None]}),
+    ],
+    ids=["dict", "rows", "dicts", "frame"],
+)
+def test_rules_as_values_are_those_of_a_file(run, table, rules):
+    from_file = run("label,terms\n#Tubes,carbon nanotubes; CNT\n")
+    assert "#Tubes" in from_file.topics["label"]
+    assert tt.detect_bursts(table, topics=rules).topics.equals(from_file.topics)
+
+
+def test_renaming_pinning_and_hiding_read_no_documents(table, result):
+    edited = result.suggested_topics().with_columns(
+        pl.col("label").str.to_uppercase(),
+        pin=pl.col("label") == "perovskite",
+        hide=pl.col("label") == "graphene oxide",
+    )
+    settings = BurstSettings(topics=edited)
+    detection = find_bursts(table, settings=settings)
+    groups = group_bursts(table, detection, settings=settings)
+    renamed = form_topics(replace(table, concordance=None), detection, groups, settings=settings)
+    assert renamed.topics["label"][0] == renamed.topic_table.terms["term"][0] == "PEROVSKITE"
+    was = result.topics.filter(label="perovskite")["topic"].item()
+    assert (renamed.topic_table.documents[0] == result.topic_table.documents[was - 1]).all()
+    assert renamed.examples["record"][:3].equals(result.examples.filter(topic=was)["record"])

@@ -1,0 +1,98 @@
+"""The user's rules, which name, merge, pin, hide and pick topics."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from termtide.errors import InputError
+from termtide.readers import read_grid
+from termtide.settings.rules import Rule
+from termtide.terms import TermTable
+
+_FLAGS = ("pin", "draw", "hide")
+_YES = {"yes", "y", "x", "true", "1"}
+_NO = {"", "no", "n", "false", "0"}
+
+
+@dataclass(frozen=True)
+class TopicRule:
+    """One topic as the user wants it. It names terms, since topic numbers change between runs."""
+
+    label: str = ""
+    terms: tuple[tuple[int, float | None], ...] = ()
+    """Each term's row in the table, and the time of the burst that is meant, if not all are."""
+    pin: bool = False
+    draw: bool = False
+    hide: bool = False
+
+
+def read_rules(given: Rule, table: TermTable) -> tuple[list[TopicRule], list[str]]:
+    """The rules, and warnings about what matched nothing. Rows of one label merge."""
+    if given is None:
+        return [], []
+    source = given.name if isinstance(given, Path) else "`topics`"
+    # No row is a comment here, since a label may be "#MeToo".
+    header, *body = (read_grid(given) if isinstance(given, Path) else given) or [[]]
+    names = [name.strip().lower() for name in header]
+    if "label" not in names and "terms" not in names:
+        raise InputError(
+            f"{source} has no column named label or terms (found {', '.join(header) or 'none'})."
+            " Start from a copy of topics.suggested.csv."
+        )
+    lines = [dict(zip(names, map(_unguarded, line), strict=False)) for line in body]
+    rows = _find_rows(table, {term for line in lines for term in _terms_of(line)})
+    times = dict(table.periods.select("period", "time").iter_rows())
+    rules: dict[str, TopicRule] = {}
+    warnings = []
+    for line in filter(_terms_of, lines):
+        terms, period = _terms_of(line), line.get("period", "")
+        label = line.get("label") or terms[0]
+        where = f"{source}, topic {label}"
+        if unknown := [term for term in terms if term not in rows]:
+            warnings.append(
+                f"{where}: no term matches {'; '.join(unknown)}. A phrase is a term only if it "
+                "reaches `min_documents` and fits `ngrams`."
+            )
+        if period and period not in times:
+            warnings.append(
+                f"{where}: there is no period {period}, so the row takes every burst of its terms."
+            )
+        found = tuple((rows[term], times.get(period)) for term in terms if term in rows)
+        rule = rules.get(label.casefold(), TopicRule(label))
+        flags = (_is_set(line, name, where) or getattr(rule, name) for name in _FLAGS)
+        rules[label.casefold()] = TopicRule(rule.label, rule.terms + found, *flags)
+    return [rule for rule in rules.values() if rule.terms], warnings
+
+
+def _unguarded(cell: str) -> str:
+    """A run writes an apostrophe before text that a spreadsheet would take for a formula."""
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+
+
+def _terms_of(line: dict[str, str]) -> list[str]:
+    listed = line.get("terms") or line.get("label", "")
+    return [term.strip() for term in listed.split(";") if term.strip()]
+
+
+def _is_set(line: dict[str, str], name: str, where: str) -> bool:
+    answer = line.get(name, "").lower()
+    if answer not in _YES | _NO:
+        raise InputError(f"{where}: {name} cannot be {line[name]!r}. Write yes, or nothing.")
+    return answer in _YES
+
+
+def _find_rows(table: TermTable, typed: set[str]) -> dict[str, int]:
+    """The row of each term, typed as the table spells it or in any form that has its key."""
+    terms = table.terms.with_row_index("row")
+
+    def look_up(column: pl.Expr, wanted: dict[str, str]) -> dict[str, int]:
+        rows = dict(terms.filter(column.is_in(list(wanted.values()))).select(column, "row").rows())
+        return {phrase: rows[form] for phrase, form in wanted.items() if form in rows}
+
+    found = look_up(pl.col("term").str.to_lowercase(), {each: each.lower() for each in typed})
+    others = sorted(typed - found.keys())
+    keys = [each.lower() for each in others]
+    if others and table.concordance is not None:
+        keys = table.concordance.keys_of(others)
+    return found | look_up(pl.col("key"), dict(zip(others, keys, strict=True)))

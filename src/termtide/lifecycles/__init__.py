@@ -5,8 +5,8 @@ from termtide.lifecycles.criteria import score_partition
 from termtide.lifecycles.eras import find_eras
 from termtide.lifecycles.normalising import normalise
 from termtide.lifecycles.results import Eras, Lifecycles, Partition, Smoothing
-from termtide.lifecycles.shares import smooth_shares
 from termtide.lifecycles.smoothing import smooth
+from termtide.terms.smoothing import smooth_shares
 
 __all__ = [
     "Eras",

@@ -8,10 +8,10 @@ from termtide.lifecycles.kmeans import fill_empty
 from termtide.lifecycles.mixture import Fit, Mixture
 from termtide.lifecycles.normalising import divide
 from termtide.lifecycles.results import Floats, Labels
-from termtide.lifecycles.shares import smooth_shares
 from termtide.lifecycles.sweep import Placement, Sweep, explained, runner_up
 from termtide.lifecycles.weights import Counts
 from termtide.settings import LifecycleSettings
+from termtide.terms.smoothing import smooth_shares
 from termtide.terms.table import TermTable
 from termtide.workers import Workers
 

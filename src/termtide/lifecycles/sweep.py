@@ -9,10 +9,10 @@ import polars as pl
 from termtide.lifecycles.gains import Advice
 from termtide.lifecycles.normalising import divide
 from termtide.lifecycles.results import Floats, Labels, Partition, Smoothing
-from termtide.lifecycles.shares import smooth_shares
 from termtide.lifecycles.weights import Counts
 from termtide.lifecycles.wording import list_terms, name_shape
 from termtide.settings import LifecycleSettings
+from termtide.terms.smoothing import smooth_shares
 from termtide.terms.table import TermTable
 from termtide.workers import Workers, one_blas_thread
 

@@ -11,14 +11,10 @@ from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import PERCENT, Spec, category, grid, mark, number, panel, plot
 from termtide.report.figures.theme import SERIES
 from termtide.terms import TermTable
+from termtide.terms.smoothing import smooth_shares
 from termtide.wording import amount, percent
 
-_AVERAGES = ((10, 0), (4.5, 4), (2, 20), (1, 120))
-"""The relative width of each moving average, and the documents at which it is half believed."""
-_MISSED = 2
-"""A line that expects this many documents before a term's first use is wrong there."""
-_TRACE = 1e-9
-SMOOTH_LINE = "Lines are moving averages, which are wider where counts are low."
+SMOOTH_LINE = "Lines are smoothed, and more so where counts are low."
 
 
 @dataclass(frozen=True)
@@ -64,30 +60,11 @@ def unit_of(table: TermTable) -> Unit:
 
 
 def rates(table: TermTable) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Each term's points and the line through them, in the table's unit; NaN in empty periods.
-
-    Each narrower moving average corrects the wider one only as far as it has documents to go by. So
-    the line calms a rare term without blunting the sudden rise of a common one. It is zero
-    until the term's first use, unless the documents before that are too few to show an absence.
-    """
-    counts, exposure = table.counts.astype(np.float32), table.exposure.astype(np.float32)
-    repeats = (counts.sum(axis=1) + 1) / (table.documents.sum(axis=1, dtype=np.float32) + 1)
-    distance = (table.times[:, None] - table.times) / TimeAxis(table.periods).step
-    narrowest = max(0.5, len(distance) / 200)
-    line = np.zeros_like(counts)
-    for width, documents in _AVERAGES:
-        kernel = np.exp(-0.5 * np.minimum(distance / (narrowest * width), 7) ** 2).astype(
-            np.float32
-        )
-        found, out_of = counts @ kernel, exposure @ kernel + _TRACE
-        evidence = np.maximum(found, line * out_of) / repeats[:, None] + _TRACE
-        line += (found / out_of - line) * evidence / (evidence + documents)
-    unused = counts.cumsum(axis=1) == 0
-    was_absent = (line * exposure * unused).sum(axis=1) > _MISSED * repeats
-    line[unused & was_absent[:, None]] = 0
-    line[line < line.max(axis=1, keepdims=True) / 1000] = 0
+    """Each term's points and the line through them, in the table's unit; NaN in empty periods."""
+    repeats = ((table.counts.sum(axis=1) + 1) / (table.documents.sum(axis=1) + 1))[:, None]
+    line = smooth_shares(table.counts / repeats, table.exposure / repeats, table.times)
     missing = np.where(table.observed, 0, np.nan)
-    points, line = table.counts / (table.exposure + missing), line + missing
+    points = table.counts / (table.exposure + missing)
     ceiling = 1 if table.measure == "documents" else np.inf
     factor = unit_of(table).factor
     return np.minimum(points, ceiling) * factor, np.minimum(line, ceiling) * factor

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from termtide.lifecycles import smooth_shares
+
+TIMES = np.delete(np.arange(60.0), [20, 21, 22])
+SIZES = 30 * 1.1**TIMES
+
+
+def test_a_constant_share_is_flat_in_a_growing_corpus():
+    counts = np.random.default_rng(0).poisson(0.01 * SIZES, (50, len(TIMES)))
+    errors = np.abs(smooth_shares(counts, SIZES, TIMES) / 0.01 - 1).max(axis=1)
+    assert np.median(errors) < 0.1
+
+
+def test_shares_follow_a_real_peak_and_ignore_a_thin_period():
+    true = 0.002 + 0.1 * np.exp(-0.5 * ((TIMES - 45) / 3) ** 2)
+    counts, sizes = np.random.default_rng(0).poisson(true * SIZES), SIZES.copy()
+    counts[10], sizes[10] = 1, 1
+    assert_allclose(smooth_shares(counts, sizes, TIMES), true, atol=0.015)
+
+
+def test_shares_are_missing_without_exposure_and_do_not_depend_on_other_terms():
+    counts = np.array([[0, 0, 0, 0, 0], [1, 0, 9, 30, 4], [5, 0, 5, 1, 0]])
+    sizes, times = [100, 0, 100, 100, 100], range(5)
+    shares = smooth_shares(counts, sizes, times)
+    assert_allclose(shares[0], [0, np.nan, 0, 0, 0])
+    assert_allclose(shares[1], smooth_shares(counts[1], sizes, times))
+    assert np.nansum(shares[1]) == pytest.approx(0.44, rel=0.01)

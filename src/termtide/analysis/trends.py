@@ -1,6 +1,5 @@
 """Plain descriptions of a term table: the commonest terms, and each period's own."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.results import Result
-from termtide.terms import TermTable
+from termtide.terms import TermTable, relate
 
 TOP_TERMS = 20
 TOPICS_PER_PERIOD = 3
@@ -37,8 +36,8 @@ class Trends(Result):
 
 
 def describe_trends(table: TermTable) -> Trends:
-    """The commonest terms, and those that belong to each period. None is generic or unselected."""
-    selected = (table.terms["selected"] & ~table.terms["generic"]).to_numpy()
+    """The commonest terms, and those that belong to each period, among the subjects."""
+    selected = table.terms["subject"].to_numpy()
     return Trends(_top_terms(table, selected), _trend_topics(table, selected))
 
 
@@ -80,12 +79,8 @@ def _trend_topics(table: TermTable, selected: NDArray[np.bool_]) -> pl.DataFrame
 
 def _is_new(ranked: pl.DataFrame) -> pl.Series:
     """Whether each term neither holds nor is part of one that ranks above it in its period."""
-    above: dict[int, list[str]] = defaultdict(list)
-    is_new = []
-    for median, key in ranked["median", "key"].rows():
-        words = f" {key} "
-        is_new.append(not any(words in other or other in words for other in above[median]))
-        above[median].append(words)
+    nested = (relate(own["key"].to_list()).inside for own in ranked.partition_by("median"))
+    is_new = [not row.any() for inside in nested for row in np.tril(inside | inside.T)]
     return pl.Series(is_new, dtype=pl.Boolean)
 
 

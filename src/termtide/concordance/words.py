@@ -2,12 +2,9 @@
 
 import polars as pl
 
-PREFIXES = (
-    "anti|auto|bi|bio|co|de|geo|hyper|inter|intra|macro|meta|micro|mis|mono|multi|neo|neuro|non|"
-    "poly|post|pre|proto|pseudo|quasi|re|semi|socio|sub|trans|tri|ultra|un|uni"
-)
-"""These are no words of their own, so a hyphen after one does not divide."""
+from termtide.concordance.english import WORDS
 
+PREFIXES = "|".join(WORDS["prefixes"])
 _LETTER = r"[\p{L}\p{M}\x{200C}\x{200D}]"
 _SIGN = r"[\p{L}\p{M}\p{N}\x{200C}\x{200D}]"
 _WORD = rf"{_SIGN}+(?:[-'&_]{_SIGN}+|\.[0-9]+|,[0-9]{{3}})*(?:\+\+?|#)?"

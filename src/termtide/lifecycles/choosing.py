@@ -3,7 +3,6 @@
 import numpy as np
 
 from termtide.errors import InputError, NotEnoughData
-from termtide.lifecycles.vocabulary import most_telling
 from termtide.lifecycles.weights import Counts
 from termtide.settings import LifecycleSettings
 from termtide.terms.table import TermTable
@@ -14,6 +13,9 @@ FEWEST_TERMS = 4
 MOST_TERMS = 50_000
 MOST_CELLS = 6_000_000
 USUAL_TERMS = 1000
+FEW_TERMS = 50
+"""No rule leaves fewer terms than this: in so small a table every term is wanted."""
+LEAST_COUNT = 8
 
 
 def choose_terms(table: TermTable, settings: LifecycleSettings) -> TermTable:
@@ -34,7 +36,7 @@ def choose_terms(table: TermTable, settings: LifecycleSettings) -> TermTable:
     wanted = settings.lifecycle_terms
     most = min(MOST_TERMS, MOST_CELLS // periods)
     if wanted != "all" and (wanted or len(rows) > most or not _is_users_list(table)):
-        rows = most_telling(table, rows, wanted or USUAL_TERMS)
+        rows = _most_prominent(table, rows, wanted or USUAL_TERMS)
     if len(rows) < FEWEST_TERMS:
         raise NotEnoughData(
             f"Life cycles and eras need at least {FEWEST_TERMS} terms, and {len(rows)} are "
@@ -46,6 +48,15 @@ def choose_terms(table: TermTable, settings: LifecycleSettings) -> TermTable:
             "selected. Give a glossary, or a number as lifecycle_terms."
         )
     return table.take(rows)
+
+
+def _most_prominent(table: TermTable, rows: np.ndarray, wanted: int) -> np.ndarray:
+    """Nothing here looks at how a term changes, which would find structure in noise."""
+    terms = table.terms
+    for is_wanted in (terms["subject"], terms["occurrences"] >= LEAST_COUNT):
+        kept = rows[is_wanted.to_numpy()[rows]]
+        rows = kept if len(kept) >= FEW_TERMS else rows
+    return np.sort(rows[np.argsort(-terms["prominence"].to_numpy()[rows], kind="stable")[:wanted]])
 
 
 def _is_users_list(table: TermTable) -> bool:

@@ -7,7 +7,6 @@ from termtide.analysis.findings import Findings
 from termtide.bursts.kinship import cognates
 from termtide.bursts.strength import IS_PLAIN_WORD
 from termtide.forecast.result import Forecast
-from termtide.lifecycles.vocabulary import DATED
 from termtide.topics import Bursts
 
 LISTED_BURSTS = 200
@@ -60,11 +59,10 @@ def both_ways(rows: pl.DataFrame, count: int) -> pl.DataFrame:
 def subject_forecasts(findings: Findings, result: Forecast) -> pl.DataFrame:
     """The forecasts at the horizon, but for general prose and terms that name a year, which must
     fall."""
-    generic = findings.table.terms.filter("generic")
+    generic = findings.table.terms.filter(subject=False)
     rows = at_horizon(result, result.terms).join(
         generic, on="key", how="anti", maintain_order="left"
     )
-    rows = rows.filter(~pl.col("key").str.contains(DATED))
     if findings.bursts is not None:
         # A plain word whose burst is over, like "patterns", is now just a word.
         over = findings.bursts.topics.filter(~pl.col("ongoing").any().over("key"))["key"].to_list()

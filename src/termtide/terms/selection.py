@@ -65,14 +65,13 @@ def flag_terms(
         folded_into = folded_into.fill_null(terms["part_of"]).set(terms["glossary"], None)
         is_fragment = _is_bound(terms, rows, is_frequent & ~is_generic) & ~is_listed
     is_folded = folded_into.is_not_null().to_numpy()
-    titled = bool(terms["titled"].any())
     flags = {
         "generic": is_generic,
         "folded_into": folded_into,
         "selected": _select(terms, cells, sizes, is_frequent & ~is_folded, settings),
         "fragment": is_fragment | is_folded,
         "dated": _is_dated(terms, cells, periods["time"].to_numpy()) & ~is_listed,
-        "prominence": prominence(cells, sizes, titled=titled, long=long),
+        "prominence": prominence(terms, cells, sizes, long=long),
     }
     terms = terms.with_columns(**flags, titles=pl.when("titled").then("titles"))
     subject = pl.col("selected") & ~pl.any_horizontal("generic", "fragment", "dated")

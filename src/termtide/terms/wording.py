@@ -2,15 +2,8 @@
 
 import polars as pl
 
-_BRITISH = [
-    (r"(\w{3})([iy])s(e|ed|er|ing|ation|able)\b", "${1}${2}z${3}"),
-    (r"(\w{3})our(|al|hood|ed|ing)\b", "${1}or${2}"),
-    (r"(cent|met|fib)re\b", "${1}er"),
-    (r"(\w{2}[ae])ll(ing|ed|er)\b", "${1}l${2}"),
-    (r"(pal|h|arch|an|p)ae([omd]|sth)", "${1}e${2}"),
-    ("logue", "log"),
-    ("artefact", "artifact"),
-]
+from termtide.concordance.english import AMERICAN
+
 _YEAR = r"(?:\b|\p{L})((?:19|20)[0-9]{2})\b|\p{L}([0-9]{2})\b"
 """As in "SemEval-2019", "EACL2021" or "WMT18"."""
 
@@ -28,7 +21,7 @@ def describe_wording(terms: pl.DataFrame, language: str) -> pl.DataFrame:
 
 def plain_spelling(keys: pl.Series, *, british: bool = True, endings: bool = True) -> pl.Series:
     """What all spellings of a key have in common: American, and with its words run together."""
-    for pattern, american in _BRITISH * british:
+    for pattern, american in AMERICAN.items() if british else ():
         keys = keys.str.replace_all(pattern, american)
     if not endings:
         keys = keys.str.replace_all(r"(\w{3})(?:ing |ed |ing$|ed$|e$)", "${1}")

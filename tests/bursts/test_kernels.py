@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import xlogy
 
-from termtide.bursts._kernels import best_windows, heaviest_runs, jump_deviances
+from termtide.bursts._kernels import best_windows, heaviest_runs
+from termtide.terms.dispersion import jump_deviances
 
 
 def curve(min_exposure):

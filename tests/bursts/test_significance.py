@@ -4,8 +4,8 @@ from scipy import optimize, stats
 
 from termtide.bursts._kernels import best_windows
 from termtide.bursts.curves import Curves
-from termtide.bursts.dispersion import Dispersion
 from termtide.bursts.significance import contrast, q_values, scan_p_values
+from termtide.terms.dispersion import Dispersion
 
 
 @pytest.mark.parametrize("dispersion", [1e-6, 0.05, 1.0])

@@ -7,8 +7,7 @@ from bursts_accuracy import shuffled
 from bursts_stories import FILLER, papers
 
 import termtide as tt
-from termtide.bursts.dispersion import Dispersion, band_sample
-from termtide.bursts.kinship import cognates
+from termtide.terms.dispersion import Dispersion, band_sample
 
 TOPICS = {
     ("carbon nanotubes (CNT)", "2003", "2006"),
@@ -133,11 +132,6 @@ def test_a_companion_with_a_past_of_its_own_stays_out_of_the_curve():
     perovskite = topic(result, "perovskite")
     assert result.bursts.filter(key="halide")["topic"].item() == perovskite["topic"]
     assert not result.topic_table.documents[perovskite["topic"] - 1, :16].any()
-
-
-def test_words_that_only_begin_alike_are_no_cognates():
-    related = cognates(["transfer", "transformer", "mexico", "mexican", "terror", "terrorism"])
-    assert np.argwhere(np.triu(related)).tolist() == [[2, 3], [4, 5]]
 
 
 def test_growth_within_sampling_noise_is_not_called_growing():

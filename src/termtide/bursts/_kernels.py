@@ -82,39 +82,3 @@ def best_windows(counts: Matrix, exposure: Matrix) -> tuple[NDArray[np.int64], M
             if ratio > evidence[row]:
                 evidence[row], windows[row, 0], windows[row, 1] = ratio, start, stop
     return windows, evidence
-
-
-@njit(cache=True, nogil=True)
-def jump_deviances(
-    counts: Matrix, exposure: Matrix, dispersions: Matrix, step_cost: float, spikes: bool
-) -> Matrix:
-    """How badly each dispersion explains the jumps between each term's neighbouring periods.
-
-    A jump that neither neighbouring jump takes half back may be a real step. It then costs no more
-    than `step_cost` beyond its best fit, so that a burst's own edges do not count as noise. Where
-    there can be no `spikes`, any jump may be a step.
-    """
-    n_terms, n_periods = counts.shape
-    deviances = np.zeros((n_terms, len(dispersions)))
-    jumps = np.zeros(n_periods + 1)
-    for row in range(n_terms):
-        for period in range(1, n_periods):
-            both = counts[row, period - 1] + counts[row, period]
-            part = exposure[row, period] / (exposure[row, period - 1] + exposure[row, period])
-            spread = math.sqrt(both * part * (1 - part))
-            jumps[period] = (counts[row, period] - both * part) / spread if spread > 0 else 0.0
-        for period in range(1, n_periods):
-            both = counts[row, period - 1] + counts[row, period]
-            if both <= 1:
-                continue
-            part = exposure[row, period] / (exposure[row, period - 1] + exposure[row, period])
-            jump, limit = jumps[period], math.inf
-            square = jump * jump
-            taken_back = min(jump * jumps[period - 1], jump * jumps[period + 1]) <= -square / 2
-            if square > 1 and not (spikes and taken_back):
-                limit = math.log(square) + 1 + step_cost
-            for column in range(len(dispersions)):
-                spread = 2 * part * (1 - part) * dispersions[column]
-                variance = 1 + (both - 1) * spread / (1 + spread)
-                deviances[row, column] += min(math.log(variance) + square / variance, limit)
-    return deviances

@@ -4,22 +4,20 @@ import numpy as np
 import polars as pl
 
 from termtide.bursts.curves import Curves, observed, spans_of, total
-from termtide.bursts.kinship import Names
 from termtide.bursts.published import burstiness, kleinberg_bursts
+from termtide.bursts.spelling import flag_respelt
 from termtide.bursts.strength import strength
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
 
 
-def describe(
-    found: pl.DataFrame, *, table: TermTable, names: Names, settings: BurstSettings
-) -> pl.DataFrame:
+def describe(found: pl.DataFrame, *, table: TermTable, settings: BurstSettings) -> pl.DataFrame:
     """Complete `found`, which holds every burst of its terms. What a detector has set stays."""
     rows, span = found["row"].to_numpy(), spans_of(found, table)
     distinct, place = np.unique(rows, return_inverse=True)
     calm = np.ones((len(distinct), span.shape[1]), bool)
     np.logical_and.at(calm, place, ~span)
-    some = names.flag_respelt(table, rows, span, calm[place], settings.min_burst_ratio)
+    some = flag_respelt(table, rows, span, calm[place], settings.min_burst_ratio)
 
     curves = Curves.of(some)
     share, baseline = curves.share(span), curves.share(calm[place], extra=0.5)
@@ -28,7 +26,7 @@ def describe(
     defaults = pl.DataFrame(
         {"peak": curves.peak(span), "strength": strength(some, span, share / baseline)}
     )
-    return found.hstack(some.terms["key", "term", "words", "generic"]).with_columns(
+    return found.hstack(some.terms["key", "term", "words", "plain", "generic"]).with_columns(
         *defaults.drop(found.columns, strict=False),
         all_documents=some.terms["documents"],
         end=pl.col("stop") - 1,

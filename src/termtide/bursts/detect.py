@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from termtide.bursts.curves import Curves, blocks, has_spikes, label_periods
 from termtide.bursts.describe import describe
-from termtide.bursts.dispersion import Dispersion, band_sample
 from termtide.bursts.fading import find_fading, list_fading
-from termtide.bursts.kinship import Names
 from termtide.bursts.published import kleinberg_bursts, macd_bursts
 from termtide.bursts.repeats import find_repeats
 from termtide.bursts.scan import scan, screen
@@ -19,6 +17,7 @@ from termtide.bursts.strength import crowding
 from termtide.errors import NotEnoughData
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
+from termtide.terms.dispersion import Dispersion, band_sample
 from termtide.workers import Workers
 
 FEWEST_PERIODS = 3
@@ -62,23 +61,20 @@ def find_bursts(table: TermTable, *, settings: BurstSettings) -> Detection:
     """Find and rank the bursts of the selected terms, and list those that are fading."""
     rows = np.flatnonzero(table.terms["selected"].to_numpy())
     _check(table, rows)
-    names = Names.of(table)
     if settings.burst_method == "scan":
         found, falls = _scan_all(table, rows, settings)
     else:
         found, falls = _apply_published(table, rows, settings), pl.DataFrame(schema=_FALLS)
-    found = _mark_repeats(table, names, _describe_all(table, names, found, settings), settings)
-    fading = label_periods(list_fading(table, names, falls, settings.min_burst_ratio), table)
+    found = _mark_repeats(table, _describe_all(table, found, settings), settings)
+    fading = label_periods(list_fading(table, falls, settings.min_burst_ratio), table)
     return Detection(
         _cut(found, settings), fading.select(_FADING_COLUMNS), len(rows), _cautions(settings)
     )
 
 
-def _mark_repeats(
-    table: TermTable, names: Names, found: pl.DataFrame, settings: BurstSettings
-) -> pl.DataFrame:
+def _mark_repeats(table: TermTable, found: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     found = found.with_row_index("burst")
-    repeats = find_repeats(table, names, found)
+    repeats = find_repeats(table, found)
     found = found.join(repeats, on="burst", how="left", maintain_order="left")
     if settings.burst_method != "scan":
         # The published detectors keep their published scores.
@@ -151,14 +147,12 @@ def _apply_published(
     return _cut(_strongest_first(found), settings)
 
 
-def _describe_all(
-    table: TermTable, names: Names, found: pl.DataFrame, settings: BurstSettings
-) -> pl.DataFrame:
+def _describe_all(table: TermTable, found: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     parts = [
         found.filter(pl.col("row").is_in(rows)) for rows in blocks(table, np.unique(found["row"]))
     ]
     workers = Workers(settings.threads)
-    found = pl.concat(workers.map(describe, parts, table=table, names=names, settings=settings))
+    found = pl.concat(workers.map(describe, parts, table=table, settings=settings))
     if settings.burst_method == "scan":
         found = found.filter(pl.col("documents") >= FEWEST_DOCUMENTS)
         found = found.with_columns(pl.col("strength") / crowding(found, table.observed.sum()))

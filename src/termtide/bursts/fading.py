@@ -5,11 +5,11 @@ import polars as pl
 
 from termtide.bursts._kernels import Matrix
 from termtide.bursts.curves import Curves, blocks, within
-from termtide.bursts.kinship import Names, nesting
 from termtide.bursts.significance import contrast, p_values
+from termtide.bursts.spelling import flag_respelt
 from termtide.bursts.strata import confirm
 from termtide.bursts.strength import strength
-from termtide.terms import TermTable
+from termtide.terms import TermTable, relate
 
 _LISTED = 2000
 _SHORTEST = 2
@@ -55,31 +55,28 @@ def find_fading(table: TermTable, curves: Curves, min_ratio: float, max_p: float
     ).filter((p <= max_p) & sizeable & lasting)
 
 
-def list_fading(
-    table: TermTable, names: Names, falls: pl.DataFrame, min_ratio: float
-) -> pl.DataFrame:
+def list_fading(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.DataFrame:
     """The `fading` frame of the result, without generic terms and repeats."""
     parts = (falls[block] for block in blocks(table, np.arange(len(falls))))
-    falls = pl.concat(_describe(table, names, part, min_ratio) for part in parts)
+    falls = pl.concat(_describe(table, part, min_ratio) for part in parts)
     falls = falls.filter(~pl.col("generic")).sort("strength", "row", descending=[True, False])
     falls = falls.head(_LISTED)
 
     keys, level = falls["key"].to_list(), falls["baseline"].to_numpy()
     strengths = falls["strength"].to_numpy()
-    parts = nesting(keys) & (level[:, None] < 4 * level)
+    related = relate(keys, table)
+    parts = related.inside & (level[:, None] < 4 * level)
     is_fragment = (parts & (strengths >= strengths[:, None] / 2)).any(axis=1)
-    repeats = np.tril((parts | parts.T | names.synonymy(keys)) & ~is_fragment).any(axis=1)
+    repeats = np.tril((parts | parts.T | related.same) & ~is_fragment).any(axis=1)
     return falls.filter(~is_fragment & ~repeats)
 
 
-def _describe(
-    table: TermTable, names: Names, falls: pl.DataFrame, min_ratio: float
-) -> pl.DataFrame:
+def _describe(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.DataFrame:
     """Its strength is what the earlier level would have as a burst, less for an older fall."""
     n_periods, start = table.observed.sum(), falls["start"].to_numpy()
     before = within(falls["first"].to_numpy(), start, n_periods)
     since = within(start, np.full(len(start), n_periods), n_periods)
-    some = names.flag_respelt(table, falls["row"].to_numpy(), before, since, min_ratio)
+    some = flag_respelt(table, falls["row"].to_numpy(), before, since, min_ratio)
     ratio = (falls["share"] / falls["baseline"]).to_numpy()
     earlier = strength(some, before, 1 / np.maximum(ratio, 1e-9))
     return falls.hstack(some.terms["key", "term", "generic"]).with_columns(

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed, spans_of
-from termtide.bursts.kinship import Names, nesting
-from termtide.bursts.strength import IS_PLAIN_WORD
-from termtide.terms import TermTable
+from termtide.terms import TermTable, relate
 
 COMPARED = 2000
 """Only this many bursts, the strongest, are compared with each other."""
@@ -28,21 +26,23 @@ class Wording:
     """Whether the row's term is a part of the column's."""
     synonyms: Mask
     """Whether one term is the other's acronym or variant, at the same time."""
+    cognates: Mask
     documents: Matrix
     """Each burst's documents by period."""
     words: NDArray[np.int64]
     is_plain: Mask
 
     @classmethod
-    def of(cls, table: TermTable, names: Names, bursts: pl.DataFrame, spans: Mask) -> Self:
+    def of(cls, table: TermTable, bursts: pl.DataFrame, spans: Mask) -> Self:
         """Count within each burst's periods in `spans`, which has a column per observed period."""
         keys, some = bursts["key"].to_list(), table.take(bursts["row"].to_numpy())
-        synonyms = names.synonymy(keys)
+        nested, synonyms, cognates = relate(keys, table)
         one, other = np.nonzero(synonyms)
         synonyms[one, other] = (spans[one] & spans[other]).any(axis=1)
-        is_plain = bursts.select(IS_PLAIN_WORD).to_series().to_numpy()
         documents = observed(some, some.documents) * spans
-        return cls(nesting(keys), synonyms, documents, bursts["words"].to_numpy(), is_plain)
+        return cls(
+            nested, synonyms, cognates, documents, *(c.to_numpy() for c in bursts["words", "plain"])
+        )
 
     def shared(self) -> Matrix:
         """The documents of each two bursts, as far as wording tells: a phrase's hold its parts."""
@@ -74,11 +74,11 @@ def cosines(shared: Matrix, sizes: Matrix) -> Matrix:
     return shared * np.outer(scale, scale)
 
 
-def find_repeats(table: TermTable, names: Names, found: pl.DataFrame) -> pl.DataFrame:
+def find_repeats(table: TermTable, found: pl.DataFrame) -> pl.DataFrame:
     """Rows of `burst` for the strongest of `found` that are not generic, with the `original` burst
     that each repeats (itself, if none) and a `rank`: its strength once repeats give theirs up."""
     bursts = found.filter(~pl.col("generic")).head(COMPARED)
-    wording = Wording.of(table, names, bursts, spans_of(bursts, table))
+    wording = Wording.of(table, bursts, spans_of(bursts, table))
     cosine = cosines(wording.shared(), wording.documents.sum(axis=1))
     parts = wording.nested & (cosine >= np.where(wording.is_plain, _SAME_AS_WORD, _SAME)[:, None])
     rank = wording.promote(bursts["strength"].to_numpy(), parts)

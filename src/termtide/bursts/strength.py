@@ -12,10 +12,7 @@ from termtide.bursts.curves import observed
 from termtide.terms import TermTable
 
 IS_PLAIN_WORD = pl.col("term").str.contains(r"^(?:[^\p{Lu}\d\s-]+|.{1,2})$")
-"""Neither a phrase nor a name."""
-
-_MENTION = 0.1
-"""What a passing mention is worth, against 1 for a document that is about the term."""
+_OUT_OF = {"documents": "documents", "occurrences": "tokens"}
 _PERIODS = 6
 _GENERATION = 12
 """A burst of more years than this is more an era's vocabulary than an event."""
@@ -33,7 +30,9 @@ def strength(table: TermTable, span: Mask, ratio: Matrix) -> Matrix:
     """The strength of a burst in each term of `table`, from the highest few periods of its span."""
     documents = table.periods["documents"].to_numpy()[table.observed]
     weights = documents / (documents + documents.mean() / 4)
-    heights = np.sort(_prominence(table) * weights * span, axis=1)[:, -_PERIODS:]
+    counts, sizes = observed(table, table.counts), table.periods[_OUT_OF[table.measure]].to_numpy()
+    about = observed(table, table.about) * counts / (counts + 2) / sizes[table.observed]
+    heights = np.sort(about * weights * span, axis=1)[:, -_PERIODS:]
     # A special issue or a single speech should not outrank years of work.
     is_over = ~span[:, -1]
     heights[is_over, -1] = 0.8 * heights[is_over, -2] + 0.2 * heights[is_over, -1]
@@ -59,28 +58,12 @@ def crowding(found: pl.DataFrame, n_periods: int) -> Matrix:
     return np.maximum(levels[peaks] / usual, 1) ** 0.55
 
 
-def _prominence(table: TermTable) -> Matrix:
-    """The share of documents that are about each term, less where it rests on very few.
-
-    Titles tell that best, and are there in every period. Without them, repeating a term tells it.
-    """
-    counts = observed(table, table.counts)
-    if table.measure == "occurrences":
-        return counts**2 / (counts + 2) / observed(table, table.exposure)
-    if table.terms["titles"].is_not_null().any():
-        about = observed(table, table.cells.by_period("titles", table.periods.height))
-    else:
-        about = np.minimum(observed(table, table.occurrences) - counts, counts)
-    documents = table.periods["documents"].to_numpy()[table.observed]
-    return (about + _MENTION * (counts - about)) * counts / (counts + 2) / documents
-
-
 def _specificity(table: TermTable) -> Matrix:
     """Phrases and names say more than plain words, and those more than everyday ones."""
     texts = table.periods["documents"].sum()
     if table.measure == "occurrences":
         texts = table.periods["tokens"].sum() // _PASSAGE
     spread = pl.col(table.measure) / texts
-    word = pl.when(IS_PLAIN_WORD).then(_PLAIN_WORD).otherwise(1.0) / (1 + spread / _EVERYDAY)
+    word = pl.when("plain").then(_PLAIN_WORD).otherwise(1.0) / (1 + spread / _EVERYDAY)
     worth = pl.when("generic").then(_GENERIC).when(pl.col("words") == 1).then(word).otherwise(1.0)
     return table.terms.select(worth).to_series().to_numpy()

@@ -8,7 +8,7 @@ import polars as pl
 
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
-from termtide.topics.rules import TopicRule
+from termtide.terms.subject_rules import SubjectRule
 
 _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(("label", "key", "acronym"), pl.String),
@@ -23,11 +23,11 @@ class _Draft:
     rows: list[int]
     """The terms that define the topic, the most telling first."""
     bursts: list[int] = field(default_factory=list)
-    rule: TopicRule = field(default_factory=TopicRule)
+    rule: SubjectRule = field(default_factory=SubjectRule)
 
 
 def arrange(
-    table: TermTable, found: pl.DataFrame, rules: list[TopicRule], settings: BurstSettings
+    table: TermTable, found: pl.DataFrame, rules: list[SubjectRule], settings: BurstSettings
 ) -> pl.DataFrame:
     """A row per topic. `found` has the columns of a detection's bursts and of their groups.
 
@@ -62,7 +62,7 @@ def arrange(
     return _tell_apart(frame.hstack(_spans(found, frame).drop("topic")), table)
 
 
-def _claims(table: TermTable, found: pl.DataFrame, rules: list[TopicRule]) -> dict[int, int]:
+def _claims(table: TermTable, found: pl.DataFrame, rules: list[SubjectRule]) -> dict[int, int]:
     """The first rule that lists each burst: all of a term's, or the one nearest to its period."""
     times = table.times[table.observed]
     rows, starts, ends = found["row"].to_numpy(), times[found["start"]], times[found["end"]]
@@ -78,7 +78,7 @@ def _claims(table: TermTable, found: pl.DataFrame, rules: list[TopicRule]) -> di
     return claims
 
 
-def _draft(found: pl.DataFrame, claims: dict[int, int], rules: list[TopicRule]) -> list[_Draft]:
+def _draft(found: pl.DataFrame, claims: dict[int, int], rules: list[SubjectRule]) -> list[_Draft]:
     """A listed burst goes to its rule's topic, and a leading one takes its group along."""
     ruled = [_Draft(list(dict.fromkeys(row for row, _ in rule.terms)), rule=rule) for rule in rules]
     for burst, number in sorted(claims.items()):

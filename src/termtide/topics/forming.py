@@ -7,10 +7,10 @@ from termtide.bursts import Detection, find_bursts
 from termtide.bursts.curves import Curves, label_periods, observed, total
 from termtide.settings import BurstSettings, takes
 from termtide.terms import TermTable
+from termtide.terms.subject_rules import read_rules
 from termtide.topics.arranging import arrange
 from termtide.topics.grouping import Groups, group_bursts
 from termtide.topics.result import Bursts
-from termtide.topics.rules import read_rules
 
 _GROWING = 1.2
 _BURST_COLUMNS = (
@@ -48,7 +48,7 @@ def form_topics(
     table: TermTable, detection: Detection, groups: Groups, *, settings: BurstSettings
 ) -> Bursts:
     """Name, merge, pin and hide the groups as `settings.topics` asks."""
-    rules, warnings = read_rules(settings.topics, table)
+    rules, warnings = read_rules(settings.topics, table, "topic")
     found = detection.bursts.drop("rank").hstack(groups.bursts)
     topics = arrange(table, found, rules, settings)
     warnings += [

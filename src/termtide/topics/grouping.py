@@ -7,7 +7,6 @@ import polars as pl
 
 from termtide.bursts import Detection
 from termtide.bursts.curves import spans_of
-from termtide.bursts.kinship import Names
 from termtide.bursts.repeats import COMPARED, Wording
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
@@ -31,15 +30,17 @@ class Groups:
 
 def group_bursts(table: TermTable, detection: Detection, *, settings: BurstSettings) -> Groups:
     """Group the strongest bursts by the documents that they share."""
-    found, names = detection.bursts, Names.of(table)
+    found = detection.bursts
     if settings.topic_grouping == "hierarchical":
         bursts = found.head(COMPARED)
-        groups = _cluster(table, names, bursts, settings)
+        groups = _cluster(table, bursts, settings)
     else:
         bursts = found.drop_nulls("original")
-        groups = join_bursts(table, names, bursts, settings)
+        groups = join_bursts(table, bursts, settings)
     groups = groups.with_columns(bursts["burst"], lead=bursts["burst"].gather(groups["lead"]))
-    acronyms = {phrase: acronym for acronym, phrase in names.phrases.items()}
+    acronyms = dict(
+        table.terms.drop_nulls("stands_for").sort("documents", "key")["stands_for", "key"].rows()
+    )
     groups = (
         found.drop("rank")
         .join(groups, on="burst", how="left", maintain_order="left")
@@ -54,14 +55,12 @@ def group_bursts(table: TermTable, detection: Detection, *, settings: BurstSetti
     return Groups(groups, TopicDocuments.of(table, topics))
 
 
-def _cluster(
-    table: TermTable, names: Names, bursts: pl.DataFrame, settings: BurstSettings
-) -> pl.DataFrame:
+def _cluster(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     """Average linkage on the cosine of the terms' documents, whenever they were written."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
     always = np.ones_like(spans_of(bursts, table))
-    wording = Wording.of(table, names, bursts, always)
+    wording = Wording.of(table, bursts, always)
     clusters = np.ones(len(bursts))
     if len(bursts) > 1:
         cosine = Cooccurrence.of(table, bursts["key"].to_list(), always, wording).cosine

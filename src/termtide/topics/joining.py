@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import Curves, spans_of, total
-from termtide.bursts.kinship import Names, cognates
 from termtide.bursts.repeats import Wording
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
@@ -29,26 +28,24 @@ _MOST_TERMS = 10
 Places = NDArray[np.int64]
 
 
-def join_bursts(
-    table: TermTable, names: Names, bursts: pl.DataFrame, settings: BurstSettings
-) -> pl.DataFrame:
+def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     """Each burst's `lead` (a place in `bursts`), `merit` and `rank`."""
     keys, spans = bursts["key"].to_list(), spans_of(bursts, table)
-    wording = Wording.of(table, names, bursts, spans)
+    wording = Wording.of(table, bursts, spans)
     links = Cooccurrence.of(table, keys, spans, wording)
     rank = bursts["rank"].to_numpy()
     if table.concordance is not None and table.measure == "documents":
         rank = rank * _company(links, wording)
     original = bursts["burst"].search_sorted(bursts["original"]).to_numpy()
     is_original = original == np.arange(len(bursts))
-    has_acronym, related = np.isin(keys, list(names.phrases.values())), cognates(keys)
+    has_acronym = bursts["key"].is_in(table.terms["stands_for"].drop_nulls().implode()).to_numpy()
     threshold = settings.topic_similarity
 
     def may_join(burst: int, leads: Places) -> Mask:
         """The nearer a burst comes to a lead's strength, the closer it must be to follow it."""
         rivalry = rank[burst] / rank[leads]
         is_close = links.closeness[burst, leads] >= threshold * (1 + rivalry)
-        is_close |= related[burst, leads] & (links.cosine[burst, leads] >= threshold / 4)
+        is_close |= wording.cognates[burst, leads] & (links.cosine[burst, leads] >= threshold / 4)
         # A phrase always shares its documents with its parts, so there only strength can decide.
         is_within = wording.nested[leads, burst] & (
             links.shared[burst, leads] >= links.shared[burst, burst] / 2

@@ -1,4 +1,4 @@
-"""The user's rules, which name, merge, pin, hide and pick topics."""
+"""The user's rules, which name, merge, pin, hide and pick topics or themes."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ import polars as pl
 from termtide.errors import InputError
 from termtide.readers import read_grid
 from termtide.settings.rules import Rule
-from termtide.terms import TermTable
+from termtide.terms.table import TermTable
 
 _FLAGS = ("pin", "draw", "hide")
 _YES = {"yes", "y", "x", "true", "1"}
@@ -16,8 +16,8 @@ _NO = {"", "no", "n", "false", "0"}
 
 
 @dataclass(frozen=True)
-class TopicRule:
-    """One topic as the user wants it. It names terms, since topic numbers change between runs."""
+class SubjectRule:
+    """One subject as the user wants it. It names terms, since numbers change between runs."""
 
     label: str = ""
     terms: tuple[tuple[int, float | None], ...] = ()
@@ -27,28 +27,31 @@ class TopicRule:
     hide: bool = False
 
 
-def read_rules(given: Rule, table: TermTable) -> tuple[list[TopicRule], list[str]]:
-    """The rules, and warnings about what matched nothing. Rows of one label merge."""
+def read_rules(given: Rule, table: TermTable, noun: str) -> tuple[list[SubjectRule], list[str]]:
+    """The rules for each `noun` ("topic"), and warnings about what matched nothing.
+
+    Rows of one label merge.
+    """
     if given is None:
         return [], []
-    source = given.name if isinstance(given, Path) else "`topics`"
+    source = given.name if isinstance(given, Path) else f"`{noun}s`"
     # No row is a comment here, since a label may be "#MeToo".
     header, *body = (read_grid(given) if isinstance(given, Path) else given) or [[]]
     names = [name.strip().lower() for name in header]
     if "label" not in names and "terms" not in names:
         raise InputError(
             f"{source} has no column named label or terms (found {', '.join(header) or 'none'})."
-            " Start from a copy of topics.suggested.csv."
+            f" Start from a copy of {noun}s.suggested.csv."
         )
     lines = [dict(zip(names, map(_unguarded, line), strict=False)) for line in body]
     rows = _find_rows(table, {term for line in lines for term in _terms_of(line)})
     times = dict(table.periods.select("period", "time").iter_rows())
-    rules: dict[str, TopicRule] = {}
+    rules: dict[str, SubjectRule] = {}
     warnings = []
     for line in filter(_terms_of, lines):
         terms, period = _terms_of(line), line.get("period", "")
         label = line.get("label") or terms[0]
-        where = f"{source}, topic {label}"
+        where = f"{source}, {noun} {label}"
         if unknown := [term for term in terms if term not in rows]:
             warnings.append(
                 f"{where}: no term matches {'; '.join(unknown)}. A phrase is a term only if it "
@@ -59,9 +62,9 @@ def read_rules(given: Rule, table: TermTable) -> tuple[list[TopicRule], list[str
                 f"{where}: there is no period {period}, so the row takes every burst of its terms."
             )
         found = tuple((rows[term], times.get(period)) for term in terms if term in rows)
-        rule = rules.get(label.casefold(), TopicRule(label))
+        rule = rules.get(label.casefold(), SubjectRule(label))
         flags = (_is_set(line, name, where) or getattr(rule, name) for name in _FLAGS)
-        rules[label.casefold()] = TopicRule(rule.label, rule.terms + found, *flags)
+        rules[label.casefold()] = SubjectRule(rule.label, rule.terms + found, *flags)
     return [rule for rule in rules.values() if rule.terms], warnings
 
 

@@ -1,0 +1,31 @@
+"""When a journal turns from "generalised" to "generalized", no subject has come or gone."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.bursts._kernels import Mask
+from termtide.bursts.curves import Curves
+from termtide.terms import TermTable
+
+
+def flag_respelt(
+    table: TermTable, rows: NDArray[np.int64], high: Mask, low: Mask, min_ratio: float
+) -> TermTable:
+    """These rows, flagged `generic` where another spelling makes up most of the change."""
+    some, terms = table.take(rows), table.terms.select("key", "variant_of", "documents")
+    variants = terms.drop_nulls().join(terms, left_on="variant_of", right_on="key", how="semi")
+    pairs = variants.sort("documents", "key")["key", "variant_of"].rows()
+    others = dict(pairs) | {usual: rare for rare, usual in pairs}
+    paired = np.flatnonzero([key in others for key in some.terms["key"]])
+    other = table.rows_of([others[key] for key in some.terms["key"].gather(paired)])
+
+    both, high, low = Curves.of(some.take(paired)), high[paired], low[paired]
+    alone = both.share(high) / both.share(low, extra=0.5)
+    both.counts[:] += Curves.of(table.take(other)).counts
+    respelt = np.zeros(len(rows), bool)
+    needed = np.maximum(min_ratio, np.minimum(np.sqrt(alone), 4))
+    respelt[paired] = both.share(high) < needed * both.share(low)
+    return replace(some, terms=some.terms.with_columns(some.terms["generic"] | pl.Series(respelt)))

@@ -1,0 +1,117 @@
+"""How much more than chance each term's share varies from one period to the next.
+
+A count of mean m has variance m + a·m², where a is the term's dispersion. One curve says little
+about a, so terms of like frequency lend each other a prior (empirical Bayes).
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float64]
+
+LEVELS = np.array([0, 0.003, 0.01, 0.03, 0.07, 0.15, 0.3, 0.6, 1.2, 2.5, 6, 15])
+"""The dispersions that a term may have."""
+_FIRST_PRIOR = 0.75 * 0.25 ** np.arange(len(LEVELS)) + 1e-4
+"""One term's worth of prior belief, which keeps every level possible."""
+_STEP_COST = 2.5
+"""The deviance that it costs to call a jump a real step."""
+_SAMPLES = (6000, 2000, 800, 600, 600, 600, 600, 600)
+"""The terms that teach each band of frequency its prior. A rare term tells so little that, with
+a few hundred, the number of bursts would swing by a quarter with the luck of the sample."""
+_BANDS = len(_SAMPLES)
+
+
+def dispersion(counts: NDArray, exposure: NDArray, *, spikes: bool = True) -> Matrix:
+    """Each row's a, from matrices of terms by periods. `spikes` is as in `Dispersion`."""
+    sample = band_sample(counts.sum(axis=1))
+    return Dispersion.fit(counts[sample], exposure[sample], spikes=spikes).of(counts, exposure)
+
+
+@dataclass(frozen=True, eq=False)
+class Dispersion:
+    """The prior of each level, for each band of frequency: for terms that come in blocks."""
+
+    priors: Matrix
+    spikes: bool
+    """Whether a rise and fall within one period is noise."""
+
+    @classmethod
+    def fit(cls, counts: Matrix, exposure: Matrix, *, spikes: bool) -> Self:
+        """Learn the priors from a sample of terms, by expectation and maximisation."""
+        likelihood, bands = _likelihood(counts, exposure, spikes), _bands(counts)
+        priors = np.tile(_FIRST_PRIOR, (_BANDS, 1))
+        for band, prior in enumerate(priors):
+            members = likelihood[bands == band]
+            for _ in range(100):
+                fits = np.einsum("tl,l->t", members, prior)
+                prior[:] = prior * np.einsum("tl,t->l", members, 1 / fits) + _FIRST_PRIOR
+        return cls(priors, spikes)
+
+    def of(self, counts: Matrix, exposure: Matrix) -> Matrix:
+        """Each term's dispersion: one posterior standard deviation above the posterior mean, since
+        too low a value makes false bursts and too high a value only loses weak ones."""
+        posterior = _likelihood(counts, exposure, self.spikes) * self.priors[_bands(counts)]
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        mean = (posterior * LEVELS).sum(axis=1)
+        return mean + np.sqrt((posterior * (LEVELS - mean[:, None]) ** 2).sum(axis=1))
+
+
+def band_sample(totals: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Rows of some terms from each band of frequency, evenly spaced."""
+    bands = _bands(totals[:, None])
+    members = [np.flatnonzero(bands == band) for band in range(_BANDS)]
+    steps = (len(rows) // size + 1 for rows, size in zip(members, _SAMPLES, strict=True))
+    return np.sort(np.concatenate([rows[::n] for rows, n in zip(members, steps, strict=True)]))
+
+
+def _bands(counts: NDArray) -> NDArray[np.int64]:
+    return np.digitize(counts.sum(axis=1), 15 * 2.5 ** np.arange(_BANDS - 1))
+
+
+def _likelihood(counts: Matrix, exposure: Matrix, spikes: bool) -> Matrix:
+    used = exposure.any(axis=0)
+    counts, exposure = (np.ascontiguousarray(each[:, used], float) for each in (counts, exposure))
+    deviances = jump_deviances(counts, np.maximum(exposure, 1e-9), LEVELS, _STEP_COST, spikes)
+    # Neighbouring jumps share a period, so three of them tell as much as two independent ones.
+    return np.exp((deviances.min(axis=1, keepdims=True) - deviances) / 3)
+
+
+@njit(cache=True, nogil=True)
+def jump_deviances(
+    counts: Matrix, exposure: Matrix, dispersions: Matrix, step_cost: float, spikes: bool
+) -> Matrix:
+    """How badly each dispersion explains the jumps between each term's neighbouring periods.
+
+    A jump that neither neighbouring jump takes half back may be a real step. It then costs no more
+    than `step_cost` beyond its best fit, so that a burst's own edges do not count as noise. Where
+    there can be no `spikes`, any jump may be a step.
+    """
+    n_terms, n_periods = counts.shape
+    deviances = np.zeros((n_terms, len(dispersions)))
+    jumps = np.zeros(n_periods + 1)
+    for row in range(n_terms):
+        for period in range(1, n_periods):
+            both = counts[row, period - 1] + counts[row, period]
+            part = exposure[row, period] / (exposure[row, period - 1] + exposure[row, period])
+            spread = math.sqrt(both * part * (1 - part))
+            jumps[period] = (counts[row, period] - both * part) / spread if spread > 0 else 0.0
+        for period in range(1, n_periods):
+            both = counts[row, period - 1] + counts[row, period]
+            if both <= 1:
+                continue
+            part = exposure[row, period] / (exposure[row, period - 1] + exposure[row, period])
+            jump, limit = jumps[period], math.inf
+            square = jump * jump
+            taken_back = min(jump * jumps[period - 1], jump * jumps[period + 1]) <= -square / 2
+            if square > 1 and not (spikes and taken_back):
+                limit = math.log(square) + 1 + step_cost
+            for column in range(len(dispersions)):
+                spread = 2 * part * (1 - part) * dispersions[column]
+                variance = 1 + (both - 1) * spread / (1 + spread)
+                deviances[row, column] += min(math.log(variance) + square / variance, limit)
+    return deviances

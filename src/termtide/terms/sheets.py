@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections import Counter
 from dataclasses import replace
-from pathlib import Path
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -107,39 +106,31 @@ def _terms(
 def _sheet(source: Any) -> tuple[str, pl.DataFrame]:
     """A name for messages, and the cells under the header as text."""
     if isinstance(source, str | os.PathLike):
-        name, grid = str(source), read_grid(Path(source))
-    else:
-        if not isinstance(source, pl.DataFrame):
-            has_labels = source.index.name is not None or source.index.dtype.kind == "O"
-            source = pl.from_pandas(source.reset_index(drop=not has_labels).rename(columns=str))
-        name, grid = (
-            "The frame",
-            [source.columns, *map(list, source.cast(pl.String).fill_null("").rows())],
-        )
-    rows = [row for row in ([cell.strip() for cell in row] for row in grid) if any(row)]
+        return str(source), _under_header([row for row in read_grid(source) if row], str(source))
+    if not isinstance(source, pl.DataFrame):
+        has_labels = source.index.name is not None or source.index.dtype.kind == "O"
+        source = pl.from_pandas(source.reset_index(drop=not has_labels).rename(columns=str))
+    return "The frame", source.select(pl.all().cast(pl.String).fill_null("").str.strip_chars())
+
+
+def _under_header(rows: list[list[str]], name: str) -> pl.DataFrame:
     filled = [sum(map(bool, row)) for row in rows]
     # Titles and notes hold one or two cells. So may a header, but only in a table that narrow.
     fewest = 3 if max(filled, default=0) > 3 else 2
-    start = next((number for number, cells in enumerate(filled) if cells >= fewest), None)
-    if start is None or start + 1 == len(rows):
-        raise InputError(
-            f"{name} holds no table: it needs a header, and rows of two or more cells."
-        )
-    header, body = rows[start], rows[start + 1 :]
-    width = max(len(row) - next(n for n, cell in enumerate(reversed(row)) if cell) for row in body)
-    if filled[start] == width - 1 and header[0]:
+    start = next((number for number, cells in enumerate(filled[:-1]) if cells >= fewest), None)
+    if start is None:
+        raise InputError(f"{name} holds no table: it needs a header, and rows of several cells.")
+    header, *body = rows[start:]
+    if filled[start] == max(map(len, body)) - 1 and header[0]:
         header = ["", *header]  # R writes no name for the column of row names.
-    header = [*header, *[""] * (width - len(header))]
-    columns = [[row[n] if n < len(row) else "" for row in body] for n in range(len(header))]
-    named = [
-        (label or f"column {n + 1}", cells)
-        for n, (label, cells) in enumerate(zip(header, columns, strict=True))
-        if label or any(cells)
-    ]
-    for label, count in Counter(label for label, _ in named).most_common(1):
-        if count > 1:
+    sheet: dict[str, list[str]] = {}
+    for number, (label, *cells) in enumerate(zip_longest(header, *body, fillvalue=""), 1):
+        if label in sheet:
+            count = header.count(label)
             raise InputError(f"{name} has {count} columns named {label}. Does it lack its header?")
-    return name, pl.DataFrame(dict(named))
+        if label or any(cells):
+            sheet[label or f"column {number}"] = cells
+    return pl.DataFrame(sheet)
 
 
 def _column(sheet: pl.DataFrame, kind: str) -> str | None:
@@ -176,14 +167,9 @@ def _periods(columns: list[str], name: str) -> tuple[pl.DataFrame, tuple[str, ..
         times = [float(match[1]) for match in numbers if match]
         if all(map(str.isdigit, labels)) and times not in (sorted(times), sorted(times)[::-1]):
             raise InputError(f"{name} needs a header of periods, but has {', '.join(labels[:4])}.")
-        rows = list(
-            zip(
-                labels,
-                labels,
-                times if len(set(times)) == len(labels) else map(float, range(1, len(labels) + 1)),
-                strict=True,
-            )
-        )
+        if len(set(times)) < len(labels):
+            times = [float(place) for place in range(1, len(labels) + 1)]
+        rows = list(zip(labels, labels, times, strict=True))
     periods = pl.DataFrame(rows, ["column", "period", "time"], orient="row").sort("time")
     others = [column for column in columns if column not in {row[0] for row in rows}]
     if stray := [column for column in others if re.search(r"\d{4}", column)]:
@@ -208,12 +194,10 @@ def _counts(sheet: pl.DataFrame, columns: list[str], labels: str, name: str) -> 
         plain = text.str.replace(r"[.,]00?$", "").str.replace_all(r"\D", "")
         text = plain.zip_with(is_grouped, text)
     values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy()
-    for place in np.flatnonzero(
-        ~((values >= 0) & (values <= _LARGEST) & (values == np.floor(values)))
-    )[:1]:
-        column, row = divmod(int(place), sheet.height)
+    for place in np.flatnonzero(values != np.floor(values).clip(0, _LARGEST)).tolist():
+        column, row = divmod(place, sheet.height)
         raise InputError(
-            f'{name} has "{cells[int(place)]}" for {sheet[labels][row]} in {columns[column]}. '
+            f'{name} has "{cells[place]}" for {sheet[labels][row]} in {columns[column]}. '
             f"Counts must be whole numbers from 0 to {_LARGEST:,}, not shares."
         )
     return values.astype(np.int64).reshape(len(columns), -1).T

@@ -16,8 +16,10 @@ from termtide.settings import TermSettings
 from termtide.terms.selection import FACTS
 from termtide.terms.table import TermTable
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has fewer FACTS."""
 _MARK = "termtide.terms"
+_PLAIN = ("languages", "occurrences_only", "sizes", "warnings")
 _ROWS = 1_000_000
 
 
@@ -27,21 +29,16 @@ def save_table(table: TermTable, path: Path) -> None:
     What belongs to no row, such as the periods and the settings, is in the file's metadata.
     """
     is_blank = np.diff(table.cells.starts) == 0
+    blank = table.terms.with_row_index().filter(is_blank).select("index", "key", "term", *FACTS)
     whole = {
         "format": FORMAT,
         "periods": table.periods.to_dict(as_series=False),
         "stratum_documents": table.stratum_documents.tolist(),
         "stratum_tokens": table.stratum_tokens.tolist(),
         "settings": table.settings.model_dump(mode="json", exclude={"threads"}),
-        "blank": table.terms.with_row_index()
-        .filter(is_blank)
-        .select("index", "key", "term", *FACTS)
-        .to_dict(as_series=False),
+        "blank": blank.to_dict(as_series=False),
         "unmatched": table.unmatched.rows(),
-        **{
-            name: getattr(table, name)
-            for name in ("languages", "occurrences_only", "sizes", "warnings")
-        },
+        **{name: getattr(table, name) for name in _PLAIN},
     }
     cuts = np.searchsorted(table.cells.starts, np.arange(_ROWS, table.cells.starts[-1], _ROWS))
     blocks = (_block(table, rows) for rows in np.split(np.arange(len(table)), cuts))
@@ -98,17 +95,12 @@ def stored_description(path: Any) -> dict[str, Any] | None:
 def open_table(path: Path, whole: dict[str, Any]) -> TermTable:
     """The table that `save_table` wrote, without its concordance."""
     periods, settings = pl.DataFrame(whole["periods"]), TermSettings(**whole["settings"])
-    with pq.ParquetFile(path) as file:
-        columns = ["key", "term", "period", "strata", "facts"]
-        rows = pl.DataFrame(file.read(columns))
+    rows = pl.DataFrame(pq.read_table(path, columns=["key", "term", "period", "strata", "facts"]))
     lengths, is_first = rows["strata"].list.len().to_numpy(), rows["facts"].is_not_null().to_numpy()
     strata = rows["strata"].explode(empty_as_null=False).struct.unnest()
-    period = rows["period"].replace_strict(
-        periods["period"], range(periods.height), return_dtype=pl.UInt16
-    )
-    starts = np.append(
-        (np.cumsum(lengths, dtype=np.int64) - lengths)[is_first], lengths.sum(dtype=np.int64)
-    )
+    period = rows["period"].cast(pl.Enum(periods["period"])).to_physical().cast(pl.UInt16)
+    edges = np.cumsum(np.append(0, lengths), dtype=np.int64)
+    starts = edges[np.append(is_first, True)]
     terms = rows.filter(is_first).select("key", "term", "facts").unnest("facts")
     blank = pl.DataFrame(whole["blank"], {"index": pl.Int64, **terms.schema})
     places = blank["index"].to_numpy() - np.arange(blank.height)

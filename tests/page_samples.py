@@ -7,6 +7,7 @@ import zlib
 
 import numpy as np
 import polars as pl
+from lxml import html as lxml_html
 
 YEARS = range(1996, 2021)
 EMPTY_YEAR = 1998
@@ -58,6 +59,26 @@ def write_awkward_table(folder):
     pl.DataFrame({"term": terms}).hstack(counts).write_csv(paths[0])
     pl.DataFrame({"period": YEARS}).with_columns(documents=2000).write_csv(paths[1])
     return paths
+
+
+def texts_of(html, path):
+    """The text of each element at this XPath, with single spaces."""
+    return [
+        " ".join(part.text_content().split()) for part in lxml_html.fromstring(html).xpath(path)
+    ]
+
+
+def sentences_of(html):
+    """The sentences of the first screen, by their headings."""
+    parts = (texts_of(html, f"//*[@class='sentences']/div/{tag}[1]") for tag in ("dt", "dd"))
+    return dict(zip(*parts, strict=True))
+
+
+def methods_of(html):
+    """The paragraphs of the methods, and their references."""
+    return [
+        texts_of(html, f"//*[@id='methods-text']/p[{kind}]") for kind in ("not(@class)", "@class")
+    ]
 
 
 def unpack(html):

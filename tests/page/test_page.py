@@ -7,15 +7,13 @@ import numpy as np
 import polars as pl
 import pytest
 from lxml import html as lxml_html
-from page_samples import AWKWARD_TERMS, FASHIONS, papers, unpack
+from page_samples import AWKWARD_TERMS, FASHIONS, methods_of, papers, sentences_of, unpack
 
 import termtide as tt
 from termtide.comparison import compare
 from termtide.report import render_comparison, render_page
 from termtide.report.columns import TABLES, define
-from termtide.report.methods import describe_methods
 from termtide.report.page import assets, render
-from termtide.report.summary import summarize
 from termtide.wording import amount, percent, span
 
 
@@ -24,16 +22,15 @@ def text_of(html, path="main"):
 
 
 def test_findings_name_and_date_each_fashion(analysis):
-    sentences = {sentence.heading: str(sentence) for sentence in summarize(analysis)}
+    sentences = sentences_of(render_page(analysis))
     for pair, peak in FASHIONS.items():
         dates = re.search(rf"(?:{'|'.join(pair)}) \((?:since )?(\d+)–?(\d*)\)", sentences["Topics"])
         assert int(dates[1]) <= peak <= int(dates[2] or 2020)
     assert "graphene" not in sentences["Fading"]
 
 
-def test_the_page_holds_the_findings_and_each_curve_once_and_never_varies(analysis):
+def test_the_page_holds_each_curve_once_and_never_varies(analysis):
     html = render_page(analysis)
-    assert all("".join(map(str, said.parts)) in text_of(html) for said in summarize(analysis))
     assert html == render_page(analysis)
     figures = unpack(html)[0]["figures"]
     shared = [figure["tables"]["terms"] for name, figure in figures.items() if "singly" in name]
@@ -84,18 +81,18 @@ def test_a_table_without_totals_claims_no_documents():
 
 
 def test_methods_state_the_settings_used_and_cite_only_those_methods(analysis):
-    methods = describe_methods(analysis)
-    assert [reference.split(",")[0] for reference in methods.references] == [
+    paragraphs, references = methods_of(render_page(analysis))
+    assert [reference.split(",")[0] for reference in references] == [
         "Benjamini",
         "Trevisani",
     ]
-    assert f"{analysis.corpus.summary.used:,} " in methods.paragraphs[0]
-    assert "markup" not in methods.paragraphs[0]
+    assert f"{analysis.corpus.summary.used:,} " in paragraphs[0]
+    assert "markup" not in paragraphs[0]
 
     other = tt.analyze(analysis.table, only="bursts", burst_method="kleinberg", kleinberg_ratio=3)
-    methods = describe_methods(other)
-    assert "s = 3 and γ = 1" in methods.paragraphs[-1]
-    assert [reference.split(",")[0] for reference in methods.references] == ["Kleinberg"]
+    paragraphs, references = methods_of(render_page(other))
+    assert "s = 3 and γ = 1" in paragraphs[-1]
+    assert [reference.split(",")[0] for reference in references] == ["Kleinberg"]
 
 
 def test_the_second_papers_preset_shows_its_figures(awkward):

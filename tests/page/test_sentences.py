@@ -3,14 +3,12 @@
 import numpy as np
 import polars as pl
 import pytest
-from page_samples import papers
+from page_samples import methods_of, papers, sentences_of
 
 import termtide as tt
 from termtide.analysis.timeline import Timeline
+from termtide.report import render_page
 from termtide.report.figures.catalogue import figures_of
-from termtide.report.highlights import distinct
-from termtide.report.methods import describe_methods
-from termtide.report.summary import summarize
 
 
 def timeline(labels, times):
@@ -40,19 +38,10 @@ def test_periods_are_given_in_years_where_these_are_known(labels, times, dates, 
 def test_a_run_by_volume_is_dated_as_one_by_year(analysis):
     frame = papers().with_columns(volume=pl.col("year") - 1950)
     by_volume = tt.analyze(frame, period="volume", only="bursts", strip_markup=False)
-    topics = [
-        [str(sentence) for sentence in summarize(run) if sentence.heading == "Topics"]
-        for run in (analysis, by_volume)
-    ]
-    assert topics[0] == topics[1] != []
-    assert "Each volume was a period" in describe_methods(by_volume).paragraphs[0]
-    assert "headings" not in describe_methods(by_volume).paragraphs[0]
-
-
-def test_a_sentence_names_each_thing_once():
-    keys = ["language model", "large language model", "llm", "deep neural network"]
-    rows = pl.DataFrame({"key": [*keys, "deep network", "mexico", "mexican", "lasso"]})
-    assert distinct(rows, 4)["key"].to_list() == [keys[0], keys[3], "mexico", "lasso"]
+    html = render_page(by_volume)
+    assert sentences_of(html)["Topics"] == sentences_of(render_page(analysis))["Topics"]
+    assert "Each volume was a period" in methods_of(html)[0][0]
+    assert "headings" not in methods_of(html)[0][0]
 
 
 def test_a_term_that_bursts_twice_is_drawn_once_by_size_and_growth():

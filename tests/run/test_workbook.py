@@ -14,6 +14,7 @@ def sheet(data, name):
 
 def test_text_stays_text():
     texts = ["=1+1", "+1", "-1", "@a", "{=A1}", "http://a.org", "</t><b>", "<r><t>x</t></r>", "007"]
+    texts += ["a\x03b", "_x0041_", "R&D"]
     data = workbook({"bursts": pl.DataFrame({"term": texts})})
     assert [row[0].strip() for row in sheet(data, "bursts")[1:]] == texts
     with zipfile.ZipFile(io.BytesIO(data)) as archive:

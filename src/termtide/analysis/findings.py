@@ -2,21 +2,20 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from termtide.analysis.tables import make_tables
+from termtide.analysis import tables
+from termtide.analysis.evidence import Evidence
+from termtide.analysis.network import Network
 from termtide.analysis.trends import Trends
+from termtide.corpus import Corpus
+from termtide.forecast.result import Forecast
+from termtide.lifecycles import Eras, Lifecycles
 from termtide.results import Result
 from termtide.settings import Settings
 from termtide.terms import TermTable
-
-if TYPE_CHECKING:
-    from termtide.corpus import Corpus
-    from termtide.forecast import Forecast
-    from termtide.lifecycles import Eras, Lifecycles
-    from termtide.topics import Bursts
+from termtide.topics import Bursts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,12 +27,15 @@ class Findings(Result):
     table: TermTable
     """Every counted term, selected or not."""
     trends: Trends
-    corpus: "Corpus | None" = None
+    term_evidence: Evidence
+    topic_evidence: Evidence
+    network: Network | None = None
+    corpus: Corpus | None = None
     """None when the run began from a ready-made table."""
-    lifecycles: "Lifecycles | None" = None
-    eras: "Eras | None" = None
-    bursts: "Bursts | None" = None
-    forecast: "Forecast | None" = None
+    lifecycles: Lifecycles | None = None
+    eras: Eras | None = None
+    bursts: Bursts | None = None
+    forecast: Forecast | None = None
     skipped: dict[str, str] = field(default_factory=dict)
     """A sentence for each of `lifecycles`, `eras`, `bursts` and `forecast` that is None."""
     notes: tuple[str, ...] = ()
@@ -47,9 +49,24 @@ class Findings(Result):
         return tuple(dict.fromkeys([*self.notes, *found]))
 
     @cached_property
+    def evidence(self) -> Evidence:
+        """The example documents of topics and of all other subjects."""
+        parts = self.topic_evidence, self.term_evidence
+        return Evidence(
+            pl.concat(part.subjects for part in parts),
+            pl.concat((part.examples for part in parts), how="vertical_relaxed"),
+        )
+
+    @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
         """The small tables, by the names of their CSV files."""
-        return make_tables(self)
+        results = self.corpus, self.trends, self.lifecycles, self.eras, self.bursts, self.forecast
+        found = {"periods": self.table.periods}
+        for result in results:
+            found |= tables.tables_of(result)
+        if self.corpus is not None:
+            found["examples"] = tables.examples(self.evidence, self.lifecycles, self.bursts)
+        return {name: tables.in_order(name, table) for name, table in found.items()}
 
     def to_frame(self) -> pl.DataFrame:
         """A row per analysis, with the rows of its main table or the reason that it has none."""

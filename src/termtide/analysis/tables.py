@@ -1,14 +1,13 @@
 """The small tables of a run, by the names of their files and sheets."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
 import polars as pl
 
-from termtide.analysis.trends import curves
-
-if TYPE_CHECKING:
-    from termtide.analysis.findings import Findings
+from termtide.analysis.evidence import Evidence
+from termtide.analysis.trends import Trends, curves
+from termtide.corpus import Corpus
+from termtide.forecast.result import Forecast
+from termtide.lifecycles import Eras, Lifecycles
+from termtide.topics import Bursts
 
 LEADING = {
     "periods": ("period", "time", "documents", "tokens", "partial"),
@@ -38,101 +37,79 @@ LEADING = {
 
 EXAMPLES = 3
 ILLUSTRATED_BURSTS = 50
-LEADING_TERMS = 8
-OPENING = 300
+_NAMED = {"subject": pl.String, "name": pl.String}
 _IS_LEADING = (pl.col("topic") <= 100) | pl.col("drawn")
 
 
-def make_tables(findings: "Findings") -> dict[str, pl.DataFrame]:
-    """The tables of the analyses that ran."""
-    return {
-        name: frame.select(*LEADING[name], pl.exclude(LEADING[name]))
-        for name, frame in _tables(findings)
-    }
+def in_order(name: str, table: pl.DataFrame) -> pl.DataFrame:
+    """The table with its promised columns first."""
+    return table.select(*LEADING[name], pl.exclude(LEADING[name]))
 
 
-def _tables(findings: "Findings") -> Iterator[tuple[str, pl.DataFrame]]:
-    yield "periods", findings.table.periods
-    if findings.corpus is not None:
-        summary = findings.corpus.summary
-        counts = {"read": summary.read, **summary.excluded, "used": summary.used}
-        yield "records", pl.DataFrame({"outcome": list(counts), "records": list(counts.values())})
-    yield "top_terms", findings.trends.top_terms
-    yield "trend_topics", findings.trends.trend_topics
-    if (lifecycles := findings.lifecycles) is not None:
-        yield "lifecycles", lifecycles.to_frame()
-        yield "clusters", lifecycles.clusters
-        yield "cluster_curves", lifecycles.curves
-        yield "cluster_evidence", lifecycles.evidence
-        if lifecycles.smoothing is not None:
-            yield "cluster_criteria", lifecycles.criteria
-            yield "smoothing", lifecycles.smoothing.to_frame()
-    if (eras := findings.eras) is not None:
-        yield "eras", eras.to_frame()
-        yield "era_terms", eras.terms
-    if (bursts := findings.bursts) is not None:
-        yield "bursts", bursts.bursts
-        yield "topics", bursts.topics
-        yield "topic_terms", bursts.members
-        numbers = bursts.topics.filter(_IS_LEADING)["topic"]
-        leading = bursts.topic_table.take(numbers.to_numpy() - 1)
-        yield "topic_curves", curves(leading, topic=numbers).drop("key").rename({"term": "label"})
-        yield "fading", bursts.fading
-    if (forecast := findings.forecast) is not None:
-        yield "forecast", forecast.terms
-        if forecast.topics.height:
-            yield "topic_forecast", forecast.topics
-        yield "backtest", forecast.backtest
-        if forecast.sweep is not None:
-            yield "forest_sweep", forecast.sweep
-    if findings.table.concordance is not None:
-        yield "examples", _examples(findings)
+def tables_of(result: object) -> dict[str, pl.DataFrame]:
+    """The tables that one of a run's results gives."""
+    found: dict[str, pl.DataFrame | None] = {}
+    match result:
+        case Corpus(summary=summary):
+            counts = {"read": summary.read, **summary.excluded, "used": summary.used}
+            found["records"] = pl.DataFrame({"outcome": [*counts], "records": [*counts.values()]})
+        case Trends():
+            found = {"top_terms": result.top_terms, "trend_topics": result.trend_topics}
+        case Lifecycles():
+            found = {
+                "lifecycles": result.to_frame(),
+                "clusters": result.clusters,
+                "cluster_curves": result.curves,
+                "cluster_evidence": result.evidence,
+            }
+            if result.smoothing is not None:
+                found["cluster_criteria"] = result.criteria
+                found["smoothing"] = result.smoothing.to_frame()
+        case Eras():
+            found = {"eras": result.eras, "era_terms": result.terms}
+        case Bursts():
+            numbers = result.topics.filter(_IS_LEADING)["topic"]
+            leading = curves(result.topic_table.take(numbers.to_numpy() - 1), topic=numbers)
+            found = {
+                "bursts": result.bursts,
+                "topics": result.topics,
+                "topic_terms": result.members,
+                "topic_curves": leading.drop("key").rename({"term": "label"}),
+                "fading": result.fading,
+            }
+        case Forecast():
+            found = {
+                "forecast": result.terms,
+                "topic_forecast": result.topics if result.topics.height else None,
+                "backtest": result.backtest,
+                "forest_sweep": result.sweep,
+            }
+    return {name: table for name, table in found.items() if table is not None}
 
 
-def _subjects(findings: "Findings") -> Iterator[tuple[str, int, str, list[str], str, str]]:
-    """What to illustrate: its kind, number and name, its terms' keys, and its span."""
-    if findings.lifecycles is not None:
-        for row in findings.lifecycles.clusters.iter_rows(named=True):
-            members = findings.lifecycles.members.filter(cluster=row["cluster"])
-            yield "cluster", row["cluster"], *_leading(members), row["start"], row["end"]
-    if findings.eras is not None:
-        for era, start, end in findings.eras.eras.select("era", "start", "end").iter_rows():
-            yield "era", era, *_leading(findings.eras.terms.filter(era=era)), start, end
-    if findings.bursts is not None:
-        strongest = findings.bursts.bursts.head(ILLUSTRATED_BURSTS)
-        for rank, row in enumerate(strongest.iter_rows(named=True), 1):
-            yield "burst", rank, row["term"], [row["key"]], row["start"], row["end"]
-
-
-def _leading(terms: pl.DataFrame) -> tuple[str, list[str]]:
-    return "; ".join(terms["term"].head(3)), terms["key"].head(LEADING_TERMS).to_list()
-
-
-def _examples(findings: "Findings") -> pl.DataFrame:
-    """The most telling documents of each cluster and era, and of the leading topics and bursts."""
-    concordance = findings.table.concordance
-    assert concordance is not None
-    place = {label: index for index, label in enumerate(findings.table.periods["period"])}
-    subjects = list(_subjects(findings))
-    schema = {"subject": pl.String, "number": pl.Int64, "name": pl.String, "record": pl.Int64}
-    rows = []
-    if subjects:
-        spans = [
-            (place.get(start, 0), place.get(end, len(place) - 1)) for *_, start, end in subjects
-        ]
-        found = concordance.examples([subject[3] for subject in subjects], EXAMPLES, spans)
-        rows += [
-            (*subjects[group][:3], record) for group, record in found["group", "record"].rows()
-        ]
-    if findings.bursts is not None:
-        labels = dict(findings.bursts.topics.filter(_IS_LEADING)["topic", "label"].rows())
-        pairs = findings.bursts.examples["topic", "record"].rows()
-        rows += [
-            ("topic", topic, labels[topic], record) for topic, record in pairs if topic in labels
-        ]
-    chosen = pl.DataFrame(rows, schema, orient="row")
-    records = concordance.corpus.records(chosen["record"])
-    opening = pl.col("abstract").str.head(OPENING).alias("opening")
-    return chosen.drop("record").hstack(
-        records.select("period", "id", "title", opening, "venue", "doi")
+def examples(
+    evidence: Evidence, clusters: Lifecycles | None, bursts: Bursts | None
+) -> pl.DataFrame:
+    """The most telling documents of each cluster and era, and of the leading bursts and topics."""
+    names = dict(
+        evidence.subjects.select("subject", pl.col("terms").list.head(3).list.join("; ")).rows()
+    )
+    wanted = [name for name in names if name.startswith("era:")]
+    if clusters is not None:
+        wanted[:0] = [f"cluster:{clusters.k}:{number}" for number in clusters.clusters["cluster"]]
+    if bursts is not None:
+        topics = bursts.topics.filter(_IS_LEADING)["topic", "label"].rows()
+        names |= {f"topic:{topic}": label for topic, label in topics}
+        wanted += [f"burst:{rank + 1}" for rank in range(ILLUSTRATED_BURSTS)]
+        wanted += [f"topic:{topic}" for topic, _ in topics]
+    subject = pl.col("subject")
+    return (
+        pl.DataFrame([(name, names.get(name)) for name in wanted], _NAMED, orient="row")
+        .join(evidence.examples, on="subject", maintain_order="left_right")
+        .filter(pl.int_range(pl.len()).over("subject") < EXAMPLES)
+        .select(
+            subject.str.extract(r"^(\w+)"),
+            subject.str.extract(r"(\d+)$").cast(pl.Int64).alias("number"),
+            *("name", "period", "id", "title", "opening", "venue", "doi"),
+        )
     )

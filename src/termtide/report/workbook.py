@@ -1,11 +1,12 @@
 """The small tables as one Excel workbook."""
 
 import io
+import re
 from collections.abc import Mapping
 from datetime import datetime
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
-import polars.selectors as cs
 from xlsxwriter import Workbook
 
 from termtide.report.columns import define
@@ -14,6 +15,9 @@ MOST_ROWS = 1500
 LONGEST_TEXT = 16_000
 """Excel allows 32,767 UTF-16 units in a cell, and a character may take two."""
 WIDEST_COLUMN = 60
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "_x": "_x005F_x"} | {
+    chr(code): f"_x{code:04X}_" for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)
+}
 
 
 def workbook(tables: Mapping[str, pl.DataFrame]) -> bytes:
@@ -39,13 +43,23 @@ def workbook(tables: Mapping[str, pl.DataFrame]) -> bytes:
         {"sheet": pl.String, "column": pl.String, "meaning": pl.String},
         orient="row",
     )
-    buffer = io.BytesIO()
-    with Workbook(buffer, {"in_memory": True}) as book:
+    sheets = {"contents": contents, **shown, "columns": meanings}
+    outline, whole = io.BytesIO(), io.BytesIO()
+    with Workbook(outline, {"in_memory": True}) as book:
         # A fixed date keeps the file the same from run to run.
         book.set_properties({"created": datetime(2000, 1, 1)})
-        for name, table in {"contents": contents, **shown, "columns": meanings}.items():
-            _add_sheet(book, name, table)
-    return buffer.getvalue()
+        for name, table in sheets.items():
+            _outline(book, name, table)
+    # XlsxWriter takes six times as long as Polars to write the cells, so it only frames them.
+    rows = {f"xl/worksheets/sheet{n}.xml": table for n, table in enumerate(sheets.values(), 1)}
+    with ZipFile(outline) as source, ZipFile(whole, "w") as target:
+        for part in source.infolist():
+            xml = source.read(part)
+            if part.filename in rows:
+                head, tail = re.split(b"(?<=</row>).*(?=</sheetData>)", xml, maxsplit=1)
+                xml = head + _rows(rows[part.filename]).encode() + tail
+            target.writestr(part, xml, ZIP_DEFLATED, 1)
+    return whole.getvalue()
 
 
 def _shortened(name: str, table: pl.DataFrame) -> pl.DataFrame:
@@ -56,25 +70,30 @@ def _shortened(name: str, table: pl.DataFrame) -> pl.DataFrame:
     return table.head(MOST_ROWS)
 
 
-def _add_sheet(book: Workbook, name: str, table: pl.DataFrame) -> None:
+def _outline(book: Workbook, name: str, table: pl.DataFrame) -> None:
+    """A sheet with its headings, and a blank last cell that gives it its size."""
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
-    table = table.with_columns(
-        pl.when(cs.float().is_finite()).then(cs.float()),
-        (~(cs.numeric() | cs.boolean())).cast(pl.String).str.head(LONGEST_TEXT),
-    )
     for place, column in enumerate(table):
-        width = len(column.name) + 4
-        if column.dtype == pl.String:
-            write = sheet.write_string
-            width = max([width, *column.str.len_chars().drop_nulls()])
-            # XlsxWriter takes text of this form for ready-made XML.
-            column = column.str.replace(r"(?s)^<r>.*</r>$", "$0 ")
-        else:
-            write = sheet.write_boolean if column.dtype == pl.Boolean else sheet.write_number
-        sheet.set_column(place, place, min(max(width, 11), WIDEST_COLUMN))
+        lengths = column.str.len_chars().drop_nulls() if column.dtype == pl.String else []
+        sheet.set_column(place, place, min(max(11, len(column.name) + 4, *lengths), WIDEST_COLUMN))
         sheet.write_string(0, place, column.name, bold)
-        for row, value in enumerate(column.to_list(), 1):
-            if value is not None:
-                write(row, place, value)
+    if table.height:
+        sheet.write_blank(table.height, table.width - 1, None, bold)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, table.height, table.width - 1)
+
+
+def _rows(table: pl.DataFrame) -> str:
+    """The rows below a sheet's headings, as SpreadsheetML."""
+    cells = [_cell(pl.col(name), kind).fill_null("<c/>") for name, kind in table.schema.items()]
+    start = pl.format('<row r="{}">', pl.int_range(2, pl.len() + 2))
+    return "".join(table.select(pl.concat_str(start, *cells, pl.lit("</row>"))).to_series())
+
+
+def _cell(value: pl.Expr, kind: pl.DataType) -> pl.Expr:
+    if kind == pl.Boolean:
+        return pl.format('<c t="b"><v>{}</v></c>', value.cast(pl.Int8))
+    if kind.is_numeric():
+        return pl.when(value.is_finite()).then(pl.format("<c><v>{}</v></c>", value))
+    text = value.cast(pl.String).str.head(LONGEST_TEXT).str.replace_many(_ESCAPES)
+    return pl.format('<c t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>', text)

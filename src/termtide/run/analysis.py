@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from termtide.analysis.evidence import term_evidence, topic_evidence
 from termtide.analysis.findings import Findings
+from termtide.analysis.network import term_network
 from termtide.analysis.timeline import Timeline
 from termtide.analysis.trends import describe_trends
 from termtide.errors import NotEnoughData
@@ -103,10 +105,16 @@ def run_job(job: Job) -> Analysis:
     eras = attempt("eras", find_eras, LifecycleSettings)
     bursts = attempt("bursts", detect_bursts, BurstSettings)
     topics = bursts.topic_table if bursts is not None and len(bursts.topic_table) else None
+    spans = None if bursts is None else bursts.bursts
+    with step("Finding example documents"):
+        evidence = term_evidence(table, lifecycles, eras, spans)
     return Analysis(
         settings=settings,
         table=table,
         trends=describe_trends(table),
+        term_evidence=evidence,
+        topic_evidence=topic_evidence(table, bursts, evidence),
+        network=term_network(table, lifecycles, spans),
         corpus=start.corpus,
         lifecycles=lifecycles,
         eras=eras,

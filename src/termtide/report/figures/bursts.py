@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from termtide.analysis.subjects import LISTED_BURSTS
 from termtide.bursts.macd import macd, prevalence
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import table_frame
@@ -19,7 +20,6 @@ from termtide.report.figures.marks import (
     term_heading,
 )
 from termtide.report.figures.theme import BLUE, FAINT, GRID, INK, MUTED, PALE_BLUE, RED
-from termtide.report.highlights import LISTED_BURSTS
 from termtide.topics import Bursts
 from termtide.wording import amount, counted
 

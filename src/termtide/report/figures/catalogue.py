@@ -1,10 +1,12 @@
 """All the figures of one run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import polars as pl
 
 from termtide.analysis.findings import Findings
+from termtide.analysis.highlights import both_ways, of_subjects, subject_forecasts
+from termtide.analysis.subjects import candidate_partitions
 from termtide.forecast.result import Forecast
 from termtide.lifecycles.results import Lifecycles
 from termtide.report.figures import (
@@ -19,7 +21,6 @@ from termtide.report.figures import (
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import term_panels, unit_of
 from termtide.report.figures.figure import Figure
-from termtide.report.highlights import both_ways, of_subjects, subject_forecasts
 from termtide.terms import TermTable
 from termtide.topics import Bursts
 
@@ -28,11 +29,8 @@ FEWEST_PERIODS = 3
 """Fewer make no curve worth drawing."""
 
 
-def figures_of(findings: Findings, partitions: Sequence[Lifecycles] = ()) -> dict[str, Figure]:
-    """The figures that the findings can support, by name, in the order of the page.
-
-    `partitions` are the life cycles to draw, by default the result's own and its other candidates.
-    """
+def figures_of(findings: Findings) -> dict[str, Figure]:
+    """The figures that the findings can support, by name, in the order of the page."""
     table = findings.table
     periods = table.periods if findings.corpus is None else findings.corpus.periods
     timeline, counts = TimeAxis(table.periods), f"{unit_of(table).noun.capitalize()}s"
@@ -51,7 +49,7 @@ def figures_of(findings: Findings, partitions: Sequence[Lifecycles] = ()) -> dic
             trends.trend_topics(findings.trends, timeline, counts),
         ]
     if findings.lifecycles is not None:
-        partitions = partitions or lifecycles.candidate_partitions(findings.lifecycles)
+        partitions = candidate_partitions(findings.lifecycles)
         figures += [*lifecycles.cluster_figures(partitions), *evidence_figures(findings.lifecycles)]
     if findings.eras is not None:
         figures.append(lifecycles.era_bands(findings.eras, timeline))

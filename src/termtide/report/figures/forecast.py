@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from termtide.analysis.highlights import both_ways
 from termtide.forecast.result import MODELS, Forecast
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import DOCUMENT_SHARE, table_frame, unfinished_points
@@ -21,7 +22,6 @@ from termtide.report.figures.marks import (
     series,
 )
 from termtide.report.figures.theme import BLUE, MUTED, RED, SERIES
-from termtide.report.highlights import both_ways
 from termtide.terms import TermTable
 from termtide.wording import counted, percent
 

@@ -1,7 +1,6 @@
 """Figures of life-cycle clusters and of eras."""
 
 from collections.abc import Sequence
-from itertools import compress
 from math import ceil
 
 import numpy as np
@@ -22,21 +21,12 @@ from termtide.report.figures.marks import (
     plot,
     series,
 )
-from termtide.report.figures.packing import MOST_POINTS, UNPACK, pack_curves, sample_note
+from termtide.report.figures.packing import UNPACK, pack_curves, sample_note
 from termtide.report.figures.theme import GRID, INK, MUTED, colours_in_time
 from termtide.wording import counted
 
 SMOOTH_PERIODS = 120
 TOGETHER_HEIGHT = 280
-
-
-def candidate_partitions(result: Lifecycles) -> list[Lifecycles]:
-    """The result itself, then its best other numbers of clusters, as far as a page has room."""
-    # Each costs a test of its stability, which k-means makes cheap.
-    count = 3 if result.settings.uses_kmeans else 2
-    others = [k for k in result.candidates if k != result.k][:count]
-    room = MOST_POINTS // result.table.periods.height - result.k
-    return [result, *map(result.with_clusters, compress(others, np.cumsum(others) <= room))]
 
 
 def cluster_figures(partitions: Sequence[Lifecycles]) -> list[Figure]:

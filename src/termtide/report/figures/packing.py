@@ -4,10 +4,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.analysis.subjects import MOST_POINTS
 from termtide.report.figures.marks import Spec
 from termtide.terms import TermTable
-
-MOST_POINTS = 120_000
 
 UNPACK: Spec = {"flatten": ["time", "value"]}
 """The transform that gives each point of a packed curve a row."""

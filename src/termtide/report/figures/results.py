@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.findings import Findings
+from termtide.analysis.highlights import at_horizon
 from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
 from termtide.errors import InputError, SettingError
@@ -16,7 +17,6 @@ from termtide.report.figures.comparison import Compared, comparison_figures
 from termtide.report.figures.curves import term_curves
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.theme import SERIES
-from termtide.report.highlights import at_horizon
 from termtide.results import Result
 from termtide.terms import TermTable
 from termtide.topics import Bursts

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.subjects import MOST_POINTS
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import curve_frame, unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.labels import NARROW_WIDTH, place_labels, side_labels
 from termtide.report.figures.marks import Spec, category, mark, number, plot, row_labels, series
-from termtide.report.figures.packing import MOST_POINTS
 from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED
 from termtide.topics import Bursts
 

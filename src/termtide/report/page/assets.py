@@ -6,12 +6,28 @@ from contextlib import suppress
 from importlib.metadata import version
 from importlib.resources import files
 
+import jinja2
 from platformdirs import user_cache_path
 
 from termtide.files import replacing
 from termtide.report.figures.figure import VEGA_LITE
 
 _EXPOSE = "window.vegaEmbed = vegaEmbed;"
+
+
+class TemplateCache(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates takes longer than filling them, so the user's cache keeps them."""
+
+    def __init__(self) -> None:
+        super().__init__(str(user_cache_path("termtide")))
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 def styles() -> str:

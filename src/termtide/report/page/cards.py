@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.analysis.highlights import at_horizon, calls_directions
+from termtide.analysis.subjects import LISTED_TOPICS
 from termtide.forecast.result import Forecast
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import rates, unit_of
-from termtide.report.highlights import LISTED_TOPICS, at_horizon, calls_directions
 from termtide.topics import Bursts
 
 SPARK_POINTS = 240

@@ -1,6 +1,5 @@
 """Puts the page together."""
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
@@ -12,26 +11,24 @@ import numpy as np
 import polars as pl
 
 from termtide import wording
+from termtide.analysis import highlights
 from termtide.analysis.findings import Findings
+from termtide.analysis.subjects import LISTED_BURSTS, candidate_partitions
 from termtide.analysis.timeline import Timeline
 from termtide.corpus.summary import RULES
 from termtide.forecast.result import METRICS, MODELS
-from termtide.report.columns import EXCLUSIONS, TABLES, define
+from termtide.report.columns import TABLES, define
 from termtide.report.figures.catalogue import figures_of, leading_figure
 from termtide.report.figures.comparison import Compared, comparison_figures, leading_terms
 from termtide.report.figures.curves import unit_of
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.lifecycles import candidate_partitions
 from termtide.report.figures.theme import colours_in_time
-from termtide.report.highlights import LISTED_BURSTS
-from termtide.report.methods import describe_methods
 from termtide.report.page import assets
 from termtide.report.page.cards import topic_cards
-from termtide.report.page.groups import groups_of
 from termtide.report.page.payload import pack
 from termtide.report.page.search import first_terms, search_figures, searchable
 from termtide.report.page.subjects import subject_tables
-from termtide.report.summary import limits_of, summarize
+from termtide.terms import distinct
 
 MOST_BYTES = 9_500_000
 LISTED_DIFFERENCES = 50
@@ -40,25 +37,22 @@ LISTED_DIFFERENCES = 50
 def render_page(findings: Findings) -> str:
     """The text of report.html: one file that works offline and is under 10 MB."""
     partitions = [] if findings.lifecycles is None else candidate_partitions(findings.lifecycles)
-    figures = figures_of(findings, partitions)
-    groups = groups_of(findings, partitions)
-    terms = searchable(findings, figures.values(), groups)
+    figures = figures_of(findings)
+    terms = searchable(findings, figures.values())
     figures |= search_figures(terms)
     context = {
         "findings": findings,
         "timeline": Timeline(findings.table.periods),
-        "sentences": summarize(findings),
         "noun": unit_of(findings.table).noun,
-        "limits": limits_of(findings),
+        "limits": highlights.limits_of(findings),
         "leading": leading_figure(findings, figures),
-        "methods": describe_methods(findings),
         "definitions": {"terms": findings.table.take([]).to_frame(), **findings.tables},
         "partitions": partitions,
         "topics": topic_cards(findings.bursts, findings.forecast) if findings.bursts else [],
         "first_terms": first_terms(findings),
     }
     while True:
-        tables = subject_tables(findings, terms, groups)
+        tables = subject_tables(findings, terms)
         page = _fill("report.html", figures, tables, searchable=len(terms), **context)
         if len(page.encode()) <= MOST_BYTES or not len(terms):
             return page
@@ -105,6 +99,8 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.do"],
+        bytecode_cache=assets.TemplateCache(),
     )
     environment.filters |= {
         "amount": wording.amount,
@@ -112,7 +108,6 @@ def _environment() -> jinja2.Environment:
         "counted": wording.counted,
         "listed": wording.listed,
         "file_name": lambda path: PurePath(path).name,
-        "split_at_dates": re.compile(r"(\d+[–-]Q?\d+)").split,
     }
     environment.globals |= {
         "colours_in_time": colours_in_time,
@@ -120,7 +115,8 @@ def _environment() -> jinja2.Environment:
         "define": define,
         "TABLES": TABLES,
         "RULES": RULES,
-        "EXCLUSIONS": EXCLUSIONS,
+        "highlights": highlights,
+        "distinct": distinct,
         "MODELS": MODELS,
         "METRICS": METRICS,
         "LISTED_BURSTS": LISTED_BURSTS,

@@ -1,62 +1,29 @@
 """Which terms the search box holds, and what it draws them with."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
-import polars as pl
 
 from termtide.analysis.findings import Findings
+from termtide.analysis.subjects import LEADING_TERMS, page_terms
 from termtide.report.figures.curves import term_curves, term_panels
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.packing import evenly
 from termtide.report.figures.theme import SERIES
-from termtide.report.page.groups import Group
 from termtide.terms import TermTable
 
-MOST_TERMS = 8_000
-MOST_CELLS = 1_000_000
 LABELLED_TERMS = 60
 """A figure of more terms than this does not name them."""
-LEADING_TERMS = 12
-FEATURED_BURSTS = 1_000
 
 
-def searchable(findings: Findings, figures: Iterable[Figure], groups: Sequence[Group]) -> TermTable:
-    """As many terms as a page has room for: those in its results, then the commonest selected."""
-    table = findings.table
-    keys = list(dict.fromkeys(_featured(findings, figures, groups)))
-    featured = pl.DataFrame({"key": keys}, {"key": pl.String}).with_row_index("place")
-    ranked = (
-        table.terms.select("key", "selected", "documents")
-        .with_row_index("row")
-        .join(featured, on="key", how="left")
-        .sort(
-            "place",
-            "selected",
-            "documents",
-            "row",
-            descending=[False, True, True, False],
-            nulls_last=True,
-        )
-    )
-    room = min(MOST_TERMS, MOST_CELLS // table.periods.height)
-    return table.take(ranked["row"].head(room).to_numpy())
-
-
-def _featured(
-    findings: Findings, figures: Iterable[Figure], groups: Sequence[Group]
-) -> Iterator[str]:
-    """The keys that a reader can click, those in plain view first."""
-    for table in chain.from_iterable(figure.tables.values() for figure in figures):
-        if "key" in table and table["key"].n_unique() <= LABELLED_TERMS:
-            yield from table["key"].unique(maintain_order=True)
-    for place in range(LEADING_TERMS):
-        yield from (group.keys[place] for group in groups if place < len(group.keys))
-    yield from chain.from_iterable(group.keys for group in groups)
-    if findings.bursts is not None:
-        yield from findings.bursts.bursts["key"].head(FEATURED_BURSTS)
+def searchable(findings: Findings, figures: Iterable[Figure]) -> TermTable:
+    """The terms that figures name, then those whose documents were looked up."""
+    tables = (table for figure in figures for table in figure.tables.values() if "key" in table)
+    named = [table["key"] for table in tables if table["key"].n_unique() <= LABELLED_TERMS]
+    terms = findings.evidence.subjects["subject"].str.extract("(?s)^term:(.*)").drop_nulls()
+    keys = page_terms(findings.table, *named, terms)["key"]
+    return findings.table.take(findings.table.rows_of(keys.to_list()))
 
 
 def search_figures(terms: TermTable) -> dict[str, Figure]:

@@ -1,36 +1,45 @@
 """The tables behind the search box and the side panel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
 from termtide.analysis.findings import Findings
-from termtide.report.figures.curves import rates
-from termtide.report.highlights import LISTED_BURSTS, LISTED_TOPICS, at_horizon, calls_directions
-from termtide.report.page.examples import find_examples
-from termtide.report.page.groups import Group
+from termtide.analysis.highlights import at_horizon, calls_directions
+from termtide.analysis.subjects import LISTED_BURSTS, LISTED_TOPICS, candidate_partitions
+from termtide.analysis.timeline import Timeline
+from termtide.report.figures.curves import rates, unit_of
 from termtide.terms import TermTable
+from termtide.wording import amount, counted
 
 LINE_STEPS = 600
+LONGEST_SOURCE = 220
 
-_WORDS = pl.List(pl.String)
-_GROUPS = dict.fromkeys(Group._fields, pl.String) | {"keys": _WORDS, "terms": _WORDS}
+_GROUPS = dict.fromkeys(("subject", "kind", "name", "note"), pl.String)
 _NOTES = dict.fromkeys(("key", "text", "subject"), pl.String)
+_SHOWN = ("date", "text", "venue", "doi")
 
 
-def subject_tables(
-    findings: Findings, terms: TermTable, groups: Sequence[Group]
-) -> dict[str, pl.DataFrame]:
+def subject_tables(findings: Findings, terms: TermTable) -> dict[str, pl.DataFrame]:
     """Every term and group with its example documents, and each of these documents once."""
-    documents, cited = find_examples(terms, groups)
+    groups = pl.DataFrame(list(_groups(findings)), _GROUPS, orient="row")
+    groups = groups.join(findings.evidence.subjects, on="subject", maintain_order="left")
+    curves = _with_curves(terms).with_columns(subject="term:" + pl.col("key"))
+    held = pl.col("subject").is_in(pl.concat([groups["subject"], curves["subject"]]).implode())
+    examples = findings.evidence.examples.filter(held).with_columns(
+        pl.col("venue").str.head(LONGEST_SOURCE // 2),
+        doi=pl.when(pl.col("doi").str.len_chars() <= LONGEST_SOURCE).then("doi"),
+    )
+    documents = examples.select(_SHOWN).unique(maintain_order=True)
+    numbered = documents.with_row_index("examples")
+    cited = examples.join(numbered, on=_SHOWN, nulls_equal=True, maintain_order="left")
+    cited = cited.group_by("subject").agg("examples")
     notes = pl.concat([pl.DataFrame(schema=_NOTES), *_notes(findings)], how="diagonal")
     tables = {
         "periods": terms.periods.select("period", "time", "partial"),
-        "terms": _with_curves(terms).with_columns(examples=cited[: len(terms)]),
-        "groups": pl.DataFrame(groups, _GROUPS, orient="row").with_columns(
-            examples=cited[len(terms) :]
-        ),
+        "terms": curves.join(cited, "subject", "left", maintain_order="left").drop("subject"),
+        "groups": groups.join(cited, "subject", "left", maintain_order="left"),
         "documents": documents,
         "notes": notes.join(terms.terms, on="key", how="semi", maintain_order="left"),
     }
@@ -54,6 +63,38 @@ def _with_curves(table: TermTable) -> pl.DataFrame:
     return table.terms.select("key", "term", total="documents", rise=rise).with_columns(
         pl.Series(name, matrix).arr.to_list() for name, matrix in matrices.items()
     )
+
+
+def _groups(findings: Findings) -> Iterator[tuple[str, str, str, str]]:
+    """Each group's subject, kind and name, and a note on it."""
+    timeline, unit = Timeline(findings.table.periods), unit_of(findings.table)
+    for result in [] if findings.lifecycles is None else candidate_partitions(findings.lifecycles):
+        for number, size, shape, peak in result.clusters["cluster", "size", "shape", "peak"].rows():
+            note = f"{counted(size, 'term')}, the most typical first."
+            note += f" Their curve peaks in {timeline.dates(peak)}." * (shape != "steady")
+            name = f"Cluster {number} of {result.k}: {shape}"
+            yield f"cluster:{result.k}:{number}", "Cluster", name, note
+    if findings.eras is not None:
+        note = "Its terms are those that set it apart from the other eras."
+        for era, start, end in findings.eras.eras["era", "start", "end"].rows():
+            yield f"era:{era}", "Era", timeline.dates_in_full(start, end), note
+    if findings.bursts is None:
+        return
+    for row in findings.bursts.topics.head(LISTED_TOPICS).iter_rows(named=True):
+        note = f"{counted(row['documents'], unit.noun)} in all."
+        if row["start"] is not None:
+            note += f" Burst {timeline.burst_dates(row)}, peak {timeline.dates(row['peak'])}."
+        yield f"topic:{row['topic']}", "Topic", row["label"], note
+    for rank, row in enumerate(findings.bursts.bursts.head(LISTED_BURSTS).iter_rows(named=True), 1):
+        note = (
+            f"{counted(row['documents'], unit.noun)}, with a peak in {timeline.dates(row['peak'])}."
+        )
+        if row["share"] is not None and row["baseline"] is not None:
+            note += (
+                f" {unit.text(row['share'])}, against a baseline of {unit.text(row['baseline'])}."
+            )
+        name = f"{row['term']}, {timeline.burst_dates(row)}"
+        yield f"burst:{rank}", "Burst", name, f"{note} Strength {amount(row['strength'])}."
 
 
 def _notes(findings: Findings) -> Iterator[pl.DataFrame]:

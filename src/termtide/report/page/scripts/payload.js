@@ -34,7 +34,7 @@ const topics = table("topics");
 const documents = table("documents");
 const notes = table("notes");
 const termsByKey = indexed(terms, "key");
-const groupsById = indexed(table("groups"), "id");
+const groupsById = indexed(table("groups"), "subject");
 
 // The rows that the search figures draw, for terms or topics.
 function curveRows(curves) {

@@ -43,15 +43,15 @@ def term_evidence(
     return find_evidence(table, pl.concat([groups, kinds.term_subjects(terms)]))
 
 
-def topic_evidence(table: TermTable, bursts: Bursts | None, known: Evidence) -> Evidence:
-    """The evidence for the leading topics, and for those of their terms that are not `known`."""
+def topic_subjects(bursts: Bursts | None, known: Evidence) -> pl.DataFrame:
+    """The leading topics, and those of their terms that are not `known`. No label is among this,
+    so their evidence holds when a topic is renamed."""
     if bursts is None:
-        return find_evidence(table, kinds.SUBJECTS.to_frame())
+        return kinds.SUBJECTS.to_frame()
     listed = bursts.topics.filter((pl.col("topic") <= kinds.LISTED_TOPICS) | pl.col("drawn"))
-    topics = kinds.groups_of(listed, bursts.members, "topic")
+    topics = kinds.groups_of(listed, bursts.members.filter("counted"), "topic")
     terms = kinds.term_subjects(kinds.members_of(topics))
-    new = terms.join(known.subjects, on="subject", how="anti", maintain_order="left")
-    return find_evidence(table, pl.concat([topics, new]))
+    return pl.concat([topics, terms.join(known.subjects, "subject", "anti", maintain_order="left")])
 
 
 def find_evidence(table: TermTable, subjects: pl.DataFrame) -> Evidence:
@@ -63,9 +63,13 @@ def find_evidence(table: TermTable, subjects: pl.DataFrame) -> Evidence:
         (places.get(start, 0), places.get(end, len(places) - 1))
         for start, end in subjects["start", "end"].rows()
     ]
-    telling = subjects.select("subject", pl.col("keys", "terms").list.head(TELLING_TERMS))
+    # A topic is all of its terms, but only the first of a cluster's or an era's tell what it is.
+    count = pl.when(pl.col("subject").str.starts_with("topic:")).then(kinds.MOST_MEMBERS)
+    telling = subjects.with_columns(
+        pl.col("keys", "terms").list.head(count.otherwise(TELLING_TERMS))
+    )
     found = table.concordance.examples(telling["keys"].to_list(), GROUP_EXAMPLES, spans)
-    found = telling[found["group"]].with_columns(found["record"])
+    found = telling["subject", "terms"][found["group"]].with_columns(found["record"])
     found = found.filter(~_IS_TERM | (pl.int_range(pl.len()).over("subject") < TERM_EXAMPLES))
     records = table.concordance.corpus.records(found["record"].unique()).with_columns(
         date=pl.coalesce(pl.col("year").cast(pl.String), "period"),

@@ -74,7 +74,7 @@ def _outline(book: Workbook, name: str, table: pl.DataFrame) -> None:
     """A sheet with its headings, and a blank last cell that gives it its size."""
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
     for place, column in enumerate(table):
-        lengths = column.str.len_chars().drop_nulls() if column.dtype == pl.String else []
+        lengths = column.cast(pl.String).str.len_chars().drop_nulls() * (column.dtype == pl.String)
         sheet.set_column(place, place, min(max(11, len(column.name) + 4, *lengths), WIDEST_COLUMN))
         sheet.write_string(0, place, column.name, bold)
     if table.height:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from termtide.analysis.evidence import term_evidence, topic_evidence
+from termtide.analysis.evidence import find_evidence, term_evidence, topic_subjects
 from termtide.analysis.findings import Findings
 from termtide.analysis.network import term_network
 from termtide.analysis.timeline import Timeline
@@ -113,7 +113,7 @@ def run_job(job: Job) -> Analysis:
         table=table,
         trends=describe_trends(table),
         term_evidence=evidence,
-        topic_evidence=topic_evidence(table, bursts, evidence),
+        topic_evidence=find_evidence(table, topic_subjects(bursts, evidence)),
         network=term_network(table, lifecycles, spans),
         corpus=start.corpus,
         lifecycles=lifecycles,

@@ -164,7 +164,7 @@ def _shuffled(table: TermTable, seed: int) -> NDArray[np.float64]:
         table.documents.sum(axis=1), sizes / sizes.sum()
     )
     tokens = sizes * table.periods["tokens"].to_numpy().sum() / sizes.sum()
-    return prevalence(TermTable.from_counts(counts, documents=sizes, tokens=tokens))
+    return prevalence(TermTable.from_counts(counts, documents=sizes, tokens=np.floor(tokens)))
 
 
 def _cross_validate(

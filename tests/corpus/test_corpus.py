@@ -271,11 +271,11 @@ def test_filters(options, kept):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"venues": "Mind"}, r"\(3 filtered\)\. No record matches --venues 'Mind'"),
+        ({"venues": "Mind"}, r"\(3 filtered\)\. No record matches 'Mind' in `venues`"),
         ({"period": "month"}, "They have no month"),
         (
             {"text": "keywords"},
-            "They have no keywords: choose other fields, as with --text abstract",
+            'They have no keywords: choose other fields, as with `text="abstract"`',
         ),
         ({"language": "de"}, "3 language"),
         ({"language": "English"}, "code of two letters"),
@@ -298,10 +298,22 @@ def test_archaeology_keeps_no_publishers_text(shared):
 @pytest.mark.parametrize(("news", "warned"), [(2, False), (10, True)])
 def test_many_non_articles_get_a_warning(news, warned):
     frame = papers(20).with_columns(type=pl.Series(["news"] * news + ["blog"] * (20 - news)))
-    assert ("--no-drop-non-articles" in "".join(tt.read_corpus(frame).warnings)) == warned
+    assert ("`drop_non_articles=False`" in "".join(tt.read_corpus(frame).warnings)) == warned
 
 
 def test_records_give_only_dois_that_can_be_linked():
     given = ["https://doi.org/10.1/Ab", "doi:10.1%2Fc", "20441187", None]
     corpus = tt.read_corpus(papers(4).with_columns(doi=pl.Series(given)))
     assert corpus.records(range(4))["doi"].to_list() == ["10.1/Ab", "10.1/c", None, None]
+
+
+def test_a_document_keeps_its_id_when_files_are_added_or_reordered():
+    def ids(*frames):
+        used = tt.read_corpus(*frames).to_frame().filter(pl.col("excluded").is_null())
+        assert used["id"].is_unique().all()
+        return set(used.select("id", "abstract").iter_rows())
+
+    thanks = [{"year": 2001, "abstract": "Thank you all."}] * 2
+    first, second = together(papers(20).drop("id"), thanks), papers(20, seed=1).drop("id")
+    assert len(ids(first)) == 22
+    assert ids(first) < ids(second, first.reverse(), first.head(5)) == ids(first, second)

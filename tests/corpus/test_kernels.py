@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termtide.cleaning import _kernels, language
+from termtide.cleaning.fingerprints import fingerprint
 from termtide.cleaning.function_words import LANGUAGES, function_words
 from termtide.cleaning.recurring import find_spans
 from termtide.cleaning.rewriting import as_bytes, pieces
@@ -89,7 +90,7 @@ def test_evidence_of_language_matches_the_twin(texts):
     keys, holders, scripts = language._tables()
     scores, letters, words = (np.zeros((len(texts), n), np.int32) for n in (len(LANGUAGES), 16, 2))
     starts, ends, in_names = offsets[:-1].copy(), offsets[1:].copy(), language.bits(["es"])
-    _kernels.weigh_words(
+    _kernels.count_evidence(
         data, starts, ends, keys, holders, in_names, scripts, scores, letters, words
     )
     for row, tokens in enumerate(texts):
@@ -111,3 +112,15 @@ def test_evidence_of_language_matches_the_twin(texts):
             len(tokens) - tokens.count("7"),
             tokens.count("für") + tokens.count("été"),
         ]
+
+
+@given(st.lists(st.tuples(st.none() | st.text(), st.none() | st.integers(0, 3000))))
+def test_fingerprints_match_the_twin(rows):
+    def plain(text, number):
+        value = 0xCBF29CE484222325
+        for byte in f"{text}\x1f{'' if number is None else number}".encode():
+            value = (value ^ byte) * 0x100000001B3 % 2**64
+        return None if text is None else value ^ value >> 32
+
+    frame = pl.DataFrame(rows, {"text": pl.String, "number": pl.Int32}, orient="row")
+    assert fingerprint(*frame).to_list() == [plain(*row) for row in rows]

@@ -51,7 +51,7 @@ def test_a_minority_language_goes_and_is_counted():
         100,
         {"fr": 12, "de": 3},
     )
-    assert any("--language all" in warning for warning in corpus.warnings)
+    assert any('`language="all"`' in warning for warning in corpus.warnings)
 
 
 def test_a_multilingual_corpus_keeps_its_languages():

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 SENTENCE, ENDING, OPENING = 0, 1, 2
 """The kinds of span: a sentence, or the last or first words of one, which may be a glued notice."""
-ROW, START, END, WORDS, KIND, HASH, NEIGHBOUR = range(7)
 EDGE_BYTES = 400
 """How near to an end of its text a glued notice must be."""
 FEWEST_GLUED, FEWEST_LOWER_CASE = 3, 8
@@ -23,11 +22,23 @@ _CLOSES = np.isin(np.arange(256), list(b".!?\"')]"))
 
 
 @njit(cache=True, nogil=True)
+def hash_texts(data: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDArray[np.uint64]:
+    """FNV-1a of each text, with its high bits folded into the low ones."""
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(hashes)):
+        value = HASH_START
+        for byte in data[offsets[row] : offsets[row + 1]]:
+            value = (value ^ np.uint64(byte)) * HASH_FACTOR
+        hashes[row] = value ^ (value >> np.uint64(32))
+    return hashes
+
+
+@njit(cache=True, nogil=True)
 def find_spans(data: NDArray[np.uint8], offsets: NDArray[np.int64], out: NDArray[np.int64]) -> int:
     """Fill a row of `out` for each span, while there is room, and return the number of spans.
 
-    Numbers and URLs add nothing to a span's hash or its words. `NEIGHBOUR` is the hash of the
-    word that a glued span touches.
+    It holds the text's row, the span's start, end, words, kind and hash, and the hash of the word
+    that a glued span touches. Numbers and URLs add nothing to a span's hash or its words.
     """
     longest = 0
     for row in range(len(offsets) - 1):
@@ -84,11 +95,9 @@ def find_spans(data: NDArray[np.uint8], offsets: NDArray[np.int64], out: NDArray
                 may_open = capitals == 0 or fewest == FEWEST_GLUED
                 if word == 0 or (may_open and count >= fewest and last - start <= EDGE_BYTES):
                     if found < len(out):
-                        span = out[found]
-                        span[ROW], span[END], span[WORDS] = row, at - first, count
-                        span[START] = (start if word else begin) - first
-                        span[KIND], span[HASH] = ENDING if word else SENTENCE, np.int64(value)
-                        span[NEIGHBOUR] = np.int64(hashes[word - 1]) if word else 0
+                        start, kind = (start, ENDING) if word else (begin, SENTENCE)
+                        out[found, :5] = row, start - first, at - first, count, kind
+                        out[found, 5:] = np.int64(value), np.int64(hashes[word - 1]) if word else 0
                     found += 1
             value, power = np.uint64(0), np.uint64(1)
             for word in range(1, words if begin == first else 0):
@@ -97,16 +106,14 @@ def find_spans(data: NDArray[np.uint8], offsets: NDArray[np.int64], out: NDArray
                 opens = _CLASS[data[start]] == _UPPER and _CLASS[data[start - 1]] == _SPACE
                 if opens and word >= FEWEST_GLUED and start - first <= EDGE_BYTES:
                     if found < len(out):
-                        span = out[found]
-                        span[ROW], span[START], span[END], span[WORDS] = row, 0, start - first, word
-                        span[KIND], span[HASH] = OPENING, np.int64(value)
-                        span[NEIGHBOUR] = np.int64(hashes[word])
+                        out[found, :5] = row, 0, start - first, word, OPENING
+                        out[found, 5:] = np.int64(value), np.int64(hashes[word])
                     found += 1
     return found
 
 
 @njit(cache=True, nogil=True)
-def weigh_words(
+def count_evidence(
     data: NDArray[np.uint8],
     starts: NDArray[np.int64],
     ends: NDArray[np.int64],

@@ -5,7 +5,7 @@ are left, which is what gives a short title the benefit of the doubt.
 """
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,29 +13,14 @@ from numpy.typing import NDArray
 
 from termtide.cleaning import _kernels
 from termtide.cleaning.function_words import LANGUAGES, function_words
-from termtide.cleaning.rewriting import as_bytes
+from termtide.cleaning.rewriting import as_bytes, pieces
+from termtide.cleaning.word_lists import word_list
 from termtide.settings import CorpusSettings
 
 UNKNOWN = "und"
 """A language in Latin letters that has no list of function words."""
-_LATIN = [(0xC0, 0xD6), (0xD8, 0xF6), (0xF8, 0x24F), (0x300, 0x36F), (0x1E00, 0x1EFF)]
-# Each script's languages, the letters that one of its characters is worth, and its code points.
-_SCRIPTS = [
-    ("zh ja", 4, [(0x3400, 0x9FFF)]),
-    ("ja", 4, [(0x3041, 0x30FA)]),
-    ("ko", 3, [(0xAC00, 0xD7A3)]),
-    ("ru uk", 1, [(0x400, 0x52F)]),
-    ("el", 1, [(0x386, 0x3FF), (0x1F00, 0x1FFF)]),
-    ("ar fa", 1, [(0x620, 0x6D3)]),
-    ("he", 1, [(0x5D0, 0x5EA)]),
-    ("hi", 1, [(0x900, 0x963)]),
-    ("bn", 1, [(0x980, 0x9FF)]),
-    ("ta", 1, [(0xB80, 0xBFF)]),
-    ("th", 1, [(0xE01, 0xE4E)]),
-    ("hy", 1, [(0x531, 0x587)]),
-    ("ka", 1, [(0x10A0, 0x10FF)]),
-]
-_NOT_LATIN = [code for codes, _, _ in _SCRIPTS for code in codes.split()]
+_SCRIPTS = word_list("scripts")["others"]
+_NOT_LATIN = [code for script in _SCRIPTS for code in script["languages"]]
 CODES = tuple(dict.fromkeys([*LANGUAGES, UNKNOWN, *_NOT_LATIN]))
 _HEAD_BYTES, _TAIL_BYTES = 400, 300
 _ENOUGH = 7
@@ -53,10 +38,7 @@ def bits(codes: list[str] | tuple[str, ...]) -> int:
 
 _ALL = bits(CODES)
 _IN_LATIN = _ALL & ~bits(_NOT_LATIN)
-_NAMES = """Arabic:ar Chinese:zh Czech:cs Danish:da Dutch:nl Finnish:fi French:fr German:de Greek:el
-    Hungarian:hu Italian:it Japanese:ja Korean:ko Norwegian:no Polish:pl Portuguese:pt Romanian:ro
-    Russian:ru Spanish:es Swedish:sv Turkish:tr Ukrainian:uk"""
-_STATED = {pair[:-3]: bits([pair[-2:]]) for pair in _NAMES.split()}
+_STATED = {entry["name"]: bits([code]) for code, entry in word_list("languages").items()}
 STATED_NOTE = rf"\[[Ii]n ({'|'.join(_STATED)})\]$"
 """The end of a title that states its language, such as [in French]."""
 _IN_NAMES = _ALL & ~bits(["en", "de"])
@@ -77,7 +59,8 @@ def _tables() -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.uint8]]
             keys[slot] = value
             holders[slot] |= 1 << CODES.index(code)
     scripts = np.zeros(2**16, np.uint8)
-    for number, ranges in enumerate([_LATIN, *(ranges for _, _, ranges in _SCRIPTS)], 1):
+    latin = word_list("scripts")["latin"]
+    for number, ranges in enumerate([latin, *(script["ranges"] for script in _SCRIPTS)], 1):
         for first, last in ranges:
             scripts[first : last + 1] = number
     return keys, holders, scripts
@@ -94,13 +77,18 @@ class Evidence(NamedTuple):
     """Whether the evidence is too strong to be chance."""
 
 
-def weigh(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]) -> Evidence:
-    """The evidence in ranges of UTF-8 bytes."""
+def evidence_in(texts: pl.Series) -> Evidence:
+    """The evidence of language in whole texts."""
+    data, offsets = as_bytes(texts)
+    return _evidence(data, offsets[:-1], offsets[1:])
+
+
+def _evidence(data: NDArray[np.uint8], starts: NDArray[Any], ends: NDArray[Any]) -> Evidence:
     keys, holders, scripts = _tables()
     scores, letters, words = (
         np.zeros((len(starts), width), np.int32) for width in (len(LANGUAGES), len(_SCRIPTS) + 2, 2)
     )
-    _kernels.weigh_words(
+    _kernels.count_evidence(
         data, starts.copy(), ends.copy(), keys, holders, _IN_NAMES, scripts, scores, letters, words
     )
     # In quarters of a function word. An accented word is worth three to any language but English,
@@ -120,14 +108,15 @@ def weigh(data: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.i
     possible = np.where(best >= needed, possible & _IN_LATIN, _ALL)
     clear = best >= _CLEAR * needed
     for number in np.flatnonzero(letters[:, 2:].any(axis=0)):
-        (codes, worth, _), count, latin = _SCRIPTS[number], letters[:, number + 2], letters[:, 1]
-        if codes == "ja":
+        codes, worth = _SCRIPTS[number]["languages"], _SCRIPTS[number]["worth"]
+        count, latin = letters[:, number + 2], letters[:, 1]
+        if codes == ["ja"]:
             count = np.where(count > 1, count + letters[:, 2], 0)
         # Greek letters in a formula and a quoted Chinese word make no text foreign.
         written = (count * worth > latin) | (
             (count >= 6) & (worth > 1) & (count * worth * 3 > latin)
         )
-        own = bits(codes.split())
+        own = bits(codes)
         possible = np.where(written, np.where(likeliest & own, likeliest & own, own), possible)
         likeliest = np.where(written, possible, likeliest)
         clear |= written
@@ -138,47 +127,43 @@ def gather_evidence(texts: pl.DataFrame, read_abstract: bool) -> pl.DataFrame:
     """For each record, the languages possible for its `title`, for its `body` (the part that
     decides) and for the `tail` of its abstract, and the body's `likeliest` and `clear`."""
     # A translation in brackets says nothing of the record's own language.
-    data, offsets = as_bytes(texts["title"].str.replace(r"(?s)(.{6}) ?[(\[].{20,}$", "$1"))
-    title = weigh(data, offsets[:-1], offsets[1:])
+    title = evidence_in(texts["title"].str.replace(r"(?s)(.{6}) ?[(\[].{20,}$", "$1"))
     stated = texts["title"].str.extract(STATED_NOTE)
     said = stated.replace_strict(_STATED, default=0, return_dtype=pl.Int64).to_numpy()
     data, offsets = as_bytes(texts["abstract"])
     starts, ends = offsets[:-1], offsets[1:]
-    head = weigh(data, starts, np.minimum(starts + _HEAD_BYTES, ends))
+    head = _evidence(data, starts, np.minimum(starts + _HEAD_BYTES, ends))
     is_long = read_abstract & (ends - starts > _HEAD_BYTES + _TAIL_BYTES // 2)
-    tail = weigh(data, np.where(is_long, ends - _TAIL_BYTES, ends), ends)
+    tail = _evidence(data, np.where(is_long, ends - _TAIL_BYTES, ends), ends)
     by_head = (head.possible != _ALL) & (read_abstract | (title.possible == _ALL))
-    titled = Evidence(
-        np.where(said > 0, said, title.possible),
-        np.where(said > 0, said, title.likeliest),
-        title.clear | (said > 0),
-    )
+    body, likeliest = np.where(said > 0, said, [title.possible, title.likeliest])
     return pl.DataFrame(
         {
             "title_languages": title.possible,
-            "body": np.where(by_head, head.possible, titled.possible),
+            "body": np.where(by_head, head.possible, body),
             "tail": tail.possible,
-            "likeliest": np.where(by_head, head.likeliest, titled.likeliest | head.likeliest),
-            "clear": np.where(by_head, head.clear, titled.clear),
+            "likeliest": np.where(by_head, head.likeliest, likeliest | head.likeliest),
+            "clear": np.where(by_head, head.clear, title.clear | (said > 0)),
         }
     )
 
 
-class Choice(NamedTuple):
+class Languages(NamedTuple):
     """The languages of a corpus, and what they mean for each record."""
 
-    languages: tuple[str, ...]
+    codes: tuple[str, ...]
     kept: int
     """The `bits` of the languages whose text is used."""
     records: pl.DataFrame
     """`language`; and whether the record is `foreign`, has a `foreign_title`, or is `mixed`."""
 
 
-def choose_languages(facts: pl.DataFrame, candidate: pl.Series, settings: CorpusSettings) -> Choice:
+def choose_languages(facts: pl.DataFrame, settings: CorpusSettings) -> Languages:
     """Decide from `gather_evidence`'s columns and the hashes `declared` and `venue`.
 
-    Only records that are a `candidate` for use count.
+    Only records that are not `excluded` count.
     """
+    candidate = facts["excluded"].is_null()
     asked = [] if settings.language in (None, "all") else str(settings.language).split(",")
     expected = next((code for code in asked if code in CODES), "en")
     if _shows_no_language(facts.select("body", "likeliest", "clear").filter(candidate), expected):
@@ -214,7 +199,8 @@ def choose_languages(facts: pl.DataFrame, candidate: pl.Series, settings: Corpus
             "mixed": differs & (body_kept != tail_kept),
         }
     )
-    return Choice(tuple(code for code in languages if code != UNKNOWN) or ("en",), kept, records)
+    known = tuple(code for code in languages if code != UNKNOWN)
+    return Languages(known or ("en",), kept, records)
 
 
 def _shows_no_language(facts: pl.DataFrame, expected: str) -> bool:
@@ -290,11 +276,5 @@ def _hinted(
 
 def foreign_sentences(texts: pl.Series, sentences: pl.DataFrame, kept: int) -> pl.DataFrame:
     """Those of `sentences` (`row`, `start`, `end`) that lean to a language that is not kept."""
-    if sentences.is_empty():
-        return sentences
-    data, offsets = as_bytes(texts)
-    first = offsets[sentences["row"].to_numpy()]
-    evidence = weigh(
-        data, first + sentences["start"].to_numpy(), first + sentences["end"].to_numpy()
-    )
-    return sentences.filter((evidence.likeliest != 0) & (evidence.likeliest & kept == 0))
+    likeliest = evidence_in(pieces(texts, sentences)).likeliest
+    return sentences.filter((likeliest != 0) & (likeliest & kept == 0))

@@ -6,34 +6,25 @@ import unicodedata
 import polars as pl
 
 from termtide.cleaning.rewriting import holds_any, rewrite, substitute, trimmed
+from termtide.cleaning.word_lists import pattern, word_list
 from termtide.latex import decode_latex
-
-
-def _either(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
 
 
 def _tag(names: str) -> str:
     """Only known names, with well-formed attributes, so that `p<0.05` and `<s, p, o>` survive."""
     attribute = r"""\s+[a-zA-Z:_-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
-    return rf"</?(?i-u:(?:[a-z0-9]+:)?{names})(?:{attribute})*\s*/?>"
+    return rf"</?(?i-u:(?:[a-z0-9]+:)?{pattern('markup', names)})(?:{attribute})*\s*/?>"
 
 
-_INLINE = _either("""a b i u s em strong span font small big sub sup inf tt code scp sc italic bold
-    underline monospace roman ext-link named-content styled-content xref uri email mark abbr""")
-_BLOCK = _either("""p div li ul ol h[1-6] sec title abstract abstracttext list list-item para
-    simple-para section blockquote table tr td th tbody thead caption html body""")
-_OTHER = _either("""br hr img break label formula inline-formula disp-formula inline-graphic graphic
-    alternatives math tex mi mo mn mrow msub msup [a-z0-9]+:[a-z][a-z-]*""")
-_UNREAD = ("script", "style", "tex-math", "math", "tex")
+_UNREAD = word_list("markup")["unread"]
 _HTML = [
     (r"<!\[CDATA\[|\]\]>|<!--[^<>]*-->|<\?[a-zA-Z][^<>]*\?>", ""),
     *((rf"<(?:mml:|jats:)?{name}[ >][^<]*</(?:mml:|jats:)?{name}>", " ") for name in _UNREAD),
-    (_tag(_INLINE), ""),
+    (_tag("<inline>"), ""),
     # A section's title is a heading, and a block's end is the end of a sentence.
     (r"([^\s.!?:>])\s*</(?:[a-z]+:)?(?:title|h[1-6])>", "$1: "),
     (r"([^\s.!?:;,>])\s*</(?:[a-z]+:)?(?:p|li|div|td|para|list-item)>(\s*[^\s])", "$1. $2"),
-    (_tag(f"(?:{_BLOCK}|{_OTHER})"), " "),
+    (_tag("<block>"), " "),
 ]
 
 # A formula is marked by \x01 and \x02. Unless the text is plainly TeX, a dollar opens one only
@@ -52,8 +43,8 @@ _FORMULAS = [
 ]
 
 _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-_INVISIBLE = "\u00ad\u200b\ufeff"
-_DEBRIS = [
+_PDF_SIGNS = ["(cid:", *"\u00ad\u200b\ufeff", *_LIGATURES]
+_PDF_DEBRIS = [
     (r"(?:\(cid:173\)|\u00ad)\s*|[\u200b\ufeff]", ""),
     # TeX's fonts hold their ligatures at these places.
     *(
@@ -62,23 +53,18 @@ _DEBRIS = [
     ),
     (r"\(cid:[0-9]+\)", " "),
 ]
-_SUSPENDED = _either("""and or nor to but versus vs as than through rather the a an that which with
-    for we this one is are it such both not in und oder bzw et ou y e en""")
 _HYPHENS = [
     (r"([a-zA-Zà-ÿ])-\s+([a-z])", "$1- $2"),
     (r"(-of|-the|-to)- ", "$1-"),
-    (rf"- ({_SUSPENDED}[ ,.])", "-  $1"),
+    (pattern("markup", "- (<after_hyphen>[ ,.])"), "-  $1"),
     # What may be a broken word is fenced off by \x04.
     (r"([a-zA-Zà-ÿ]+[a-zà-ÿ])- ([a-z][a-zà-ÿ]+)", "\x04$1- $2\x04"),
 ]
-_NEVER_JOINED = {"well", "long", "short", "self", "real"}
-"""The dictionary has such misspellings as "wellknown" and "shortterm"."""
 _BREAK = r"[a-zà-ÿ]-\s+[a-z]"
 # Web of Science's superscripts, and the original that Scopus puts after a translated title.
 _VENDORS = [(r"([0-9])\((st|nd|rd|th)\)", "$1$2"), (r"(.{8}); \[\p{Lu}[^\[\]]{8,}\]$", "$1")]
 _VENDOR_SIGNS = ["(st)", "(nd)", "(rd)", "(th)", "; ["]
-_SIGNS = ["<", "&", "\\", "$", "(cid:", "- ", "-\n", "-\r"]
-_SIGNS += [*_INVISIBLE, *_LIGATURES, *_VENDOR_SIGNS]
+_SIGNS = ["<", "&", "\\", "$", "- ", "-\n", "-\r", *_PDF_SIGNS, *_VENDOR_SIGNS]
 
 
 def strip_markup(texts: pl.Series) -> pl.Series:
@@ -90,32 +76,29 @@ def _strip(raw: pl.Series) -> pl.Series:
     # Twice, since exports often escape what was already escaped.
     texts = _unescape(_unescape(raw)).str.replace_all("[\x01-\x04]", " ")
     texts = rewrite(texts, texts.str.contains("<[a-zA-Z/!?]"), lambda s: substitute(s, _HTML))
-    texts = rewrite(texts, holds_any(texts, ["(cid:", *_INVISIBLE, *_LIGATURES]), _mend)
+    texts = rewrite(texts, holds_any(texts, _PDF_SIGNS), _strip_pdf_debris)
     texts = rewrite(texts, texts.str.contains("\\", literal=True), _read_commands)
-    dollars, is_tex = (
-        texts.str.count_matches("$", literal=True),
-        raw.str.contains("\\", literal=True),
-    )
+    dollars, is_tex = texts.str.count_matches("$", literal=True), raw.str.contains(r"\\")
     texts = rewrite(texts, is_tex & (dollars % 2 == 0), lambda s: substitute(s, _DOLLARS))
     texts = rewrite(texts, is_tex | (dollars > 1), lambda s: substitute(s, _FORMULAS))
-    texts = rewrite(texts, texts.str.contains(_BREAK), _mend_breaks)
+    texts = rewrite(texts, texts.str.contains(_BREAK), _join_broken_words)
     texts = rewrite(texts, holds_any(texts, _VENDOR_SIGNS), lambda s: substitute(s, _VENDORS))
     return trimmed(texts)
 
 
-def _mend_breaks(texts: pl.Series) -> pl.Series:
+def _join_broken_words(texts: pl.Series) -> pl.Series:
     """Join a word that a line's end broke, but keep the hyphen of a compound."""
     fenced = substitute(texts, _HYPHENS)
     found = fenced.str.extract_all("\x04[^\x04]*\x04").explode().drop_nulls().unique()
-    mended = {text: _mended(*text.strip("\x04").split("- ")) for text in found}
-    return fenced.str.replace_many(mended) if mended else fenced
+    joined = {text: _joined(*text.strip("\x04").split("- ")) for text in found}
+    return fenced.str.replace_many(joined) if joined else fenced
 
 
-def _mended(first: str, second: str) -> str:
+def _joined(first: str, second: str) -> str:
     from simplemma import is_known
 
     are_words = len(first) > 2 and is_known(first, "en") and is_known(second, "en")
-    is_open = first.lower() in _NEVER_JOINED and len(second) > 3
+    is_open = first.lower() in word_list("markup")["never_joined"] and len(second) > 3
     is_compound = are_words and (is_open or not is_known(first + second, "en"))
     return f"{first}-{second}" if is_compound else first + second
 
@@ -130,8 +113,8 @@ def _unescape(texts: pl.Series) -> pl.Series:
     return texts.str.replace_many(known) if known else texts
 
 
-def _mend(texts: pl.Series) -> pl.Series:
-    return substitute(texts.str.replace_many(_LIGATURES), _DEBRIS)
+def _strip_pdf_debris(texts: pl.Series) -> pl.Series:
+    return substitute(texts.str.replace_many(_LIGATURES), _PDF_DEBRIS)
 
 
 def _read_commands(texts: pl.Series) -> pl.Series:

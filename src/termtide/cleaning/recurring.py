@@ -14,8 +14,10 @@ from polars import col
 
 from termtide.cleaning import _kernels
 from termtide.cleaning._kernels import ENDING, OPENING, SENTENCE
+from termtide.cleaning.fingerprints import fingerprint
 from termtide.cleaning.function_words import function_words
 from termtide.cleaning.rewriting import as_bytes, pieces
+from termtide.cleaning.word_lists import pattern
 
 FIELDS = ("title", "abstract")
 SAMPLE = 200_000
@@ -27,12 +29,7 @@ _OWN_WORDS = 3
 _LONGEST_SERIES = 100
 _FEW = 5
 """So many recurring sentences are notices, however much of the text they make."""
-_CUE = (
-    r"(?i:copyright|©|all rights|rights reserved|licen[cs]ed? (?:to|under|by|from)|reprint"
-    r"|permission (?:of|from)|(?:with|without|by) (?:[a-z]+ )?permission|courtesy of|subscribers"
-    r"|published by|distributed (?:by|under)|(?:downloaded|reproduced) (?:with|by|from)"
-    r"|terms of use)|(?:Press|Publishers?|Publishing|Ltd|Inc)(?:[ ,.]|$)"
-)
+_CUE = pattern("notices", "<publishers_wording>")
 _SPAN = {"row": pl.UInt32, "start": pl.Int32, "end": pl.Int32, "words": pl.Int32, "kind": pl.Int8}
 _SPAN |= {"hash": pl.Int64, "neighbour": pl.Int32}
 _IS_SENTENCE = col("kind") == SENTENCE
@@ -73,25 +70,18 @@ def sample_hashes(texts: pl.DataFrame, spans: pl.DataFrame, rate: int) -> list[H
     A document's own text decides, so the sample does not depend on shards or order.
     """
     if rate > 1:
-        drawn = (texts["title"].hash() ^ texts["abstract"].str.tail(400).hash()) % rate == 0
-        spans = spans.filter(drawn.gather(spans["row"]))
+        hashes = fingerprint(texts["title"].fill_null(""), texts["abstract"].str.tail(400))
+        spans = spans.filter(hashes.gather(spans["row"]) % rate == 0)
     samples = []
     for field in range(len(FIELDS)):
         part = spans.filter(field=field).select("row", "hash", whole=_IS_SENTENCE)
-        hashes, whole = part["hash"].to_numpy(), part["whole"].to_numpy()
-        samples.append(Hashes(hashes[whole], hashes[~whole], part["row"].n_unique()))
+        found, whole = part["hash"].to_numpy(), part["whole"].to_numpy()
+        samples.append(Hashes(found[whole], found[~whole], part["row"].n_unique()))
     return samples
 
 
-class Candidates(NamedTuple):
-    """The hashes that repeat in the sample, and the fields whose sentences commonly do."""
-
-    hashes: pl.Series
-    templated: list[int]
-
-
-def find_candidates(samples: Sequence[list[Hashes]], rate: int) -> Candidates:
-    """Merge the shards' samples."""
+def find_candidates(samples: Sequence[list[Hashes]], rate: int) -> tuple[pl.Series, list[int]]:
+    """The hashes that repeat in the shards' samples, and the fields whose sentences commonly do."""
     least = 3 if rate < 3 else 2
     repeated, templated = [], []
     texts = [sum(sample[field].texts for sample in samples) for field in range(len(FIELDS))]
@@ -106,7 +96,7 @@ def find_candidates(samples: Sequence[list[Hashes]], rate: int) -> Candidates:
             templated.append(field)
         hashes = np.sort(np.concatenate([whole, glued]))
         repeated.append(hashes[least - 1 :][hashes[least - 1 :] == hashes[: 1 - least]])
-    return Candidates(pl.Series(np.unique(np.concatenate(repeated))), templated)
+    return pl.Series(np.unique(np.concatenate(repeated))), templated
 
 
 class Tally(NamedTuple):

@@ -10,9 +10,6 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
-WORD_EDGE = r"(?-u:\b)"
-"""A Unicode word boundary would send the regex engine down its slow path."""
-
 
 def holds_any(texts: pl.Series, literals: Sequence[str]) -> pl.Series:
     """Whether each text holds one of `literals`.

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.cleaning.language import STATED_NOTE, bits, weigh
-from termtide.cleaning.rewriting import as_bytes, rewrite
+from termtide.cleaning.language import STATED_NOTE, bits, evidence_in
+from termtide.cleaning.rewriting import rewrite
 
 _PARTS = r"^(?<head>.{6,}?)\s*[(\[](?<tail>(?:[^()\[\]]|\([^()]*\)){10,})[)\]]+$"
 _ENGLISH = bits(["en"])
@@ -30,7 +30,6 @@ def _own_parts(titles: pl.Series, kept: int) -> pl.Series:
 
 def _is_foreign(parts: pl.Series, kept: int) -> NDArray[np.bool_]:
     """Translations are nearly always into English, whose short titles often show no language."""
-    data, offsets = as_bytes(parts)
-    possible, likeliest, _ = weigh(data, offsets[:-1], offsets[1:])
+    possible, likeliest, _ = evidence_in(parts)
     may_be_english = (likeliest == 0) | (likeliest & _ENGLISH != 0)
     return (possible & kept == 0) | (may_be_english & (kept & _ENGLISH == 0))

@@ -9,24 +9,15 @@ import polars as pl
 from polars import col
 
 from termtide.cleaning.boilerplate import is_placeholder, strip_headings, strip_notices
+from termtide.cleaning.fingerprints import fingerprint
 from termtide.cleaning.markup import strip_markup
 from termtide.cleaning.rewriting import rewrite
 from termtide.corpus.loading import Loaded
 from termtide.readers import SCHEMA
 
 _DATE = ("year", "month", "date")
-_MERGED = (
-    "id",
-    "title",
-    "keywords",
-    "venue",
-    "doi",
-    "type",
-    "language",
-    "volume",
-    "period",
-    *_DATE,
-)
+_SHORT_FIELDS = ("id", "title", "keywords", "venue", "doi", "type", "language", "volume", "period")
+_MERGED = (*_SHORT_FIELDS, *_DATE)
 _SHORT_TITLE, _LONG_TITLE = 4, 6
 """In words. A short title identifies nothing, and a long one outweighs a differing abstract."""
 _MOST_VERSIONS = 3
@@ -120,22 +111,14 @@ def _own_title(titles: pl.Series) -> pl.Series:
     return rewrite(plain, plain.str.ends_with("]"), lambda s: s.str.replace(translated, "$1"))
 
 
-def _hashed(*columns: str | pl.Expr, needs: str) -> pl.Expr:
-    return pl.when(col(needs).is_not_null()).then(pl.struct(*columns).hash())
-
-
 def _keys(raw: pl.DataFrame, start: int) -> pl.DataFrame:
-    return raw.with_columns(
-        letters=_letters(_own_title(raw["title"])),
-        doi=bare_doi().str.to_lowercase(),
-    ).select(
+    title = _letters(_own_title(raw["title"]))
+    return raw.select(
         record=pl.int_range(start, start + raw.height),
-        doi=_hashed("doi", needs="doi"),
-        title=_hashed("letters", needs="letters"),
-        name=_hashed(
-            "letters", "year", pl.when(col("year").is_null()).then("period"), needs="letters"
-        ),
-        same=_hashed("id", "letters", "date", col("abstract").str.len_bytes(), needs="id"),
+        doi=fingerprint(raw.select(bare_doi().str.to_lowercase()).to_series()),
+        title=fingerprint(title),
+        name=fingerprint(title, raw["year"].cast(pl.String).fill_null(raw["period"])),
+        same=fingerprint(raw["id"], title, raw["date"], raw["abstract"].str.len_bytes()),
     )
 
 
@@ -144,21 +127,19 @@ def _details(raw: pl.DataFrame) -> pl.DataFrame:
     abstract = strip_headings(strip_notices(strip_markup(raw["abstract"]))[0])
     abstract = abstract.set(is_placeholder(abstract), None)
     letters = _letters(abstract.str.head(400))
-    return raw.with_columns(
-        letters=_letters(title), text=letters.str.head(200), opening=letters.str.head(30)
-    ).select(
-        _hashed("text", needs="text"),
-        _hashed("opening", needs="opening").alias("opening"),
-        lead=_hashed(col("letters").str.head(12), needs="letters"),
+    return raw.select(
+        text=fingerprint(letters.str.head(200)),
+        opening=fingerprint(letters.str.head(30)),
+        lead=fingerprint(_letters(title).str.head(12)),
         # Two characters of a script without spaces are about a word.
         words=title.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[^\s]+"),
         length=abstract.str.len_chars().fill_null(0),
         filled=pl.sum_horizontal(
             col(name).is_not_null().cast(pl.Int32) * 2**bit for bit, name in enumerate(_MERGED)
         ),
-        content=pl.struct("abstract", *_MERGED).hash(),
-        source=col("source").hash(),
-        entry=pl.struct(pl.coalesce("id", col("line").cast(pl.String))).hash(),
+        content=fingerprint(raw["abstract"].fill_null(""), *raw.select(_MERGED)),
+        source=fingerprint(raw["source"]),
+        entry=fingerprint(raw["id"].fill_null(raw["line"].cast(pl.String))),
     )
 
 
@@ -196,8 +177,8 @@ def _group(suspects: pl.DataFrame, records: int) -> pl.DataFrame:
             .then(None)
             .when((words >= _SHORT_TITLE) & texts_agree("name", words < _LONG_TITLE))
             .then("name")
-            .otherwise(_hashed("name", "text", needs="text")),
-            _hashed("same", "text", needs="same"),
+            .otherwise(col("name") ^ col("text")),
+            col("same") ^ col("text").fill_null(0),
         ),
     )
     # A record without a DOI joins its namesake that has one. Two DOIs are two works.
@@ -217,6 +198,6 @@ def _merge(copies: pl.DataFrame) -> pl.DataFrame:
         .filter(same_year)
         .sort_by(col("month").filter(same_year).is_null(), maintain_order=True)
     )
-    firsts = (col(name).drop_nulls().first() for name in ("record", *_MERGED) if name not in _DATE)
-    merged = copies.group_by("group").agg(*firsts, when=dated.first()).unnest("when")
+    firsts = col("record", *_SHORT_FIELDS).drop_nulls().first()
+    merged = copies.group_by("group").agg(firsts, when=dated.first()).unnest("when")
     return merged.select("record", *_MERGED).sort("record")

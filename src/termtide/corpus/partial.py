@@ -1,5 +1,6 @@
 """Telling whether the last period is unfinished."""
 
+import re
 from datetime import date
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from termtide.corpus.periods import slot
 from termtide.errors import SettingError
-from termtide.settings.corpus import CALENDAR, CorpusSettings
+from termtide.settings.corpus import CorpusSettings
 
 _COLLAPSE = 0.7
 _LOOK_BACK = 3
@@ -39,27 +40,21 @@ def find_partial(
             return None
         if settings.partial_from not in labels:
             raise SettingError(
-                f"Setting partial_from cannot be {settings.partial_from!r}: "
+                f"Setting `partial_from` cannot be {settings.partial_from!r}: "
                 f"the periods run from {labels[0]} to {labels[-1]}. Give one of them, or none."
             )
         return Partial(labels.index(settings.partial_from), _NOT_OVER)
     dates = dates.filter(pl.col("index") >= 0)
     counts = np.bincount(dates["index"].to_numpy(), minlength=len(labels))
-    found = [
-        _by_span(dates, len(labels), settings),
-        _by_months(dates, settings),
-        _by_volume(counts),
-    ]
-    found.append(_by_clock(dates, settings))
+    by_dates = (test(dates, settings) for test in (_by_span, _by_months))
+    found = [*by_dates, _by_volume(counts), _by_clock(dates, settings)]
     inside = [partial for partial in found if partial and 0 < partial.first < len(labels)]
     return min(inside, key=lambda partial: partial.first, default=None)
 
 
-def _by_span(dates: pl.DataFrame, periods: int, settings: CorpusSettings) -> Partial | None:
+def _by_span(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
     """A span of years, or a quarter, whose records stop before its end."""
-    if not (settings.period == "quarter" or settings.period[0].isdigit()) or not CALENDAR.fullmatch(
-        settings.period
-    ):
+    if not re.fullmatch(r"quarter|[1-9]\d{0,2}y", settings.period):
         return None
     last = dates.filter(pl.col("year") <= ((settings.years and settings.years[1]) or 9999))
     last = last.sort("year", "month").tail(1)

@@ -1,7 +1,6 @@
 """Periods: their labels, order and times, and which of them each record falls in."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,13 +13,6 @@ MOST_PERIODS = 3600
 """Three centuries of months."""
 _PER_YEAR = {"quarter": 4, "month": 12}
 _EARLY_GAP, _LATE_GAP = 50, 20
-
-
-class Timeline(NamedTuple):
-    """The periods of a corpus, and each record's index among them."""
-
-    periods: pl.DataFrame
-    places: pl.Series
 
 
 def is_undated(period: str) -> pl.Expr:
@@ -80,25 +72,27 @@ def _frame(rows: list[tuple[str, float]]) -> pl.DataFrame:
 def _check_count(count: int, period: str) -> None:
     if count > MOST_PERIODS:
         raise InputError(
-            f"--period {period} makes {count:,} periods, and the limit is {MOST_PERIODS:,}. "
-            "Choose longer periods, or fewer years with --years."
+            f'`period="{period}"` makes {count:,} periods, and the limit is {MOST_PERIODS:,}. '
+            "Choose longer periods, or fewer years with `years`."
         )
 
 
-def make_timeline(dates: pl.DataFrame, used: pl.Series, settings: CorpusSettings) -> Timeline:
-    """The periods from the first used record to the last. `dates` has `year`, `month`, `period`."""
+def make_timeline(
+    dates: pl.DataFrame, used: pl.Series, settings: CorpusSettings
+) -> tuple[pl.DataFrame, pl.Series]:
+    """The periods from the first used record to the last. Then each record's index among them."""
     if not CALENDAR.fullmatch(settings.period):
         periods = _column_periods(dates.filter(used), settings.period)
         index = dates["period"].replace_strict(
             periods["period"], range(periods.height), default=None, return_dtype=pl.Int32
         )
-        return Timeline(periods, index)
+        return periods, index
     slots = dates.select(slot(settings)).to_series()
     taken = slots.filter(used).to_numpy()
     first, last = int(taken.min()), int(taken.max())
     _check_count(last - first + 1, settings.period)
     rows = [_calendar(n, settings.period, *_span(settings)) for n in range(first, last + 1)]
-    return Timeline(_frame(rows), (slots - first).cast(pl.Int32, strict=False))
+    return _frame(rows), (slots - first).cast(pl.Int32, strict=False)
 
 
 def _natural(label: str) -> tuple[list[str | float], str]:

@@ -26,7 +26,8 @@ def outcome(
 ) -> pl.DataFrame:
     """A shard's records as they are saved. `column` is the name of the user's period column."""
     records = with_merged(raw, verdicts["record"], merged).with_columns(
-        verdicts["excluded"].cast(pl.String)
+        verdicts["excluded"].cast(pl.String),
+        pl.col("id").fill_null("doc-" + verdicts["identity"].cast(pl.String)),
     )
     own = [] if column is None or column.lower() in _COLUMNS else [pl.col("period").alias(column)]
     return records.select(*_COLUMNS, *own)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import polars as pl
 from polars import col
@@ -10,24 +9,22 @@ from polars import col
 from termtide.cleaning import recurring
 from termtide.cleaning.language import choose_languages
 from termtide.corpus.duplicates import NO_DUPLICATES, Duplicates, find_duplicates
-from termtide.corpus.filters import filters
 from termtide.corpus.loading import Loaded
 from termtide.corpus.partial import find_partial
 from termtide.corpus.periods import is_undated, make_timeline, stray_years
 from termtide.corpus.shards import (
     Draft,
-    Facts,
-    Report,
+    ShardSummary,
     draft_shard,
     examine_shard,
     finish_shard,
     tally_shard,
 )
 from termtide.corpus.summary import REASONS, RULES, Notice, Reason, Summary
-from termtide.corpus.warnings import nothing_left, on_kept_copies, on_stray_years, remarks
+from termtide.corpus.warnings import nothing_left, on_corpus, on_kept_copies, on_stray_years
 from termtide.errors import InputError
 from termtide.settings import CorpusSettings
-from termtide.workers import Kept, Workers
+from termtide.workers import Kept
 
 _NOTICES_LISTED = 20
 
@@ -43,17 +40,9 @@ class Screened:
     warnings: tuple[str, ...]
     settings: CorpusSettings
     verdicts: pl.DataFrame
-    """Every `record`, why it is `excluded`, and its `period`."""
+    """Every `record`, why it is `excluded`, its `period`, and the `identity` that stands for a
+    missing id."""
     merged: pl.DataFrame
-
-
-class _Drafted(NamedTuple):
-    shards: Sequence[Kept[Draft]]
-    notices: pl.DataFrame
-    facts: pl.DataFrame
-    """A row per record, with why it is `excluded`."""
-    languages: tuple[str, ...]
-    kept: int
 
 
 def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
@@ -63,16 +52,18 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     warnings: list[str] = []
     duplicates = find_duplicates(loaded)
     if not settings.drop_duplicates:
-        if (
-            len(duplicates.copies) > loaded.count / 50
-            and "drop_duplicates" not in settings.options()
-        ):
+        by_preset = "drop_duplicates" not in settings.options()
+        if by_preset and len(duplicates.copies) > loaded.count / 50:
             warnings.append(on_kept_copies(len(duplicates.copies)))
         duplicates = NO_DUPLICATES
     # A Dask Client cannot be sent to its workers.
     sent = settings.model_copy(update={"scheduler": None})
-    drafted = _draft(loaded, duplicates, sent, warnings)
-    facts = drafted.facts
+    drafts, notices, facts = _draft(loaded, duplicates, sent, warnings)
+    facts = _exclude(facts, settings, warnings)
+    languages = choose_languages(facts, settings)
+    facts = facts.hstack(languages.records).with_columns(
+        pl.coalesce("excluded", pl.when("foreign").then(pl.lit("language", Reason)))
+    )
     used = facts["excluded"].is_null()
     excluded = {reason: int((facts["excluded"] == reason).sum()) for reason in REASONS}
     if not used.any():
@@ -92,13 +83,9 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     verdicts = facts.select(
         "record", "excluded", "foreign_title", "mixed", period=pl.when(used).then(index)
     )
+    parts = loaded.split(verdicts)
     finished = loaded.workers.keep(
-        finish_shard,
-        drafted.shards,
-        loaded.split(verdicts),
-        notices=drafted.notices,
-        kept=drafted.kept,
-        settings=sent,
+        finish_shard, drafts, parts, notices=notices, kept=languages.kept, settings=sent
     )
     texts, reports = zip(*finished, strict=True)
     periods = _count_documents(periods, reports, partial.first if partial else len(labels))
@@ -107,53 +94,47 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         read=facts.height,
         used=int(used.sum()),
         excluded=excluded,
-        cleaned=_count_rules(reports),
+        cleaned={rule: sum(report.rules.get(rule, 0) for report in reports) for rule in RULES},
         notices=_commonest_notices(reports),
         foreign=dict(foreign.sort("len", "language", descending=[True, False]).iter_rows()),
         damaged=loaded.damaged,
     )
-    warnings += remarks(summary, periods, drafted.languages, settings)
+    warnings += on_corpus(summary, periods, languages.codes, settings)
     return Screened(
         texts=list(texts),
         periods=periods,
-        languages=drafted.languages,
+        languages=languages.codes,
         summary=summary,
         warnings=(*loaded.warnings, *warnings),
         settings=settings,
-        verdicts=verdicts.select("record", "excluded", "period"),
+        verdicts=verdicts.select("record", "excluded", "period", identity=_identities(facts)),
         merged=duplicates.merged,
     )
 
 
 def _draft(
     loaded: Loaded, duplicates: Duplicates, settings: CorpusSettings, warnings: list[str]
-) -> _Drafted:
-    """Clean each record by itself, find the recurring notices, and decide which are used."""
+) -> tuple[Sequence[Kept[Draft]], pl.DataFrame, pl.DataFrame]:
+    """The shards with each record cleaned by itself, the recurring notices, and a row of facts on
+    each record."""
     rate = -(-loaded.count // recurring.SAMPLE)
     parts = loaded.split(duplicates.copies.to_frame()), loaded.split(duplicates.merged)
     drafted = loaded.workers.keep(
         draft_shard, loaded.shards, loaded.starts, *parts, settings=settings, rate=rate
     )
     shards, notes = zip(*drafted, strict=True)
-    matched = set().union(*(note.matched for note in notes))
     warnings += [
-        f"No record matches --{key[0]} {key[1]!r}."
-        for key in filters(settings)
-        if key not in matched
+        f"No record matches {value!r} in `{name}`."
+        for name, value in notes[0].matched
+        if not any(note.matched[name, value] for note in notes)
     ]
     notices = recurring.NO_NOTICES
     if settings.strip_recurring:
-        notices = _find_notices(loaded.workers, shards, notes, rate)
-    evidence = pl.concat(
-        loaded.workers.map(examine_shard, shards, notices=notices, settings=settings)
-    )
-    facts = _exclude(pl.concat(note.records for note in notes).hstack(evidence), settings, warnings)
-    choice = choose_languages(facts, facts["excluded"].is_null(), settings)
-    facts = facts.select("record", "year", "month", "period", "excluded").hstack(choice.records)
-    facts = facts.with_columns(
-        pl.coalesce("excluded", pl.when("foreign").then(pl.lit("language", Reason)))
-    )
-    return _Drafted(shards, notices, facts, choice.languages, choice.kept)
+        hashes, templated = recurring.find_candidates([note.sample for note in notes], rate)
+        tallies = list(loaded.workers.map(tally_shard, shards, candidates=hashes))
+        notices = recurring.choose_notices(tallies, templated)
+    evidence = loaded.workers.map(examine_shard, shards, notices=notices, settings=settings)
+    return shards, notices, pl.concat(note.records for note in notes).hstack(pl.concat(evidence))
 
 
 def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str]) -> pl.DataFrame:
@@ -175,16 +156,14 @@ def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str])
     return facts.with_columns(excluded=pl.coalesce(reasons))
 
 
-def _find_notices(
-    workers: Workers, drafts: Sequence[Kept[Draft]], notes: Sequence[Facts], rate: int
-) -> pl.DataFrame:
-    hashes, templated = recurring.find_candidates([note.sample for note in notes], rate)
-    tallies = list(workers.map(tally_shard, drafts, candidates=hashes))
-    return recurring.choose_notices(tallies, templated)
+def _identities(facts: pl.DataFrame) -> pl.Series:
+    """Records with the same content are numbered, the used ones first."""
+    earlier = col("excluded").is_not_null().rank("ordinal").over("identity") - 1
+    return facts.select(col("identity") ^ earlier.cast(pl.UInt64)).to_series()
 
 
 def _count_documents(
-    periods: pl.DataFrame, reports: Sequence[Report], partial: int
+    periods: pl.DataFrame, reports: Sequence[ShardSummary], partial: int
 ) -> pl.DataFrame:
     counts = (
         pl.concat(report.periods for report in reports)
@@ -200,12 +179,7 @@ def _count_documents(
     )
 
 
-def _count_rules(reports: Sequence[Report]) -> dict[str, int]:
-    counts = pl.concat(report.rules for report in reports).group_by("rule").sum()
-    return dict.fromkeys(RULES, 0) | dict(counts.iter_rows())
-
-
-def _commonest_notices(reports: Sequence[Report]) -> tuple[Notice, ...]:
+def _commonest_notices(reports: Sequence[ShardSummary]) -> tuple[Notice, ...]:
     """Texts that differ only in numbers and punctuation count as one, in its commonest spelling."""
     counts = (
         pl.concat(report.notices for report in reports)

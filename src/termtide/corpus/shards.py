@@ -8,12 +8,13 @@ import polars as pl
 from termtide.cleaning import recurring
 from termtide.cleaning._kernels import SENTENCE
 from termtide.cleaning.boilerplate import is_placeholder, strip_headings, strip_notices
+from termtide.cleaning.fingerprints import fingerprint
 from termtide.cleaning.language import foreign_sentences, gather_evidence
 from termtide.cleaning.markup import strip_markup
 from termtide.cleaning.rewriting import cut, pieces
 from termtide.cleaning.translations import without_translations
-from termtide.corpus import filters
 from termtide.corpus.duplicates import with_merged
+from termtide.corpus.filters import apply_filters, has_minor_title, has_minor_type, has_no_text
 from termtide.corpus.periods import is_undated
 from termtide.settings import CorpusSettings
 from termtide.workers import Bulky
@@ -32,13 +33,13 @@ class Draft(Bulky):
     edits: pl.DataFrame
 
 
-class Facts(NamedTuple):
+class DraftSummary(NamedTuple):
     """What the whole corpus needs to know of a shard."""
 
     records: pl.DataFrame
     sample: list[recurring.Hashes]
-    matched: set[tuple[str, str]]
-    """The filters' values that some record matched."""
+    matched: dict[tuple[str, str], bool]
+    """Whether some record matched each of the filters' values."""
 
 
 def _edits(rows: pl.Series, field: str, rule: str, texts: pl.Series | None = None) -> pl.DataFrame:
@@ -53,7 +54,7 @@ def _edits(rows: pl.Series, field: str, rule: str, texts: pl.Series | None = Non
     return edits.cast(_EDIT)
 
 
-def _tidy(texts: pl.Series, settings: CorpusSettings) -> tuple[pl.Series, list[pl.DataFrame]]:
+def _clean(texts: pl.Series, settings: CorpusSettings) -> tuple[pl.Series, list[pl.DataFrame]]:
     field, edits = texts.name, [_EDIT.to_frame()]
     if settings.strip_markup:
         raw, texts = texts, strip_markup(texts)
@@ -78,13 +79,13 @@ def draft_shard(
     merged: pl.DataFrame,
     settings: CorpusSettings,
     rate: int,
-) -> tuple[Draft, Facts]:
+) -> tuple[Draft, DraftSummary]:
     """Clean each record by itself, and note all that may exclude it."""
     numbers = pl.int_range(start, start + raw.height, eager=True)
     records = with_merged(raw, numbers, merged)
-    tidied = [_tidy(records[field], settings) for field in FIELDS]
-    records = records.with_columns(texts for texts, _ in tidied)
-    passes, matched = filters.apply_filters(records, settings)
+    cleaned = [_clean(records[field], settings) for field in FIELDS]
+    records = records.with_columns(texts for texts, _ in cleaned)
+    passes, matched = apply_filters(records, settings)
     facts = records.select(
         "year",
         "month",
@@ -92,25 +93,25 @@ def draft_shard(
         record=numbers,
         duplicate=numbers.is_in(copies["record"].implode()),
         filtered=~passes,
-        minor_type=filters.has_minor_type(settings) & settings.drop_non_articles,
-        minor_title=filters.has_minor_title() & settings.drop_non_articles,
-        declared=_hint("language"),
-        venue=_hint("venue"),
+        minor_type=has_minor_type(settings) & settings.drop_non_articles,
+        minor_title=has_minor_title() & settings.drop_non_articles,
+        declared=fingerprint(records["language"]).cast(pl.UInt32, wrap_numerical=True),
+        venue=fingerprint(records["venue"]).cast(pl.UInt32, wrap_numerical=True),
+        identity=_identity(records),
     )
     texts = records.select(FIELDS)
-    out = facts.select(
-        is_undated(settings.period) | pl.col("duplicate") | pl.col("filtered")
-    ).to_series()
+    out = facts.select(pl.any_horizontal(is_undated(settings.period), "duplicate", "filtered"))
     spans = recurring.find_spans(texts)
-    spans = spans.filter(~out.gather(spans["row"]))
-    edits = pl.concat(edit for _, edits in tidied for edit in edits)
+    spans = spans.filter(~out.to_series().gather(spans["row"]))
+    edits = pl.concat(edit for _, edits in cleaned for edit in edits)
     sample = recurring.sample_hashes(texts, spans, rate)
-    return Draft(texts, spans, edits), Facts(facts, sample, matched)
+    return Draft(texts, spans, edits), DraftSummary(facts, sample, matched)
 
 
-def _hint(name: str) -> pl.Expr:
-    hashed = pl.col(name).hash().cast(pl.UInt32, wrap_numerical=True)
-    return pl.when(pl.col(name).is_not_null()).then(hashed)
+def _identity(records: pl.DataFrame) -> pl.Series:
+    """A hash of the content of each record that has no `id`."""
+    content = records.select(pl.when(pl.col("id").is_null()).then(pl.col(*FIELDS, "date", "venue")))
+    return fingerprint(content["title"].fill_null(""), *content[:, 1:])
 
 
 def tally_shard(draft: Draft, candidates: pl.Series) -> recurring.Tally:
@@ -131,7 +132,7 @@ def _notice_spans(draft: Draft, notices: pl.DataFrame) -> tuple[pl.DataFrame, pl
     )
 
 
-def _tidy_again(
+def _clean_again(
     texts: pl.Series, spans: pl.DataFrame, settings: CorpusSettings
 ) -> tuple[pl.Series, list[pl.DataFrame]]:
     """`texts` without `spans`. A notice may have hidden the edge where a known form stands."""
@@ -139,8 +140,8 @@ def _tidy_again(
         return texts, []
     touched = pl.int_range(len(texts), dtype=pl.UInt32, eager=True).is_in(spans["row"].implode())
     plain = settings.model_copy(update={"strip_markup": False})
-    tidied, edits = _tidy(cut(texts, spans).set(~touched, None), plain)
-    return tidied.zip_with(touched, texts), edits
+    cleaned, edits = _clean(cut(texts, spans).set(~touched, None), plain)
+    return cleaned.zip_with(touched, texts), edits
 
 
 def examine_shard(draft: Draft, notices: pl.DataFrame, settings: CorpusSettings) -> pl.DataFrame:
@@ -150,23 +151,23 @@ def examine_shard(draft: Draft, notices: pl.DataFrame, settings: CorpusSettings)
     """
     spans = zip(recurring.FIELDS, _notice_spans(draft, notices), strict=True)
     texts = draft.texts.with_columns(
-        _tidy_again(draft.texts[name], part, settings)[0] for name, part in spans
+        _clean_again(draft.texts[name], part, settings)[0] for name, part in spans
     )
     evidence = gather_evidence(texts, "abstract" in settings.text)
-    return evidence.hstack(texts.select(no_text=filters.has_no_text(settings)))
+    return evidence.hstack(texts.select(no_text=has_no_text(settings)))
 
 
-class Report(NamedTuple):
+class ShardSummary(NamedTuple):
     """What a finished shard holds, and what cleaning did to it."""
 
     periods: pl.DataFrame
-    rules: pl.DataFrame
+    rules: dict[str, int]
     notices: pl.DataFrame
 
 
 def finish_shard(
     draft: Draft, verdicts: pl.DataFrame, notices: pl.DataFrame, kept: int, settings: CorpusSettings
-) -> tuple[pl.DataFrame, Report]:
+) -> tuple[pl.DataFrame, ShardSummary]:
     """The used documents, without recurring notices and without their parts in other languages."""
     titles, abstracts = draft.texts["title"], draft.texts["abstract"]
     in_titles, in_abstracts = _notice_spans(draft, notices)
@@ -177,8 +178,8 @@ def finish_shard(
     # An abstract that is in no one language keeps all its sentences rather than none.
     left = cut(abstracts, pl.concat([in_abstracts, translated])).is_not_null()
     translated = translated.filter(left.gather(translated["row"]))
-    new_titles, title_edits = _tidy_again(titles, in_titles, settings)
-    new_abstracts, abstract_edits = _tidy_again(
+    new_titles, title_edits = _clean_again(titles, in_titles, settings)
+    new_abstracts, abstract_edits = _clean_again(
         abstracts, pl.concat([in_abstracts, translated]), settings
     )
     own_titles = without_translations(new_titles, kept)
@@ -194,14 +195,13 @@ def finish_shard(
         _edits(translated["row"], "abstract", "foreign"),
     ]
     texts = draft.texts.with_columns(
-        title=own_titles.set(foreign, None),
-        abstract=new_abstracts,
+        title=own_titles.set(foreign, None), abstract=new_abstracts
     ).with_columns(pl.lit(None, pl.String).alias(name) for name in FIELDS if name not in fields)
     used, done = verdicts["excluded"].is_null(), pl.concat(edits)
     done = done.filter(used.gather(done["row"]), pl.col("field").is_in(fields))
     documents = verdicts.select("record", "period").hstack(texts).filter(used)
-    return documents, Report(
+    return documents, ShardSummary(
         documents.group_by("period").agg(documents=pl.len(), abstracts=pl.col("abstract").count()),
-        done.group_by("rule").agg(documents=pl.col("row").n_unique()),
+        dict(done.group_by("rule").agg(pl.col("row").n_unique()).iter_rows()),
         done.drop_nulls("text").group_by("rule", "text").agg(documents=pl.col("row").n_unique()),
     )

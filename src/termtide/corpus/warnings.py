@@ -2,25 +2,22 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
-from polars import col
 
 from termtide.corpus.periods import is_undated
 from termtide.corpus.summary import Summary
 from termtide.settings import CorpusSettings
+from termtide.wording import counted
 
 _LONG_GAP = 30
-
-
-def _records(count: int) -> str:
-    return f"{count:,} record{'' if count == 1 else 's'}"
 
 
 def on_stray_years(years: list[int], records: int) -> str:
     """Which years were set aside, and how to keep them."""
     return (
-        f"Years far from all the others were not believed, in {_records(records)}: "
-        f"{', '.join(map(str, years[:8]))}. To keep them, give both ends of --years."
+        f"Years far from all the others were not believed, in {counted(records, 'record')}: "
+        f"{', '.join(map(str, years[:8]))}. To keep them, give both ends of `years`."
     )
 
 
@@ -28,7 +25,7 @@ def on_kept_copies(copies: int) -> str:
     """For a preset whose paper did not look for duplicates."""
     return (
         f"{copies:,} records are copies of others, and this preset counts them all. "
-        "Merge them with --drop-duplicates."
+        "Merge them with `drop_duplicates=True`."
     )
 
 
@@ -42,12 +39,12 @@ def nothing_left(excluded: dict[str, int], warnings: list[str], settings: Corpus
     """The error for a corpus whose every record is excluded."""
     other = next((name for name in ("abstract", "keywords") if name not in settings.text), "title")
     advice = {
-        "undated": f"They have no {_lacking(settings)}: check --date-column and --period.",
-        "filtered": "Widen --years, --venues, --types or --containing.",
-        "not-article": "Keep them with --no-drop-non-articles.",
+        "undated": f"They have no {_lacking(settings)}: check `date_column` and `period`.",
+        "filtered": "Widen `years`, `venues`, `types` or `containing`.",
+        "not-article": "Keep them with `drop_non_articles=False`.",
         "no-text": f"They have no {' or '.join(settings.text)}: "
-        f"choose other fields, as with --text {other}.",
-        "language": "Check --language.",
+        f'choose other fields, as with `text="{other}"`.',
+        "language": "Check `language`.",
     }
     counts = ", ".join(f"{count:,} {reason}" for reason, count in excluded.items() if count)
     return " ".join(
@@ -59,42 +56,37 @@ def nothing_left(excluded: dict[str, int], warnings: list[str], settings: Corpus
     )
 
 
-def remarks(
+def on_corpus(
     summary: Summary, periods: pl.DataFrame, languages: tuple[str, ...], settings: CorpusSettings
 ) -> Iterator[str]:
     """What a reader of the results should know about the corpus."""
     excluded = summary.excluded
+    records = {reason: counted(count, "record") for reason, count in excluded.items()}
     if excluded["undated"]:
-        yield f"Left out for lack of a {_lacking(settings)}: {_records(excluded['undated'])}."
+        yield f"Left out for lack of a {_lacking(settings)}: {records['undated']}."
     if excluded["language"] > summary.used / 20 and settings.language is None:
         yield (
             f"Left out as not in the corpus's language ({', '.join(languages)}): "
-            f"{_records(excluded['language'])}. Keep them with --language all."
+            f'{records["language"]}. Keep them with `language="all"`.'
         )
     if excluded["not-article"] > summary.used / 4:
         yield (
             f"Left out as news, editorials, front matter or the like: "
-            f"{_records(excluded['not-article'])}. Keep them with --no-drop-non-articles."
+            f"{records['not-article']}. Keep them with `drop_non_articles=False`."
         )
     if excluded["duplicate"] > summary.read * 0.6:
         yield (
             f"Most records ({excluded['duplicate']:,}) are copies of others. "
-            "If they are not meant as copies, keep them with --no-drop-duplicates."
+            "If they are not meant as copies, keep them with `drop_duplicates=False`."
         )
     if "abstract" in settings.text and not periods["abstracts"].sum():
+        alone = "" if "keywords" in settings.text else ", so terms come from titles alone"
+        yield f"There are no abstracts{alone}."
+    held = periods["documents"].to_numpy().nonzero()[0]
+    gaps = np.diff(held) - 1
+    if gaps.max(initial=0) > _LONG_GAP:
+        after, before = periods["period"].gather(held[gaps.argmax() :][:2])
         yield (
-            "There are no abstracts, so terms come from titles alone."
-            if "keywords" not in settings.text
-            else "There are no abstracts."
-        )
-    held = periods.with_row_index().filter(col("documents") > 0)
-    gaps = held.select(
-        col("period").shift(1).alias("after"), "period", size=col("index").diff() - 1
-    )
-    for after, before, size in (
-        gaps.filter(col("size") > _LONG_GAP).sort("size", maintain_order=True).tail(1).iter_rows()
-    ):
-        yield (
-            f"The {size:,} periods between {after} and {before} are empty. "
-            "Check the dates, or narrow them with --years."
+            f"The {gaps.max():,} periods between {after} and {before} are empty. "
+            "Check the dates, or narrow them with `years`."
         )

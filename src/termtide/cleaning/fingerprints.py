@@ -1,0 +1,13 @@
+"""Hashes that are the same on every machine and in every version, as Polars' own are not."""
+
+import polars as pl
+
+from termtide.cleaning._kernels import hash_texts
+from termtide.cleaning.rewriting import as_bytes
+
+
+def fingerprint(*columns: pl.Series) -> pl.Series:
+    """A 64-bit hash of each row's values as text, and null where the first column is null."""
+    parts = (column.cast(pl.String).fill_null("") for column in columns)
+    joined = pl.select(pl.concat_str(parts, separator="\x1f")).to_series()
+    return pl.Series(hash_texts(*as_bytes(joined))).set(columns[0].is_null(), None)

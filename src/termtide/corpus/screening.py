@@ -157,9 +157,10 @@ def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str])
 
 
 def _identities(facts: pl.DataFrame) -> pl.Series:
-    """Records with the same content are numbered, the used ones first."""
-    earlier = col("excluded").is_not_null().rank("ordinal").over("identity") - 1
-    return facts.select(col("identity") ^ earlier.cast(pl.UInt64)).to_series()
+    """Those of the used records. Any with the same content are numbered."""
+    identity = pl.when(col("excluded").is_null()).then("identity")
+    earlier = pl.int_range(pl.len(), dtype=pl.UInt64).over(identity)
+    return facts.select(identity ^ earlier).to_series()
 
 
 def _count_documents(

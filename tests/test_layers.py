@@ -6,6 +6,7 @@ import termtide
 LAYERS = [
     {"errors", "results", "progress", "files", "latex", "wording"},
     {"settings", "workers"},
+    {"store"},
     {"readers"},
     {"harvesting", "cleaning"},
     {"corpus"},

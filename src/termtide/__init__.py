@@ -5,7 +5,7 @@ from typing import Any
 
 # Names load on first use, so that `termtide --help` imports no heavy library.
 _HOMES = {
-    "errors": ("TermtideError", "InputError", "SettingError", "NotEnoughData"),
+    "errors": ("TermtideError", "InputError", "SettingError", "NotEnoughData", "Cancelled"),
     "settings": ("Settings",),
     "corpus": ("Corpus", "read_corpus"),
     "harvesting": ("harvest",),

@@ -13,5 +13,9 @@ class SettingError(TermtideError, ValueError):
     """A setting is unknown, or its value is not allowed."""
 
 
+class Cancelled(TermtideError):
+    """Raise this in a `progress` function to stop the work. Earlier results stay whole."""
+
+
 class NotEnoughData(TermtideError):
     """The data cannot support an analysis. `analyze` skips it and reports the reason."""

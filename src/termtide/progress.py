@@ -1,60 +1,44 @@
-"""Progress of long steps. Nothing is shown outside `showing`, which the command line enters."""
+"""Progress of long steps, told to whoever is watching. An error from the watcher cancels them."""
 
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from typing import TypeVar
 
 T = TypeVar("T")
-_LONG_SECONDS = 2
-_display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+Progress = Callable[[str, float], object]
+"""Takes a step's name and the fraction of it that is done: 0 at its start and 1 at its end."""
+
+_current: ContextVar[tuple[Progress | None, str]] = ContextVar("progress", default=(None, ""))
 
 
 @contextmanager
-def showing() -> Iterator[None]:
-    """Show steps on standard error: as bars in a terminal, and elsewhere a line for a long one."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bars:
-        token = _display.set(bars)
-        try:
-            yield
-        finally:
-            _display.reset(token)
+def watching(progress: Progress | None, label: str = "") -> Iterator[None]:
+    """Tell `progress` of the steps within, or else whoever was watching before."""
+    token = _current.set((progress or _current.get()[0], label))
+    try:
+        yield
+    finally:
+        _current.reset(token)
 
 
 @contextmanager
 def step(label: str) -> Iterator[None]:
-    """Mark a stage of the job."""
-    bars = _display.get()
-    if bars is None:
+    """Mark a step of the job."""
+    with watching(None, label):
+        _tell(0.0)
         yield
-        return
-    notice = threading.Timer(_LONG_SECONDS, bars.console.out, [label], {"highlight": False})
-    if bars.disable:
-        notice.start()
-    task = bars.add_task(label, total=None)
-    try:
-        yield
-    finally:
-        notice.cancel()
-        bars.remove_task(task)
+        _tell(1.0)
 
 
-def track(items: Iterable[T], total: int | None = None) -> Iterator[T]:
-    """Yield `items`, and fill the bar of the innermost step as they pass."""
-    bars = _display.get()
-    task = bars.task_ids[-1] if bars and bars.task_ids else None
+def track(items: Iterable[T], total: int) -> Iterator[T]:
+    """Yield `items`, and tell how far the innermost step is as they pass."""
     for done, item in enumerate(items, 1):
-        if bars and task in bars.task_ids:
-            bars.update(task, completed=done, total=total and total + 1)
+        _tell(min(done, total) / (total + 1))
         yield item
+
+
+def _tell(fraction: float) -> None:
+    progress, label = _current.get()
+    if progress is not None and label:
+        progress(label, fraction)

@@ -3,20 +3,22 @@
 import os
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from termtide.corpus.duplicates import bare_doi
-from termtide.corpus.loading import Loaded, load, named_columns
+from termtide.corpus.loading import Inputs, Loaded, load, named_columns
 from termtide.corpus.saving import outcome, save_records
-from termtide.corpus.screening import screen
+from termtide.corpus.screening import Screened, screen
 from termtide.corpus.summary import Summary
 from termtide.errors import InputError
 from termtide.progress import step
 from termtide.results import Result
 from termtide.settings import CorpusSettings, takes
+from termtide.store import stage
 from termtide.workers import Kept, Workers, detached, find_workers
 
 
@@ -31,45 +33,75 @@ def read_corpus(*inputs: Any, settings: CorpusSettings) -> "Corpus":
     Corpus: 2 of 2 records used, from 2020 to 2021
     """
     workers = find_workers(settings.threads, settings.scheduler)
-    with step("Reading records"):
-        loaded = load(inputs, named_columns(settings), workers)
-    return Corpus(loaded, settings)
+    found = Inputs.find(inputs, workers)
+    loaded = load(found, named_columns(settings), workers)
+    return Corpus(found, loaded, _screen(loaded, settings), settings)
 
 
+_screen = stage("Cleaning records")(screen)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Corpus(Result):
     """Every record found, either used as a document or excluded with a reason."""
 
-    texts: list[Kept[pl.DataFrame]]
-    """The used documents, cleaned, in shards: `record`, `period` (a row of `periods`), `title`,
-    `abstract` and `keywords`. A field is null where it is absent or not chosen by `text`."""
-    periods: pl.DataFrame
-    """A row per period, empty ones too: `period`, `time`, `documents`, `abstracts`, `partial`."""
-    languages: tuple[str, ...]
-    """ISO 639-1 codes, the main language first."""
-    summary: Summary
-    inputs: tuple[tuple[str, str], ...]
-    """Each input's name and SHA-256."""
-    settings: CorpusSettings
-    """If today's date showed a period to be unfinished, `partial_from` holds that period."""
-    warnings: tuple[str, ...]
-    workers: Workers
+    _inputs: Inputs
+    _loaded: Loaded
+    _screened: Screened
+    _asked: CorpusSettings
 
-    def __init__(self, loaded: Loaded, settings: CorpusSettings) -> None:
-        with step("Cleaning records"):
-            screened = screen(loaded, settings)
-        self.texts, self.periods = screened.texts, screened.periods
-        self.languages, self.summary = screened.languages, screened.summary
-        self.settings, self.warnings = screened.settings, screened.warnings
-        self.inputs, self.workers = loaded.inputs, loaded.workers
-        self._loaded, self._asked = loaded, settings
-        self._verdicts = loaded.split(screened.verdicts)
-        self._merged = loaded.split(screened.merged)
+    @property
+    def texts(self) -> list[Kept[pl.DataFrame]]:
+        """The used documents, cleaned, in shards: `record`, `period` (a row of `periods`), `title`,
+        `abstract` and `keywords`. A field is null where it is absent or not chosen by `text`."""
+        return self._screened.texts
+
+    @property
+    def periods(self) -> pl.DataFrame:
+        """A row per period, empty ones too: `period`, `time`, `documents`, `abstracts` and
+        `partial`."""
+        return self._screened.periods
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """ISO 639-1 codes, the main language first."""
+        return self._screened.languages
+
+    @property
+    def summary(self) -> Summary:
+        return self._screened.summary
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._screened.warnings
+
+    @property
+    def settings(self) -> CorpusSettings:
+        """If today's date showed a period to be unfinished, `partial_from` holds that period."""
+        return self._asked.settled(partial_from=self._screened.settings.partial_from)
+
+    @property
+    def workers(self) -> Workers:
+        return self._loaded.workers
+
+    @property
+    def inputs(self) -> tuple[tuple[str, str], ...]:
+        """Each input's name and SHA-256."""
+        return self._inputs.hashes
 
     @property
     def given(self) -> tuple[str | os.PathLike[str], ...]:
         """The paths as they were given, or none if any input was not a path."""
-        given = self._loaded.given
+        given = self._inputs.given
         return given if all(isinstance(one, str | os.PathLike) for one in given) else ()
+
+    @cached_property
+    def _verdicts(self) -> list[pl.DataFrame]:
+        return self._loaded.split(self._screened.verdicts)
+
+    @cached_property
+    def _merged(self) -> list[pl.DataFrame]:
+        return self._loaded.split(self._screened.merged)
 
     def __len__(self) -> int:
         return self.summary.used
@@ -88,15 +120,18 @@ class Corpus(Result):
         if not changed:
             return self
         if "scheduler" in changed or named_columns(new) != self._loaded.columns:
-            return read_corpus(*self._loaded.given, settings=new)
-        workers = self.workers if self.workers.remote else Workers(new.threads)
-        loaded = replace(self._loaded, workers=workers)
-        if not changed <= {"preset", "seed", "threads"}:
-            return Corpus(loaded, new)
-        same = copy(self)
-        same._loaded, same._asked, same.workers = loaded, new, workers
-        same.settings = new.settled(partial_from=self.settings.partial_from)
-        return same
+            return read_corpus(*self._inputs.given or [self.to_frame()], settings=new)
+        loaded = self._loaded
+        if "threads" in changed and not self.workers.remote:
+            loaded = replace(loaded, workers=Workers(new.threads))
+        is_same = changed <= {"preset", "seed", "threads"}
+        return Corpus(self._inputs, loaded, self._screened if is_same else _screen(loaded, new), new)
+
+    def metadata(self, *columns: str) -> pl.DataFrame:
+        """A row per used document: `record`, `period` (a row of `periods`), and these columns of
+        `to_frame`."""
+        shards = self._loaded.shards, self._verdicts, self._merged
+        return pl.concat(self.workers.map(_metadata, *shards, columns=columns))
 
     def records(self, ids: Iterable[int]) -> pl.DataFrame:
         """These records, in the order given: `record`, `id`, `year`, `date`, `period` (its label),
@@ -132,6 +167,13 @@ class Corpus(Result):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `to_frame` as .parquet (a folder of shards where large) or .csv."""
         save_records(self._loaded, self._verdicts, self._merged, path)
+
+
+def _metadata(
+    raw: pl.DataFrame, verdicts: pl.DataFrame, merged: pl.DataFrame, columns: tuple[str, ...]
+) -> pl.DataFrame:
+    rows = verdicts.select("record", "period").hstack(outcome(raw, verdicts, merged).select(columns))
+    return detached(rows.filter(verdicts["excluded"].is_null()))
 
 
 def _cleaned_records(

@@ -1,9 +1,10 @@
 """From the user's inputs to shards of raw records that stay with the workers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from pathlib import PurePath
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,8 @@ import polars as pl
 from termtide.errors import InputError
 from termtide.readers import SCHEMA, Batch, Columns, Source, find_sources, read_source
 from termtide.settings.corpus import CALENDAR, CorpusSettings
+from termtide.store import stage
+from termtide.store.keys import UNSTORED
 from termtide.workers import Kept, Workers, detached
 
 SHARD_BYTES = 8 * 2**20
@@ -22,7 +25,6 @@ _LISTED = 10
 class Loaded:
     """Every record found, as its file has it. A record's number is its row among them all."""
 
-    given: tuple[Any, ...]
     columns: Columns
     workers: Workers
     shards: list[Kept[pl.DataFrame]]
@@ -31,7 +33,6 @@ class Loaded:
     count: int
     size: int
     """Bytes of text."""
-    inputs: tuple[tuple[str, str], ...]
     damaged: int
     ambiguous: str | None
     warnings: tuple[str, ...]
@@ -69,10 +70,31 @@ def named_columns(settings: CorpusSettings) -> Columns:
     )
 
 
-def load(given: Sequence[Any], columns: Columns, workers: Workers) -> Loaded:
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What the user named. Files that were only moved are the same inputs."""
+
+    given: tuple[Any, ...] = field(default=(), metadata=UNSTORED)
+    sources: Sequence[Source] = field(default=(), metadata=UNSTORED)
+    hashes: tuple[tuple[str, str], ...] = ()
+    """Each input's name and SHA-256."""
+    places: tuple[str | None, ...] = ()
+    """Each file's path within its folder, which may date it, and why others were skipped."""
+
+    @classmethod
+    def find(cls, given: Sequence[Any], workers: Workers) -> Self:
+        sources = find_sources(given)
+        hashes = chain.from_iterable(workers.map(_digests, sources))
+        places = [file.inside for source in sources for file in source.files]
+        places += [reason for source in sources for reason in source.skipped]
+        named = tuple((PurePath(name).name, digest) for name, digest in hashes)
+        return cls(tuple(given), sources, named, tuple(places))
+
+
+@stage("Reading records")
+def load(inputs: Inputs, columns: Columns, workers: Workers) -> Loaded:
     """Read files, folders and frames."""
-    sources = find_sources(given)
-    read = workers.keep_each(_read_shards, sources, columns=columns, size=SHARD_BYTES)
+    read = workers.keep_each(_read_shards, inputs.sources, columns=columns, size=SHARD_BYTES)
     pieces = list(chain.from_iterable(read))
     batches = [batch for _, note in pieces for batch in note.batches]
     pieces = [(shard, note) for shard, note in pieces if note.rows]
@@ -84,14 +106,12 @@ def load(given: Sequence[Any], columns: Columns, workers: Workers) -> Loaded:
     lost = sum(problem.lost for problem in problems)
     notes = list(dict.fromkeys(note for batch in batches for note in batch.notes))
     return Loaded(
-        given=tuple(given),
         columns=columns,
         workers=workers,
         shards=[shard for shard, _ in pieces],
         starts=list(accumulate((note.rows for _, note in pieces[:-1]), initial=0)),
         count=sum(note.rows for _, note in pieces),
         size=sum(note.size for _, note in pieces),
-        inputs=tuple(chain.from_iterable(workers.map(_digests, sources))),
         damaged=lost,
         ambiguous=next((batch.ambiguous for batch in batches if batch.ambiguous), None),
         warnings=(

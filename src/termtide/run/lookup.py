@@ -15,7 +15,7 @@ from termtide.results import Result
 from termtide.run.job import TERMS_FILE, StrPath
 from termtide.run.output import SavedRun, open_run
 from termtide.settings import BurstSettings, Settings, TermSettings
-from termtide.terms import Concordance, TermTable, index_corpus, read_term_table
+from termtide.terms import Concordance, TermTable, count_terms, read_term_table
 from termtide.topics import detect_bursts
 from termtide.wording import amount, counted, percent
 
@@ -87,8 +87,7 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
         raise SettingError(f"The number of quotations cannot be {quotations}.")
     source = run if isinstance(run, Findings) else open_run(run)
     if isinstance(source, SavedRun) and source.has_documents:
-        options = source.settings.options(TermSettings)
-        concordance: Concordance | None = index_corpus(source.corpus(), **options)
+        concordance = count_terms(source.corpus(), **source.settings.options(TermSettings)).concordance
     else:
         whole = source.table if isinstance(source, Findings) else read_term_table(source.path)
         concordance = whole.concordance

@@ -16,11 +16,9 @@ from termtide.errors import InputError, SettingError
 from termtide.files import file_hash
 from termtide.readers import public_name, read_text
 from termtide.settings import Settings
-from termtide.settings.base import ONE_OR_MANY, Preset
+from termtide.settings.base import MACHINE, ONE_OR_MANY, Preset
 
 FORMAT = 1
-MACHINE = ("threads", "scheduler")
-"""Settings that change no result and may not suit another day, so they are never stored."""
 _NAMED_CHANGES = 5
 
 

@@ -12,6 +12,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from termtide.errors import SettingError
 
 Preset = Literal["trevisani-tuzzi", "tattershall"]
+MACHINE = ("threads", "scheduler")
+"""Settings that change no result and may not suit another day, so they are never stored."""
 P = TypeVar("P", bound="Part")
 
 
@@ -91,6 +93,11 @@ class Part(BaseModel):
     def settled(self, **values: Any) -> Self:
         """These settings with values that were found automatically, and so are not chosen."""
         return _assemble(type(self), self.model_fields_set, dict(self) | values)
+
+    def without(self, *names: str) -> Self:
+        """These settings with some at their defaults, for a stage that must not depend on them."""
+        defaults = {name: type(self).model_fields[name].default for name in names}
+        return _assemble(type(self), self.model_fields_set - set(names), dict(self) | defaults)
 
     def options(self, part: "type[Part] | None" = None) -> dict[str, Any]:
         """The options that were chosen, or those of them that belong to `part`."""

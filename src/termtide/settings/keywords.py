@@ -10,9 +10,15 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from termtide.errors import InputError
+from termtide.progress import watching
 from termtide.settings.base import Part
 
 T = TypeVar("T")
+_PROGRESS = FieldInfo(
+    default=None,
+    description="A function that is told each step's name and the fraction of it that is done. "
+    "It may raise Cancelled to stop the work.",
+)
 
 
 def takes(part: type[Part] | None = None) -> Callable[[Callable[..., T]], Callable[..., T]]:
@@ -26,7 +32,7 @@ def takes(part: type[Part] | None = None) -> Callable[[Callable[..., T]], Callab
         own = {name: one for name, one in signature.parameters.items() if name != "settings"}
 
         @wraps(function)
-        def public(*arguments: Any, settings: Part | None = None, **keywords: Any) -> T:
+        def public(*arguments: Any, settings: Part | None = None, progress: Any = None, **keywords: Any) -> T:
             if part is not None:
                 options = {name: keywords.pop(name) for name in list(keywords) if name not in own}
                 if options or settings is None:
@@ -38,9 +44,12 @@ def takes(part: type[Part] | None = None) -> Callable[[Callable[..., T]], Callab
                 raise InputError(f"{function.__name__}: {error}.") from None
             for name in own.keys() & given.keys():
                 _check(function.__name__, own[name], given[name])
-            return function(*arguments, **keywords)
+            if not (progress is None or callable(progress)):
+                raise InputError("`progress` must be a function of a step's name and a fraction.")
+            with watching(progress):
+                return function(*arguments, **keywords)
 
-        fields = {} if part is None else part.model_fields
+        fields = {} if part is None else part.model_fields | {"progress": _PROGRESS}
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
             for name, field in fields.items()

@@ -9,7 +9,7 @@ _HEAD = """\
 # Made by: python -m termtide.settings.reference
 # fmt: off
 # ruff: noqa: E501, I001
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypedDict, Unpack
 """
 
@@ -31,6 +31,7 @@ def type_stub() -> str:
         functions.append(f"def {name}{signature}: ...")
     classes = [
         f"class {name}(TypedDict, total=False):\n"
+        "    progress: Callable[[str, float], object] | None\n"
         + "".join(f"    {key}: {_hint(one.annotation)}\n" for key, one in part.model_fields.items())
         for part, name in parts.items()
     ]

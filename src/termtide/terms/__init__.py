@@ -1,11 +1,10 @@
 """From a corpus to a table of terms by period."""
 
-from termtide.terms.concordance import Concordance, index_corpus
 from termtide.terms.counting import count_terms
 from termtide.terms.ready_made import read_term_table
 from termtide.terms.relations import distinct, relate
 from termtide.terms.suggestions import find_variants, suggest_thesaurus
-from termtide.terms.table import TermTable
+from termtide.terms.table import Concordance, TermTable
 
 __all__ = [
     "Concordance",
@@ -13,7 +12,6 @@ __all__ = [
     "count_terms",
     "distinct",
     "find_variants",
-    "index_corpus",
     "read_term_table",
     "relate",
     "suggest_thesaurus",

@@ -13,32 +13,55 @@ from termtide.concordance.labels import commonest_spellings, write_labels
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.errors import InputError
 from termtide.progress import step
-from termtide.terms.concordance import Concordance, index_corpus
+from termtide.concordance.index import tokenize
+from termtide.corpus import Corpus, read_corpus
+from termtide.settings import CorpusSettings, CountSettings, TermSettings, takes
+from termtide.store import stage
 from termtide.terms.generic import has_generic_wording
 from termtide.terms.ngrams import Ngrams, count_ngrams
-from termtide.terms.rules import describe_unmatched
-from termtide.terms.table import TermTable
+from termtide.terms.rules import Rules, describe_unmatched
+from termtide.terms.table import Concordance, TermTable
 from termtide.workers import Workers
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 
-def count_terms(corpus: Any, **options: Any) -> TermTable:
+_RULES = ("glossary", "stop_words", "thesaurus")
+
+
+@takes(CountSettings)
+def count_terms(corpus: Any, *, settings: CountSettings) -> TermTable:
     """Count the documents and occurrences of every frequent word and phrase, by period.
 
-    `corpus` is a `Corpus`, or anything that `read_corpus` takes. `options` are those of
-    `TermSettings`, such as `ngrams=(1, 3)`, and of `CorpusSettings`, such as `period="5y"`.
+    Args:
+        corpus: A `Corpus`, or anything that `read_corpus` takes.
+
+    >>> table = count_terms("papers.csv", ngrams=(2, 2), stop_words=["results"])
+    >>> table.terms["words"].unique().to_list()
+    [2]
     """
-    with step("Finding words"):
-        concordance = index_corpus(corpus, **options)
-    _check_spacing(concordance)
-    with step("Counting terms"):
-        table = _apply_rules(_count(concordance), concordance)
-    settings = table.settings
-    if settings.top_phrases is not None and not settings.glossary:
-        note = f"With no glossary, the {settings.top_phrases} phrases of highest IS were selected."
-        table = replace(table, warnings=(*table.warnings, note))
+    if isinstance(corpus, Corpus):
+        corpus = corpus.with_options(**settings.options(CorpusSettings))
+        settings = CountSettings.resolve({}, corpus.settings.options() | settings.options())
+    else:
+        corpus = read_corpus(corpus, settings=settings)
+    asked = settings.part(TermSettings)
+    asked = asked.settled(min_documents=asked.min_documents or usual_minimum(len(corpus)))
+    plain = asked.without(*_RULES)
+    tokens = tokenize(corpus, plain)
+    table = _count(Concordance(corpus, tokens, plain, {}, Rules()))
+    if asked.glossary or asked.stop_words or asked.thesaurus:
+        rules = Rules.read(asked, tokens.vocabulary.keys_of)
+        table = _apply_rules(table, Concordance(corpus, tokens, asked, rules.members(), rules))
     return table
+
+
+def usual_minimum(documents: int) -> int:
+    """The default of `min_documents`: 10, but less below 5,000 documents and more above 200,000."""
+    for below, minimum in ((200, 2), (1000, 3), (5000, 5)):
+        if documents < below:
+            return minimum
+    return max(10, documents // 20_000)
 
 
 def _check_spacing(concordance: Concordance) -> None:
@@ -53,7 +76,9 @@ def _check_spacing(concordance: Concordance) -> None:
         )
 
 
+@stage("Counting terms")
 def _count(concordance: Concordance) -> TermTable:
+    _check_spacing(concordance)
     settings, vocabulary = concordance.settings, concordance.vocabulary
     shortest, longest = settings.ngrams
     ngrams = count_ngrams(
@@ -92,7 +117,13 @@ def _count(concordance: Concordance) -> TermTable:
         "key", keep="first"
     )
     terms = terms.hstack(facts[terms["row"]]).join(defined, "key", "left", maintain_order="left")
-    return concordance.table(terms, cells, settings)
+    return replace(concordance.table(terms, cells, settings), warnings=_cautions(settings))
+
+
+def _cautions(settings: TermSettings) -> tuple[str, ...]:
+    if settings.top_phrases is None or settings.glossary:
+        return ()
+    return (f"With no glossary, the {settings.top_phrases} phrases of highest IS were selected.",)
 
 
 def _keys(words: NDArray[np.int32], vocabulary: Vocabulary) -> pl.Series:
@@ -151,12 +182,13 @@ def _parts(
     return {name: pl.Series(link) for name, link in zip(parts, links, strict=True)}
 
 
+@stage("Applying your lists")
 def _apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
     """Merge, leave out and tag terms as the user's lists say, counting from the tokens."""
     rules, settings = concordance.rules, concordance.settings
     entries = list({**rules.glossary, **rules.stopped, **rules.labels})
     if not entries:
-        return table
+        return replace(table, settings=settings, concordance=concordance).flagged()
     members, glossary = (
         rules.members(),
         {rules.replacements.get(key, key) for key in rules.glossary},
@@ -197,5 +229,5 @@ def _apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
     return replace(
         concordance.table(terms[order], stacked.take(order.astype(np.int64)), settings),
         unmatched=unmatched,
-        warnings=describe_unmatched(unmatched),
+        warnings=describe_unmatched(unmatched) + _cautions(settings),
     )

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from termtide.concordance.cells import Cells
+from termtide.concordance.index import Groups, Index
 from termtide.concordance.strata import are_long
 from termtide.errors import InputError
 from termtide.files import guard_formulas
@@ -22,9 +23,6 @@ from termtide.terms.prominence import documents_about
 from termtide.terms.rules import Rules
 from termtide.terms.selection import flag_terms
 from termtide.workers import Workers
-
-if TYPE_CHECKING:
-    from termtide.terms.concordance import Concordance
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,6 +111,10 @@ class TermTable(Result):
         language, long = self.languages[0], self.measure == "occurrences"
         terms = flag_terms(self.terms, self.cells, self.periods, self.settings, language, long=long)
         return replace(self, terms=terms)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled table is its counts alone, without the documents."""
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {"concordance": None}
 
     def __len__(self) -> int:
         return self.terms.height
@@ -264,6 +266,44 @@ class TermTable(Result):
         return self.terms.select("term").hstack(
             matrix.with_columns(pl.lit(None, matrix.dtypes[0]).alias(label) for label in missing)
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Concordance(Index):
+    """The way from a table's terms to its documents, and from any phrases to a table."""
+
+    rules: Rules
+
+    def keys_of(self, phrases: Sequence[str]) -> list[str]:
+        """The key of each phrase, as a person would type it."""
+        return [self.rules.replacements.get(key) or key for key in self.vocabulary.keys_of(phrases)]
+
+    def tabulate(self, groups: Groups, names: Sequence[str]) -> TermTable:
+        """A table with a row for each group of keys, in order, that counts each document once."""
+        terms = pl.Series("key", names, pl.String).to_frame().with_columns(term="key")
+        settings = TermSettings(min_documents=1, fold_fragments=False, threads=self.settings.threads)
+        return self.table(terms, self.count(self._members(groups)), settings)
+
+    def table(self, terms: pl.DataFrame, cells: Cells, settings: TermSettings) -> TermTable:
+        """The table of these terms and their counts in this corpus."""
+        periods = self.corpus.periods.with_columns(tokens=self.tokens.stratum_tokens.sum(axis=1))
+        documents, vocabulary = self.tokens.stratum_documents.sum(axis=1), self.vocabulary
+        return TermTable(
+            terms.with_columns(titled=self.tokens.titled),
+            periods.select("period", "time", "documents", "tokens", "partial"),
+            cells,
+            self.tokens.stratum_documents,
+            self.tokens.stratum_tokens,
+            settings,
+            vocabulary.forms.languages,
+            self,
+            sizes={
+                "texts": int(documents.sum()),
+                "tokens": int(self.tokens.stratum_tokens.sum()),
+                "types": vocabulary.types,
+                "stems": vocabulary.stems,
+            },
+        ).flagged()
 
 
 def _whole(values: ArrayLike, name: str, dimensions: int = 1) -> NDArray[np.int64]:

@@ -37,27 +37,57 @@ class Bulky:
 class Kept(Generic[T]):
     """A value that may be in memory, on disk or on another machine."""
 
+    remote = False
+
     def __init__(self, load: Callable[[], T]) -> None:
         self.load = load
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _kept, (self.load(),)
+
+
+_held: weakref.WeakKeyDictionary[Kept[Any], int] = weakref.WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def _holds(kept: Kept[T], value: T) -> bool:
+    """Whether there is room in memory for a value, which then counts as long as `kept` lasts."""
+    size = size_of(value)
+    with _lock:
+        if has_room := sum(_held.values()) + size <= MEMORY_BYTES:
+            _held[kept] = size
+    return has_room
+
+
+def _kept(value: T) -> Kept[T]:
+    return _Shelf().put(value)
+
+
+def kept_on_demand(read: Callable[[], T]) -> Kept[T]:
+    """A value in a file, which stays in memory after its first use if there is room."""
+    held: list[Kept[T]] = []
+
+    def load() -> T:
+        if held:
+            return held[0].load()
+        value = read()
+        if _holds(kept := Kept(lambda: value), value):
+            held.append(kept)
+        return value
+
+    return Kept(load)
 
 
 class _Shelf:
     """Keeps the values of one step. Its file has no name, so even a kill leaves nothing behind."""
-
-    _held: ClassVar[weakref.WeakKeyDictionary[Kept[Any], int]] = weakref.WeakKeyDictionary()
-    _lock = threading.Lock()
 
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
         self._file_lock = threading.Lock()
 
     def put(self, value: T) -> Kept[T]:
-        size = size_of(value)
-        with self._lock:
-            if sum(self._held.values()) + size <= MEMORY_BYTES:
-                kept = Kept(lambda: value)
-                self._held[kept] = size
-                return kept
+        if _holds(kept := Kept(lambda: value), value):
+            return kept
         with self._file_lock:
             if self._file is None:
                 self._file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -108,6 +138,9 @@ class Workers:
     def __init__(self, threads: int | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.threads = threads or cores or 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Workers, (None if self.remote else self.threads,)
 
     def map(
         self, function: Callable[..., T], *columns: Sequence[Any], **shared: Any

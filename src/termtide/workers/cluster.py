@@ -34,6 +34,8 @@ sizeof.register((pl.DataFrame, Bulky), size_of)
 
 
 class _Remote(Kept[T]):
+    remote = True
+
     def __init__(self, future: Future) -> None:
         super().__init__(future.result)
         self.future = future

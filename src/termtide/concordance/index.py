@@ -28,30 +28,27 @@ from termtide.concordance.vocabulary import Vocabulary, build_vocabulary
 from termtide.corpus import Corpus, read_corpus
 from termtide.settings import CorpusSettings, TermSettings
 from termtide.settings.base import Part
-from termtide.terms.rules import Rules
-from termtide.terms.table import TermTable
+from termtide.store import stage
 from termtide.workers import Kept, Workers
 
 Groups = Sequence[Sequence[str]]
 
 
-def index_corpus(corpus: Any, **options: Any) -> "Concordance":
-    """Turn a corpus into tokens, without counting its phrases. Arguments are `count_terms`'s."""
-    for_corpus = {name: options[name] for name in options if name in CorpusSettings.model_fields}
-    for_terms = {
-        name: value
-        for name, value in options.items()
-        if name in TermSettings.model_fields or name not in for_corpus
-    }
-    if isinstance(corpus, Corpus):
-        settings = TermSettings.resolve(corpus.settings.options(Part) | for_terms)
-        corpus = corpus.with_options(**for_corpus)
-    else:
-        settings = TermSettings.resolve(for_terms)
-        corpus = read_corpus(corpus, **for_corpus)
-    if settings.min_documents is None:
-        settings = settings.settled(min_documents=usual_minimum(len(corpus)))
+@dataclass(frozen=True, eq=False, repr=False)
+class Tokens:
+    """A corpus as numbered words."""
 
+    vocabulary: Vocabulary
+    shards: list[Kept[TokenShard]]
+    stratum_documents: NDArray[np.int64]
+    stratum_tokens: NDArray[np.int64]
+    titled: bool
+    """Whether most documents have a title, and are short enough for it to reflect them."""
+
+
+@stage("Finding words")
+def tokenize(corpus: Corpus, settings: TermSettings) -> Tokens:
+    """Turn a corpus into tokens, without counting its phrases."""
     workers = corpus.workers
     chunked, numbers, distinct = merge_chunks(workers.keep(scan_shard, corpus.texts))
     forms = WordForms(settings, corpus.languages or ("en",))
@@ -63,10 +60,7 @@ def index_corpus(corpus: Any, **options: Any) -> "Concordance":
         shards.append(shard)
         totals[cells[:, 0]] += cells[:, 1:]
     documents, tokens, titled = totals.T.reshape(3, -1, STRATA)
-    return Concordance(
-        corpus,
-        settings,
-        Rules.read(settings, vocabulary.keys_of),
+    return Tokens(
         vocabulary,
         shards,
         documents,
@@ -75,49 +69,30 @@ def index_corpus(corpus: Any, **options: Any) -> "Concordance":
     )
 
 
-def usual_minimum(documents: int) -> int:
-    """The default of `min_documents`: 10, but less below 5,000 documents and more above 200,000."""
-    for below, minimum in ((200, 2), (1000, 3), (5000, 5)):
-        if documents < below:
-            return minimum
-    return max(10, documents // 20_000)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Concordance:
-    """A corpus as tokens. Each search is one pass over them.
+class Index:
+    """Searches a corpus, each time in one pass over its tokens.
 
-    `groups` are sequences of keys, and a document holds a group if it holds any of its terms. A
-    term that the thesaurus merged stands for all of its members.
+    `groups` are sequences of keys, and a document holds a group if it holds any of its terms.
     """
 
     corpus: Corpus
+    tokens: Tokens
     settings: TermSettings
-    rules: Rules
-    vocabulary: Vocabulary
-    shards: list[Kept[TokenShard]]
-    stratum_documents: NDArray[np.int64]
-    stratum_tokens: NDArray[np.int64]
-    titled: bool
-    """Whether most documents have a title, and are short enough for it to reflect them."""
+    merged: dict[str, list[str]]
+    """The keys that each merged term stands for."""
 
     @property
     def workers(self) -> Workers:
         return self.corpus.workers
 
-    def keys_of(self, phrases: Sequence[str]) -> list[str]:
-        """The key of each phrase, as a person would type it."""
-        return [self.rules.replacements.get(key) or key for key in self.vocabulary.keys_of(phrases)]
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.tokens.vocabulary
 
-    def tabulate(self, groups: Groups, names: Sequence[str]) -> TermTable:
-        """A table with a row for each group, in order, that counts each document once."""
-        terms = pl.DataFrame(
-            {"key": names, "term": names}, dict.fromkeys(("key", "term"), pl.String)
-        )
-        settings = TermSettings(
-            min_documents=1, fold_fragments=False, threads=self.settings.threads
-        )
-        return self.table(terms, self.count(self._members(groups)), settings)
+    @property
+    def shards(self) -> list[Kept[TokenShard]]:
+        return self.tokens.shards
 
     def count(self, groups: Groups) -> Cells:
         """The counts of groups of exactly these keys, whatever the thesaurus says."""
@@ -125,27 +100,6 @@ class Concordance:
         for counts in self.workers.map(count_groups, self.shards, matcher=matcher):
             tally.add(counts, len(groups))
         return tally.drain(np.arange(len(groups)), tally.totals())
-
-    def table(self, terms: pl.DataFrame, cells: Cells, settings: TermSettings) -> TermTable:
-        """The table of these terms and their counts in this corpus."""
-        periods = self.corpus.periods.with_columns(tokens=self.stratum_tokens.sum(axis=1))
-        documents, vocabulary = self.stratum_documents.sum(axis=1), self.vocabulary
-        return TermTable(
-            terms.with_columns(titled=self.titled),
-            periods.select("period", "time", "documents", "tokens", "partial"),
-            cells,
-            self.stratum_documents,
-            self.stratum_tokens,
-            settings,
-            vocabulary.forms.languages,
-            self,
-            sizes={
-                "texts": int(documents.sum()),
-                "tokens": int(self.stratum_tokens.sum()),
-                "types": vocabulary.types,
-                "stems": vocabulary.stems,
-            },
-        ).flagged()
 
     def holdings(
         self, groups: Groups, at_most: int = 200_000, periods: Sequence[int] | None = None
@@ -155,7 +109,7 @@ class Concordance:
         The documents are a repeatable sample of about `at_most`: of the corpus, or of each of
         `periods` whatever the other periods hold.
         """
-        documents = self.stratum_documents.sum(axis=1)
+        documents = self.tokens.stratum_documents.sum(axis=1)
         fractions = np.full(len(documents), at_most / documents.sum())
         if periods is not None:
             fractions = np.isin(range(len(documents)), periods) * at_most / np.maximum(documents, 1)
@@ -171,7 +125,7 @@ class Concordance:
         A group counts only in the periods marked in its row of `within`, and documents only in a
         repeatable sample of that `fraction`.
         """
-        counts = np.zeros((len(groups), len(self.stratum_documents)), np.int64)
+        counts = np.zeros((len(groups), len(self.tokens.stratum_documents)), np.int64)
         pairs = np.zeros((len(groups), len(groups)), np.int64)
         for more_pairs, more_counts in self.workers.reduce(
             count_pairs,
@@ -227,9 +181,7 @@ class Concordance:
         return Matcher.of(self._members(groups), self.vocabulary)
 
     def _members(self, groups: Groups) -> Groups:
-        if not (members := self.rules.members()):
-            return groups
-        return [[each for key in group for each in members.get(key, [key])] for group in groups]
+        return [[each for key in group for each in self.merged.get(key, [key])] for group in groups]
 
 
 def _best(examples: pl.DataFrame, count: int) -> pl.DataFrame:

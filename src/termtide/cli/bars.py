@@ -1,0 +1,54 @@
+"""Shows steps on standard error: as bars in a terminal, and elsewhere a line for a long one."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from termtide.cli.terminal import say
+from termtide.progress import watching
+
+_LONG_SECONDS = 2
+
+
+def showing() -> AbstractContextManager[None]:
+    """Show the steps within."""
+    return _bars() if sys.stderr.isatty() else _lines()
+
+
+@contextmanager
+def _bars() -> Iterator[None]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    def show(label: str, fraction: float) -> None:
+        if fraction == 0:
+            tasks.append(bars.add_task(label, total=None))
+        elif fraction == 1:
+            bars.remove_task(tasks.pop())
+        else:
+            bars.update(tasks[-1], completed=fraction, total=1)
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    bars = Progress(*columns, console=Console(stderr=True), transient=True)
+    tasks = bars.task_ids
+    with bars, watching(show):
+        yield
+
+
+@contextmanager
+def _lines() -> Iterator[None]:
+    def show(label: str, fraction: float) -> None:
+        if fraction == 0:
+            timers.append(threading.Timer(_LONG_SECONDS, say, [label], {"error": True}))
+            timers[-1].start()
+        elif fraction == 1:
+            timers.pop().cancel()
+
+    timers: list[threading.Timer] = []
+    try:
+        with watching(show):
+            yield
+    finally:
+        for timer in timers:
+            timer.cancel()

@@ -1,12 +1,13 @@
 # Made by: python -m termtide.settings.reference
 # fmt: off
 # ruff: noqa: E501, I001
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypedDict, Unpack
 
 from termtide.comparison.compare import compare as compare
 from termtide.comparison.result import Comparison as Comparison
 from termtide.corpus.corpus import Corpus as Corpus
+from termtide.errors import Cancelled as Cancelled
 from termtide.errors import InputError as InputError
 from termtide.errors import NotEnoughData as NotEnoughData
 from termtide.errors import SettingError as SettingError
@@ -25,7 +26,6 @@ from termtide.run.analysis import analyze as analyze
 from termtide.run.lookup import TermHistory as TermHistory
 from termtide.run.lookup import trace_term as trace_term
 from termtide.settings import Settings as Settings
-from termtide.terms.counting import count_terms as count_terms
 from termtide.terms.ready_made import read_term_table as read_term_table
 from termtide.terms.table import TermTable as TermTable
 from termtide.topics.result import Bursts as Bursts
@@ -37,6 +37,7 @@ import termtide.topics.result
 __version__: str
 
 class _LifecycleSettings(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
     preset: Literal['trevisani-tuzzi', 'tattershall'] | None
     seed: int
     threads: int | None
@@ -55,7 +56,54 @@ class _LifecycleSettings(TypedDict, total=False):
     time_axis: Literal['real', 'index']
     criterion_votes: Literal['family', 'each']
 
+class _CountSettings(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
+    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
+    seed: int
+    threads: int | None
+    text: Iterable[Any] | str | float
+    period: str
+    partial_from: str | None
+    language: str | None
+    years: Iterable[Any] | str | float | None
+    venues: Iterable[Any] | str | float
+    types: Iterable[Any] | str | float
+    containing: Iterable[Any] | str | float
+    date_column: str | None
+    title_column: str | None
+    abstract_column: str | None
+    keywords_column: str | None
+    venue_column: str | None
+    id_column: str | None
+    date_order: Literal['dmy', 'mdy', 'ymd'] | None
+    encoding: str | None
+    drop_duplicates: bool
+    drop_non_articles: bool
+    drop_foreign: bool
+    drop_contentless: bool
+    strip_markup: bool
+    strip_placeholders: bool
+    strip_headings: bool
+    strip_notices: bool
+    strip_recurring: bool
+    scheduler: Any
+    ngrams: Iterable[Any] | str | float
+    word_forms: Literal['inflection', 'stems', 'lemmas', 'none']
+    letters_only: bool
+    function_words: Literal['inside', 'dropped']
+    min_documents: int | None
+    min_occurrences: int
+    min_share: float
+    min_run: int
+    min_is: float
+    top_phrases: int | None
+    fold_fragments: bool
+    glossary: Any
+    stop_words: Any
+    thesaurus: Any
+
 class _BurstSettings(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
     preset: Literal['trevisani-tuzzi', 'tattershall'] | None
     seed: int
     threads: int | None
@@ -74,6 +122,7 @@ class _BurstSettings(TypedDict, total=False):
     topics: Any
 
 class _CorpusSettings(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
     preset: Literal['trevisani-tuzzi', 'tattershall'] | None
     seed: int
     threads: int | None
@@ -105,6 +154,7 @@ class _CorpusSettings(TypedDict, total=False):
     scheduler: Any
 
 def cluster_lifecycles(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Lifecycles: ...
+def count_terms(corpus: Any, **options: Unpack[_CountSettings]) -> termtide.terms.table.TermTable: ...
 def detect_bursts(table: termtide.terms.table.TermTable, **options: Unpack[_BurstSettings]) -> termtide.topics.result.Bursts: ...
 def find_eras(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Eras: ...
 def read_corpus(*inputs: Any, **options: Unpack[_CorpusSettings]) -> termtide.corpus.corpus.Corpus: ...

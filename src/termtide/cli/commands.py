@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from cyclopts import App, Group, Parameter
 
+from termtide.cli.bars import showing
 from termtide.cli.options import with_settings
 from termtide.cli.terminal import say, warn, with_flags
-from termtide.cli.bars import showing
 from termtide.settings import CorpusSettings, TermSettings
 from termtide.settings.reference import HEADINGS
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -25,9 +24,8 @@ from termtide.concordance.strata import STRATA, are_long
 from termtide.concordance.tally import Tally
 from termtide.concordance.tokens import TokenShard, write_tokens
 from termtide.concordance.vocabulary import Vocabulary, build_vocabulary
-from termtide.corpus import Corpus, read_corpus
-from termtide.settings import CorpusSettings, TermSettings
-from termtide.settings.base import Part
+from termtide.corpus import Corpus
+from termtide.settings import TermSettings
 from termtide.store import stage
 from termtide.workers import Kept, Workers
 

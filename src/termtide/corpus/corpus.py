@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +14,6 @@ from termtide.corpus.saving import outcome, save_records
 from termtide.corpus.screening import Screened, screen
 from termtide.corpus.summary import Summary
 from termtide.errors import InputError
-from termtide.progress import step
 from termtide.results import Result
 from termtide.settings import CorpusSettings, takes
 from termtide.store import stage
@@ -125,7 +123,9 @@ class Corpus(Result):
         if "threads" in changed and not self.workers.remote:
             loaded = replace(loaded, workers=Workers(new.threads))
         is_same = changed <= {"preset", "seed", "threads"}
-        return Corpus(self._inputs, loaded, self._screened if is_same else _screen(loaded, new), new)
+        return Corpus(
+            self._inputs, loaded, self._screened if is_same else _screen(loaded, new), new
+        )
 
     def metadata(self, *columns: str) -> pl.DataFrame:
         """A row per used document: `record`, `period` (a row of `periods`), and these columns of
@@ -172,7 +172,9 @@ class Corpus(Result):
 def _metadata(
     raw: pl.DataFrame, verdicts: pl.DataFrame, merged: pl.DataFrame, columns: tuple[str, ...]
 ) -> pl.DataFrame:
-    rows = verdicts.select("record", "period").hstack(outcome(raw, verdicts, merged).select(columns))
+    rows = verdicts.select("record", "period").hstack(
+        outcome(raw, verdicts, merged).select(columns)
+    )
     return detached(rows.filter(verdicts["excluded"].is_null()))
 
 

@@ -87,7 +87,9 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
         raise SettingError(f"The number of quotations cannot be {quotations}.")
     source = run if isinstance(run, Findings) else open_run(run)
     if isinstance(source, SavedRun) and source.has_documents:
-        concordance = count_terms(source.corpus(), **source.settings.options(TermSettings)).concordance
+        concordance = count_terms(
+            source.corpus(), **source.settings.options(TermSettings)
+        ).concordance
     else:
         whole = source.table if isinstance(source, Findings) else read_term_table(source.path)
         concordance = whole.concordance

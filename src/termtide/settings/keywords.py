@@ -14,6 +14,7 @@ from termtide.progress import watching
 from termtide.settings.base import Part
 
 T = TypeVar("T")
+_ALL = ("settings", "options")
 _PROGRESS = FieldInfo(
     default=None,
     description="A function that is told each step's name and the fraction of it that is done. "
@@ -24,16 +25,19 @@ _PROGRESS = FieldInfo(
 def takes(part: type[Part] | None = None) -> Callable[[Callable[..., T]], Callable[..., T]]:
     """Make a function public: its `settings` become keywords, and its data are checked.
 
-    termtide's own code resolves the settings once, and passes them on as `settings`.
+    termtide's own code resolves the settings once, and passes them on as `settings`. A function
+    that has more to combine them with takes `**options` instead, as they were typed.
     """
 
     def decorate(function: Callable[..., T]) -> Callable[..., T]:
         signature = inspect.signature(function)
-        own = {name: one for name, one in signature.parameters.items() if name != "settings"}
+        own = {name: one for name, one in signature.parameters.items() if name not in _ALL}
 
         @wraps(function)
-        def public(*arguments: Any, settings: Part | None = None, progress: Any = None, **keywords: Any) -> T:
-            if part is not None:
+        def public(
+            *arguments: Any, settings: Part | None = None, progress: Any = None, **keywords: Any
+        ) -> T:
+            if part is not None and "settings" in signature.parameters:
                 options = {name: keywords.pop(name) for name in list(keywords) if name not in own}
                 if options or settings is None:
                     settings = part.resolve(options, settings.options(part) if settings else {})

@@ -25,7 +25,9 @@ def type_stub() -> str:
             continue
         options = parts.setdefault(value.part, f"_{value.part.__name__}")
         signature = str(inspect.signature(value.__wrapped__, eval_str=True))
-        signature = re.sub(r"(\*, )?settings: [\w.]+", f"**options: Unpack[{options}]", signature)
+        signature = re.sub(
+            r"(\*, )?(settings|\*\*options): [\w.]+", f"**options: Unpack[{options}]", signature
+        )
         signature = re.sub(r"(?<=pathlib)\._local", "", signature)
         imports |= {f"import {module}" for module in re.findall(r"([a-z][\w.]*)\.\w+", signature)}
         functions.append(f"def {name}{signature}: ...")

@@ -18,7 +18,7 @@ from termtide.files import replacing
 from termtide.progress import step
 from termtide.settings.base import Part
 from termtide.store.keys import Keys, stamp
-from termtide.store.packing import Unusable, Unpacker, pack
+from termtide.store.packing import Unpacker, Unusable, pack
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -33,7 +33,7 @@ class Unusable(Exception):
 
 
 def pack(value: Any, path: Path, key: str, keys: Keys, run: Part) -> list[str]:
-    """Write a value, and give the keys of its parts. Settings are held as changes to the `run`'s."""
+    """Write a value, and give the keys of its parts. Settings are held as changes to `run`."""
     checksum, parts = xxh3_64(), []
 
     def write(data: Any) -> list[int]:
@@ -72,7 +72,7 @@ def pack(value: Any, path: Path, key: str, keys: Keys, run: Part) -> list[str]:
         if _COLLECTIONS.get(type(item).__name__) is type(item):
             members = item.items() if isinstance(item, dict) else item
             return [type(item).__name__, *map(describe, members)]
-        names = item._fields if isinstance(item, tuple) else [f.name for f in stored_fields(item)]
+        names = getattr(item, "_fields", None) or [field.name for field in stored_fields(item)]
         return ["record", *_home(item), describe({name: getattr(item, name) for name in names})]
 
     with path.open("wb") as file:
@@ -96,7 +96,7 @@ class Unpacker:
             weakref.finalize(self, file.close)
             end, checksum = file.seek(-8, os.SEEK_END), xxh3_64()
             for start in range(0, end, _BLOCK):
-                checksum.update(self._read(start, min(_BLOCK, end - start)))
+                checksum.update(self._read(start, min(_BLOCK, end - start)).data)
             if checksum.digest() != file.read():
                 raise Unusable
             size = int.from_bytes(self._read(end - 8, 8).data)

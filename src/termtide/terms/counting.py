@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from termtide.concordance._kernels.phrases import NAME
 from termtide.concordance.cells import Cells
+from termtide.concordance.index import tokenize
 from termtide.concordance.labels import commonest_spellings, write_labels
 from termtide.concordance.vocabulary import Vocabulary
-from termtide.errors import InputError
-from termtide.progress import step
-from termtide.concordance.index import tokenize
 from termtide.corpus import Corpus, read_corpus
+from termtide.errors import InputError
 from termtide.settings import CorpusSettings, CountSettings, TermSettings, takes
 from termtide.store import stage
 from termtide.terms.generic import has_generic_wording

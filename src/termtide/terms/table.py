@@ -114,7 +114,9 @@ class TermTable(Result):
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled table is its counts alone, without the documents."""
-        return {each.name: getattr(self, each.name) for each in fields(self)} | {"concordance": None}
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {
+            "concordance": None
+        }
 
     def __len__(self) -> int:
         return self.terms.height
@@ -281,7 +283,9 @@ class Concordance(Index):
     def tabulate(self, groups: Groups, names: Sequence[str]) -> TermTable:
         """A table with a row for each group of keys, in order, that counts each document once."""
         terms = pl.Series("key", names, pl.String).to_frame().with_columns(term="key")
-        settings = TermSettings(min_documents=1, fold_fragments=False, threads=self.settings.threads)
+        settings = TermSettings(
+            min_documents=1, fold_fragments=False, threads=self.settings.threads
+        )
         return self.table(terms, self.count(self._members(groups)), settings)
 
     def table(self, terms: pl.DataFrame, cells: Cells, settings: TermSettings) -> TermTable:

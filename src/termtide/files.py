@@ -2,13 +2,23 @@
 
 import hashlib
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 _FORMULA = r"[=+\-@'\t\r\n]"
+
+
+@cache
+def read_data(name: str) -> dict[str, Any]:
+    """One of termtide's own TOML files, as in `readers/names`."""
+    return tomllib.loads(files("termtide").joinpath(f"{name}.toml").read_text("utf-8"))
 
 
 def file_hash(path: Path) -> str:

@@ -9,7 +9,6 @@ from harvest_server import HANG_UP, Answer, numbers
 
 import termtide as tt
 from termtide.harvesting import ServiceError, client
-from termtide.harvesting.job import SERVICES
 
 ALL = list(range(1000, 1045))
 KEY = "0a1b2c3d-secret"
@@ -128,7 +127,7 @@ def test_a_long_pause_ends_the_run(source, output, server):
 def test_a_key_goes_to_its_service_and_nowhere_else(
     source, output, server, monkeypatch, caplog, status
 ):
-    site = SERVICES[source].site
+    site = client.SITES[source]
     monkeypatch.setenv(site.key_variable, f" {KEY}\n")
     caplog.set_level(logging.DEBUG)
     echo = {"error": "API key invalid", "api-key": KEY}

@@ -175,7 +175,7 @@ def test_a_query_cannot_swallow_pubmeds_other_clauses(source, output, server, qu
         ({"source": "scopus"}, "'openalex', 'crossref' or 'pubmed'"),
         ({"query": " "}, "nothing to search for"),
         ({"query": "caf\udce9"}, "encoding"),
-        ({"query": "0006-3444"}, "--issn 0006-3444"),
+        ({"query": "0006-3444"}, "looks like an ISSN. Give it as `issn`"),
         ({"issn": "0006-3445"}, "check digit"),
         ({"issn": "0006-3444,type:book"}, "type:book is not an ISSN"),
         ({"years": "2010:2000"}, "backwards"),

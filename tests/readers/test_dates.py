@@ -85,12 +85,12 @@ def test_an_unknown_order_keeps_the_year_and_not_the_month(others):
     batch = read(frame)
     assert batch.records["date"].to_list()[:2] == ["2019", "2019-05-05"]
     assert "'03/04/2019' (line 1)" in batch.ambiguous
-    assert "--date-order" in batch.ambiguous
+    assert "`date_order`" in batch.ambiguous
     assert read(frame, date_order="mdy").records["month"][0] == 3
 
 
 def test_an_unknown_year_is_refused():
-    with pytest.raises(InputError, match="--date-order"):
+    with pytest.raises(InputError, match="`date_order`"):
         dates(["03-04-05"])
     assert dates(["03-04-05"], date_order="ymd") == ["2003-04-05"]
 

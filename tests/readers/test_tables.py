@@ -85,7 +85,7 @@ def test_other_code_pages(tmp_path, title, encoding, rows):
         ('"Cats, dogs,2019,"Text"', (2019, '"Cats, dogs', "Text")),
     ],
 )
-def test_a_damaged_row_is_mended_and_reported(tmp_path, row, wanted):
+def test_a_damaged_row_is_repaired_and_reported(tmp_path, row, wanted):
     batch = read(saved(tmp_path, f'title,year,abstract\nA,2018,a\n{row}\nB,2020,"b, c"\n'))
     assert found(batch) == [(2018, "A", "a"), wanted, (2020, "B", "b, c")]
     assert [(problem.line, problem.lost) for problem in batch.problems] == [(3, False)]
@@ -146,10 +146,10 @@ def test_dimensions(tmp_path):
 @pytest.mark.parametrize(
     ("content", "columns", "message"),
     [
-        ("Title,Source\nA,B\n", {}, r"no year column \(found Title, Source\).*--date-column"),
-        ("A notice\nYear;Words\n2019;B\n", {}, r"\(found Year, Words\).*--title-column"),
+        ("Title,Source\nA,B\n", {}, r"no year column \(found Title, Source\).*`date_column`"),
+        ("A notice\nYear;Words\n2019;B\n", {}, r"\(found Year, Words\).*`title_column`"),
         (CLEAN, {"date": "Yaer"}, r"no column 'Yaer' \(found Year, Title, Abstract\)"),
-        (CLEAN, {"period": "volume"}, "Correct --period"),
+        (CLEAN, {"period": "volume"}, "Correct `period`"),
         ('{"name": "A", "when": 2019}', {}, r"\(found name, when\)"),
     ],
 )

@@ -4,17 +4,17 @@ import math
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from time import monotonic, sleep, time
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import httpx
 import tenacity
 
 from termtide import progress
 from termtide.errors import SettingError, TermtideError
+from termtide.files import read_data
 
 T = TypeVar("T")
 
@@ -24,6 +24,7 @@ LONGEST_WAIT = 120
 """Seconds. A service that asks for more ends the run, which can be resumed."""
 ANSWER_BYTES = 256 * 2**20
 ANSWER_SECONDS = 600
+_ADDRESS = re.compile(r"https?://([^\s/@]+@)?([\w.-]+|\[[\w:]+\])(:\d+)?(/[^\s?]*)?")
 
 
 class ServiceError(TermtideError):
@@ -35,41 +36,38 @@ class Refused(ServiceError):
 
 
 class _Setback(Exception):
-    """A failure that may pass, after at least `wait` seconds."""
-
-    def __init__(self, reason: str, wait: float = 0) -> None:
-        super().__init__(reason)
-        self.wait = wait
+    """A failure that may pass."""
 
 
-@dataclass(frozen=True)
-class Site:
-    """How to reach a service, and the environment variables that change it."""
+class Site(NamedTuple):
+    """How to reach a service: an entry of sites.toml."""
 
     name: str
     address: str
-    address_variable: str
     key_variable: str
-    key_header: str | None
-    """Where the key goes as a bearer token. None puts it in the body of a POST, as `api_key`.
-    It never goes in an address, which httpx and proxies log."""
-    email_parameter: str | None
     pause: float
     """Seconds between requests, until the service's headers say otherwise."""
     pause_with_key: float
+    key_header: str | None = None
+    """Where the key goes as a bearer token. None puts it in the body of a POST, as `api_key`.
+    It never goes in an address, which httpx and proxies log."""
+    email_parameter: str | None = None
+    remarks: Mapping[str, str] = {}
+
+
+SITES = {name: Site(**entry) for name, entry in read_data("harvesting/sites").items()}
 
 
 class Client:
     """Requests to one service, one at a time."""
 
     def __init__(self, site: Site) -> None:
-        self.site = site
+        self.site, self._variable = site, f"TERMTIDE_{site.name.upper()}_URL"
         self._key = os.environ.get(site.key_variable, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
             raise SettingError(f"{site.key_variable} holds a character that no key has. Reset it.")
         self._pause = site.pause_with_key if self._key else site.pause
-        self._slowdown = 1.0
-        self._answered = -math.inf
+        self._slowdown, self._answered, self._asked_wait = 1.0, -math.inf, 0.0
         self._identity = {}
         if site.email_parameter and (email := os.environ.get("TERMTIDE_EMAIL", "").strip()):
             self._identity[site.email_parameter] = email
@@ -78,9 +76,12 @@ class Client:
             headers[site.key_header] = f"Bearer {self._key}"
         elif self._key:
             self._identity["api_key"] = self._key
-        # A redirect could carry the key to another host.
+        address = os.environ.get(self._variable, "").strip() or site.address
+        if not _ADDRESS.fullmatch(address):
+            raise SettingError(f"{self._variable} must be an address like {site.address}.")
+        # A redirect could carry the key to another host, so none is followed.
         self._http = httpx.Client(
-            base_url=_address(site), headers=headers, timeout=TIMEOUT, follow_redirects=False
+            base_url=address, headers=headers, timeout=TIMEOUT, follow_redirects=False
         )
 
     def close(self) -> None:
@@ -92,27 +93,20 @@ class Client:
         `parse` raises ValueError, LookupError or TypeError on an answer that is an error in spite
         of its status, and the request is then repeated.
         """
-        backoff = tenacity.wait_exponential()
-
-        def wait(state: tenacity.RetryCallState) -> float:
-            setback = state.outcome and state.outcome.exception()
-            return max(backoff(state), getattr(setback, "wait", 0))
-
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_Setback),
             stop=tenacity.stop_after_attempt(ATTEMPTS),
-            wait=wait,
+            wait=lambda state: max(tenacity.wait_exponential()(state), self._asked_wait),
             sleep=self._wait_to_retry,
             reraise=True,
         )
         try:
             return retrying(self._attempt, path, {**parameters, **self._identity}, parse)
         except _Setback as setback:
-            reason = str(setback)
-        raise ServiceError(
-            f"{self.site.name} at {self._http.base_url.host} failed {ATTEMPTS} times ({reason})."
-            " Run the same command again later."
-        )
+            raise ServiceError(
+                f"{self.site.name} at {self._http.base_url.host} failed {ATTEMPTS} times"
+                f" ({setback}). Run the same command again later."
+            ) from None
 
     def _wait_to_retry(self, seconds: float) -> None:
         with progress.step(f"Asking {self.site.name} again in {seconds:.0f} s"):
@@ -129,7 +123,7 @@ class Client:
         except httpx.RequestError as error:
             raise _Setback(self._quote(f"{type(error).__name__}: {error}")) from None
         finally:
-            self._answered = monotonic()
+            self._answered, self._asked_wait = monotonic(), 0
         limit = _number(response, "X-Rate-Limit-Limit")
         interval = _number(response, "X-Rate-Limit-Interval")
         if limit and interval:
@@ -144,13 +138,10 @@ class Client:
             raise _Setback(f"an answer that cannot be used: {said}") from None
 
     def _send(self, path: str, parameters: dict[str, str | int]) -> tuple[httpx.Response, bytes]:
-        if self.site.key_header:
-            exchange = self._http.stream("GET", path, params=parameters)
-        else:
-            exchange = self._http.stream("POST", path, data=parameters)
-        deadline = monotonic() + ANSWER_SECONDS
-        body = bytearray()
-        with exchange as response:
+        method, place = ("GET", "params") if self.site.key_header else ("POST", "data")
+        sent: dict[str, Any] = {place: parameters}
+        deadline, body = monotonic() + ANSWER_SECONDS, bytearray()
+        with self._http.stream(method, path, **sent) as response:
             for chunk in response.iter_bytes():
                 body += chunk
                 if len(body) > ANSWER_BYTES or monotonic() > deadline:
@@ -181,11 +172,12 @@ class Client:
             if limited:
                 self._slowdown = min(2 * self._slowdown, 16)
                 wait = max(wait, _budget_reset(response))
-            return _Setback(said, wait)
+            self._asked_wait = wait
+            return _Setback(said)
         if 300 <= status < 400:
             return ServiceError(
                 f"{site.name} redirects to {self._quote(response.headers.get('Location', '?'))},"
-                f" which is not followed. If the service has moved, set {site.address_variable}."
+                f" which is not followed. If the service has moved, set {self._variable}."
             )
         if status in (401, 403) or "api key invalid" in text.lower():
             return ServiceError(f"{site.name} denies access ({said}). Check {site.key_variable}.")
@@ -197,17 +189,6 @@ class Client:
             text = text.replace(self._key, "[key]")
         words = re.sub("<[^<>]*>", " ", text[:20_000]).split()
         return "".join(filter(str.isprintable, " ".join(words)))[:300]
-
-
-def _address(site: Site) -> str:
-    address = os.environ.get(site.address_variable, "").strip() or site.address
-    try:
-        url = httpx.URL(address)
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host or url.query:
-        raise SettingError(f"{site.address_variable} must be an address like {site.address}.")
-    return address
 
 
 def _number(response: httpx.Response, header: str) -> float | None:

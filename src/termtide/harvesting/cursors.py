@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple
 
-from termtide.harvesting.client import Refused, Site
+from termtide.harvesting.client import Refused
 from termtide.harvesting.service import Service
 
 START = "*"
@@ -57,10 +57,8 @@ class CursorService(Service):
                     raise
                 cursor = START
                 continue
-            promised, seen = (
-                (page.total, 0) if cursor == START else (state["promised"], state["seen"])
-            )
-            seen += len(page.records)
+            promised = page.total if cursor == START else state["promised"]
+            seen = len(page.records) + (0 if cursor == START else state["seen"])
             walks, cursor = state["walks"], page.cursor
             received = store.received + sum(id not in store for id in page.records)
             short = received < promised * (1 - self.tolerance)
@@ -73,18 +71,9 @@ class CursorService(Service):
 
 
 class OpenAlex(CursorService):
-    site = Site(
-        name="OpenAlex",
-        address="https://api.openalex.org",
-        address_variable="TERMTIDE_OPENALEX_URL",
-        key_variable="OPENALEX_API_KEY",
-        key_header="Authorization",
-        email_parameter=None,
-        pause=0.1,
-        pause_with_key=0.02,
-    )
     # Another walk spends the budget again, which a few records withdrawn meanwhile do not merit.
     tolerance = 0.001
+    page = 100
 
     def parameters(self) -> dict[str, str | int]:
         first, last = self.search.years
@@ -102,7 +91,7 @@ class OpenAlex(CursorService):
             "sort": "publication_date" if self.search.query else "",
             "select": "id,doi,title,publication_year,publication_date,type,language,biblio,"
             "primary_location,abstract_inverted_index",
-            "per_page": 100,
+            "per_page": self.page,
         }
 
     def parse(self, body: bytes) -> Page:
@@ -118,16 +107,7 @@ class OpenAlex(CursorService):
 
 
 class Crossref(CursorService):
-    site = Site(
-        name="Crossref",
-        address="https://api.crossref.org",
-        address_variable="TERMTIDE_CROSSREF_URL",
-        key_variable="CROSSREF_API_KEY",
-        key_header="Crossref-Plus-API-Token",
-        email_parameter="mailto",
-        pause=1,
-        pause_with_key=1,
-    )
+    page = 1000
 
     def parameters(self) -> dict[str, str | int]:
         first, last = self.search.years
@@ -139,7 +119,7 @@ class Crossref(CursorService):
             "filter": ",".join(f"{name}:{value}" for name, value in filters if value),
             # Crossref refuses `language` here.
             "select": "DOI,title,subtitle,abstract,issued,container-title,type,volume",
-            "rows": 1000,
+            "rows": self.page,
         }
 
     def parse(self, body: bytes) -> Page:

@@ -1,14 +1,14 @@
 """A harvest from start to finish."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from termtide import progress
 from termtide.errors import InputError
-from termtide.harvesting.client import Client, ServiceError
+from termtide.harvesting.client import SITES, Client, ServiceError
 from termtide.harvesting.cursors import Crossref, OpenAlex
 from termtide.harvesting.output import Output
 from termtide.harvesting.pubmed import PubMed
@@ -59,14 +59,14 @@ def harvest(
     service = SERVICES[search.source]
     try:
         file = Output(output, service.suffixes)
-        with closing(Client(service.site)) as client:
+        with closing(Client(SITES[search.source])) as client:
             file.path.parent.mkdir(parents=True, exist_ok=True)
             with open_store(file.unfinished, str(search)) as store:
                 if not file.is_written(store):
                     _fetch(service(search, client, store))
                     with progress.step(f"Writing {file.path.name}"):
                         file.write(store)
-                return _result(file.path, store, service.site.name)
+                return _result(file.path, store, client.site.name)
     except OSError as error:
         raise InputError(
             f"{output} cannot be written ({error.strerror or error}). Check its folder and disk."
@@ -74,14 +74,14 @@ def harvest(
 
 
 def _fetch(service: Service) -> None:
-    store, name = service.store, service.site.name
+    store, name = service.store, service.client.site.name
     held = store.received
     requests = service.fetch()
     try:
         with progress.step(f"Resuming with {held:,} records" if held else f"Searching {name}"):
             next(requests, None)
         with progress.step(f"Fetching {store.state['promised']:,} records from {name}"):
-            for _ in progress.track(_percents(requests, store), 100):
+            for _ in progress.track(requests, (store.state["promised"] - held) // service.page):
                 pass
     except ServiceError as error:
         if not store.received:
@@ -94,15 +94,6 @@ def _fetch(service: Service) -> None:
         raise ServiceError(f"{name} promised {promised:,} records and sent none. Try again later.")
     advice = store.state["warnings"] or ["Check the query, the ISSN and the years."]
     raise InputError(" ".join([f"No record matches {service.search}.", *advice]))
-
-
-def _percents(requests: Iterator[None], store: Store) -> Iterator[int]:
-    """Make the requests, and yield once for each percent of the promised records."""
-    done = 0
-    for _ in requests:
-        while done < min(100, 100 * store.received // max(store.state["promised"], 1)):
-            done += 1
-            yield done
 
 
 def _result(path: Path, store: Store, name: str) -> Harvest:

@@ -1,29 +1,26 @@
 """The finished file, in the form that its name promises."""
 
+import glob
 import gzip
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, cast
 
 import polars as pl
 
 from termtide.errors import InputError
-from termtide.files import file_hash, guard_formulas
+from termtide.files import file_hash, guard_formulas, replacing
 from termtide.harvesting.store import Store
-from termtide.readers import Columns, find_sources, read_source
+from termtide.readers import find_sources, read_source
 
 # What comes before, between and after a service's own records.
 _LAYOUTS = {
     ".jsonl": (b"", b"\n", b"\n"),
     ".json": (b"[\n", b",\n", b"\n]\n"),
-    ".xml": (
-        b'<?xml version="1.0" encoding="UTF-8"?>\n<PubmedArticleSet>\n',
-        b"\n",
-        b"\n</PubmedArticleSet>\n",
-    ),
+    ".xml": (b"<PubmedArticleSet>\n", b"\n", b"\n</PubmedArticleSet>\n"),
 }
+_RAW = "harvested"
 _TABLES = (".jsonl", ".csv", ".parquet")
 
 
@@ -55,72 +52,43 @@ class Output:
 
     def write(self, store: Store) -> None:
         """Write the store's records. What the readers cannot convert joins its warnings."""
-        own = self._suffix in self._own_suffixes
-        # Fixed names, so that the next run clears what a killed one left.
-        draft = self.path.with_name(f".{self.unfinished.name}.draft")
-        raw = self.path.with_name(f".{self.unfinished.name}.raw")
+        # What a killed run left. No other run can be writing, since this one holds the store.
+        for left in self.path.parent.glob(f".{glob.escape(self.path.name)}.????????/"):
+            if {path.name for path in left.iterdir()} <= {_RAW, "new"}:
+                shutil.rmtree(left)
         problems: list[str] = []
-        try:
-            with _create(draft, self._zipped) as file:
-                if own:
-                    _write_records(file, store, self._suffix)
-                else:
-                    with _create(raw, zipped=False) as raw_file:
-                        _write_records(raw_file, store, self._own_suffixes[0])
-                    _write_table(file, _read(raw, problems), self._suffix)
-            store.save(digest=file_hash(draft), problems=problems)
+        with replacing(self.path) as new:
+            own, raw = self._suffix in self._own_suffixes, new.with_name(_RAW)
+            before, between, after = _LAYOUTS[self._suffix if own else self._own_suffixes[0]]
+            with raw.open("wb") as file:
+                file.writelines((between if n else before) + text for n, text in enumerate(store))
+                file.write(after)
+            if not own:
+                _write_table(_read(raw, problems), raw, self._suffix)
+            with raw.open("rb") as content, new.open("wb") as file:
+                packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if self._zipped else None
+                with packed or nullcontext(file) as target:
+                    shutil.copyfileobj(content, target)
+                # The store is deleted next, so this copy has to survive a power cut.
+                file.flush()
+                os.fsync(file.fileno())
+            store.save(digest=file_hash(new), problems=problems)
             self._check_free()
-            draft.rename(self.path)
-        finally:
-            raw.unlink(missing_ok=True)
-            draft.unlink(missing_ok=True)
 
     def _check_free(self) -> None:
         if os.path.lexists(self.path):
             raise InputError(f"{self.path} exists already. Name another file, or delete it first.")
 
 
-@contextmanager
-def _create(path: Path, zipped: bool) -> Iterator[IO[bytes]]:
-    path.unlink(missing_ok=True)
-    with path.open("xb") as file:
-        if zipped:
-            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
-                yield cast(IO[bytes], packed)
-        else:
-            yield file
-        # The store is deleted next, so this copy has to survive a power cut.
-        file.flush()
-        os.fsync(file.fileno())
+def _read(path: Path, problems: list[str]) -> pl.DataFrame:
+    batches = [batch for source in find_sources([path]) for batch in read_source(source)]
+    lost = (problem for batch in batches for problem in batch.problems if problem.lost)
+    problems += [f"A record was left out: {problem.reason}." for problem in lost]
+    return pl.concat(batch.records for batch in batches).drop("source", "line", "period")
 
 
-def _write_records(file: IO[bytes], records: Iterable[bytes], suffix: str) -> None:
-    before, between, after = _LAYOUTS[suffix]
-    for number, record in enumerate(records):
-        file.write((between if number else before) + record)
-    file.write(after)
-
-
-def _read(path: Path, problems: list[str]) -> Iterator[pl.DataFrame]:
-    for source in find_sources([path]):
-        for batch in read_source(source, Columns()):
-            problems += [f"A record was left out: {it.reason}." for it in batch.problems if it.lost]
-            yield batch.records.drop("source", "line", "period")
-
-
-def _write_table(file: IO[bytes], frames: Iterator[pl.DataFrame], suffix: str) -> None:
-    if suffix == ".parquet":
-        import pyarrow.parquet as pq
-
-        first = next(frames).to_arrow()
-        with pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
-            writer.write_table(first)
-            for frame in frames:
-                writer.write_table(frame.to_arrow())
-    elif suffix == ".csv":
-        for number, frame in enumerate(frames):
-            text = guard_formulas(frame).write_csv(include_header=not number)
-            file.write(text.encode("utf-8" if number else "utf-8-sig"))
+def _write_table(records: pl.DataFrame, path: Path, suffix: str) -> None:
+    if suffix == ".csv":
+        guard_formulas(records).write_csv(path, include_bom=True)
     else:
-        for frame in frames:
-            file.write(frame.write_ndjson().encode())
+        (records.write_parquet if suffix == ".parquet" else records.write_ndjson)(path)

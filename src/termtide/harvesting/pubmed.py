@@ -9,23 +9,17 @@ from typing import NamedTuple
 from lxml import etree
 
 from termtide.errors import SettingError
-from termtide.harvesting.client import ServiceError, Site
+from termtide.harvesting.client import SITES, ServiceError
 from termtide.harvesting.service import Service
 
 CAP = 9999
 """The most ids that one search lists, however it is paged."""
-BATCH = 200
 _COMMON = {"db": "pubmed", "retmode": "xml", "tool": "termtide"}
 _BULK = (
     *("AuthorList", "InvestigatorList", "ReferenceList", "GrantList"),
     *("ChemicalList", "MeshHeadingList", "CommentsCorrectionsList"),
 )
-_REMARKS = {
-    "FieldNotFound": "PubMed has no field [{}], and searched all fields instead.",
-    "PhraseNotFound": "PubMed did not find {}, and may have searched without it.",
-    "QuotedPhraseNotFound": "PubMed does not know the phrase {}, and may have searched its words.",
-    "PhraseIgnored": "PubMed ignored {} in the query.",
-}
+_REMARKS = SITES["pubmed"].remarks
 
 
 class Window(NamedTuple):
@@ -58,26 +52,15 @@ class PubMed(Service):
     """Halves the search until each window is under the cap. Nothing is kept on NCBI's history
     server, so nothing expires."""
 
-    site = Site(
-        name="PubMed",
-        address="https://eutils.ncbi.nlm.nih.gov/entrez/eutils",
-        address_variable="TERMTIDE_PUBMED_URL",
-        key_variable="NCBI_API_KEY",
-        key_header=None,
-        email_parameter="email",
-        pause=1 / 3,
-        pause_with_key=1 / 10,
-    )
-    suffixes = (".xml",)
+    suffixes, page = (".xml",), 200
 
     def fetch(self) -> Iterator[None]:
         _check_balance(self.search.query)
         store = self.store
         if "windows" not in store.state:
             first, last = self.search.years
-            whole = Window(
-                date(first or 1000, 1, 1).toordinal(), date(last or 2999, 12, 31).toordinal()
-            )
+            days = date(first or 1000, 1, 1), date(last or 2999, 12, 31)
+            whole = Window(*map(date.toordinal, days))
             listing = self._list(whole, at_most=0)
             store.save(windows=[whole], promised=listing.total, warnings=listing.remarks)
             yield
@@ -98,14 +81,10 @@ class PubMed(Service):
         clauses = [f"({clause})" for clause in (self.search.query, journals) if clause]
         if (window.low, window.high) != (EVERYTHING.low, EVERYTHING.high):
             clauses.append(f"{window.low}:{window.high}[uid]")
-        dates = {
-            "datetype": "pdat",
-            "mindate": f"{date.fromordinal(window.first):%Y/%m/%d}",
-            "maxdate": f"{date.fromordinal(window.last):%Y/%m/%d}",
-        }
         parameters = _COMMON | {"term": " AND ".join(clauses), "retmax": str(at_most)}
         if window != EVERYTHING:
-            parameters |= dates
+            first, last = (f"{date.fromordinal(day):%Y/%m/%d}" for day in window[:2])
+            parameters |= {"datetype": "pdat", "mindate": first, "maxdate": last}
         listing = self.client.ask("esearch.fcgi", parameters, lambda body: _listing(body, at_most))
         # Halving a search that does not shrink would never end.
         if not all(window.low <= int(id) <= window.high for id in listing.ids):
@@ -117,8 +96,8 @@ class PubMed(Service):
 
     def _fetch_missing(self, ids: list[str]) -> Iterator[None]:
         missing = [id for id in ids if id not in self.store]
-        for start in range(0, len(missing), BATCH):
-            parameters = _COMMON | {"id": ",".join(missing[start : start + BATCH])}
+        for start in range(0, len(missing), self.page):
+            parameters = _COMMON | {"id": ",".join(missing[start : start + self.page])}
             self.store.save(self.client.ask("efetch.fcgi", parameters, _records))
             yield
 
@@ -148,9 +127,8 @@ def _listing(body: bytes, at_most: int) -> Listing:
     ids = [str(int(id.text)) for id in root.iterfind("IdList/Id")]
     if len(ids) < min(total, at_most):
         raise ValueError("fewer ids than counted")
-    return Listing(
-        total, ids, [_REMARKS[node.tag].format(node.text) for node in root.iter(*_REMARKS)]
-    )
+    remarks = [_REMARKS[node.tag].format(node.text) for node in root.iter(*_REMARKS)]
+    return Listing(total, ids, remarks)
 
 
 def _records(body: bytes) -> dict[str, bytes]:

@@ -39,10 +39,10 @@ class Search(Part):
         if first and last and first > last:
             raise ValueError(f"The years {first}:{last} run backwards. Give {last}:{first}")
         if not self.query and not self.issn:
-            raise ValueError("There is nothing to search for. Give a query, or a journal's --issn")
+            raise ValueError("There is nothing to search for. Give a query, or a journal's `issn`")
         if re.fullmatch(r"\d{4}-\d{3}[\dXx]", self.query):
             raise ValueError(
-                f"The query {self.query} looks like an ISSN. Give it as --issn {self.query},"
+                f"The query {self.query} looks like an ISSN. Give it as `issn`,"
                 " or put it in double quotes to search for it as text"
             )
         return self

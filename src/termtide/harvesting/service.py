@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
 
-from termtide.harvesting.client import Client, Site
+from termtide.harvesting.client import Client
 from termtide.harvesting.search import Search
 from termtide.harvesting.store import Store
 
@@ -12,14 +12,13 @@ from termtide.harvesting.store import Store
 class Service(ABC):
     """One search at one service."""
 
-    site: ClassVar[Site]
     suffixes: ClassVar[tuple[str, ...]]
     """The kinds of file that hold the service's own records."""
+    page: ClassVar[int]
+    """The records that one request brings."""
 
     def __init__(self, search: Search, client: Client, store: Store) -> None:
-        self.search = search
-        self.client = client
-        self.store = store
+        self.search, self.client, self.store = search, client, store
 
     @abstractmethod
     def fetch(self) -> Iterator[None]:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +54,8 @@ def open_store(path: Path, search: str) -> Iterator[Store]:
     No other process can open it meanwhile.
     """
     try:
-        database = sqlite3.connect(path, timeout=0)
-        try:
-            store = _claim(database, path, search)
-            finished = False
+        with closing(sqlite3.connect(path, timeout=0)) as database:
+            store, finished = _claim(database, path, search), False
             try:
                 yield store
                 finished = True
@@ -65,8 +63,6 @@ def open_store(path: Path, search: str) -> Iterator[Store]:
                 if finished or not store.received:
                     database.close()
                     path.unlink(missing_ok=True)
-        finally:
-            database.close()
     except sqlite3.Error as error:
         if error.sqlite_errorname == "SQLITE_BUSY":
             raise InputError(f"Another harvest is using {path}. Wait for it to end.") from None

@@ -15,7 +15,6 @@ from termtide.readers.rows import flatten, flattened, to_frame, to_frames
 
 MAGIC = b"PAR1"
 _SOURCE_BYTES = 8 * BATCH_BYTES
-_BATCH_ROWS = 65_536
 
 
 def is_pandas(value: Any) -> bool:
@@ -61,24 +60,17 @@ def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Itera
     # A partitioned data set keeps some columns in its folders' names only.
     folders = re.findall(r"([^/=]+)=([^/]*)/", file.inside or "")
     constants = {name: unquote(value) for name, value in folders if name not in header}
-    wanted = _wanted(
-        [*header, *constants],
-        [f.name for f in parquet.schema_arrow if f.type.num_fields],
-        names,
-        log,
-    )
-    wanted = [name for name in wanted if name in header]
+    nested = [field.name for field in parquet.schema_arrow if field.type.num_fields]
+    wanted = [name for name in _wanted([*header, *constants], nested, names, log) if name in header]
 
     end = 1
     for index, group in enumerate(groups):
         line, end = end, end + group.num_rows
         if file.row_groups is not None and index not in file.row_groups:
             continue
-        rows = group.num_rows * BATCH_BYTES // max(group.total_byte_size, 1)
+        rows = _batch_rows(group.num_rows, group.total_byte_size)
         try:
-            for batch in parquet.iter_batches(
-                min(max(rows, 1), _BATCH_ROWS), [index], wanted, use_threads=False
-            ):
+            for batch in parquet.iter_batches(rows, [index], wanted, use_threads=False):
                 batch.validate(full=True)
                 columns = dict(zip(batch.schema.names, batch.columns, strict=True))
                 frame = _as_text(pl.DataFrame(columns), names, line)
@@ -86,6 +78,10 @@ def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Itera
                 line += batch.num_rows
         except damage as error:
             log.lost(line, f"rows {line} to {end - 1} are damaged ({reason(error)})")
+
+
+def _batch_rows(rows: int, size: float) -> int:
+    return min(max(int(rows * BATCH_BYTES // max(size, 1)), 1), 2**16)
 
 
 def _wanted(header: list[str], nested: list[str], names: Names, log: Log) -> list[str]:
@@ -110,7 +106,7 @@ def read_rows(rows: Any, first: int, names: Names, log: Log) -> Iterator[pl.Data
     nested = [name for name, kind in rows.schema.items() if _is_nested(kind)]
     frame = rows[_wanted(rows.columns, nested, names, log)]
     sizes = [column.str.len_bytes().sum() for column in frame if column.dtype == pl.String]
-    step = min(max(frame.height * BATCH_BYTES // max(sum(sizes), 1), 1), _BATCH_ROWS)
+    step = _batch_rows(frame.height, sum(sizes))
     for start in range(0, frame.height, step):
         yield _as_text(frame.slice(start, step), names, first + start)
 

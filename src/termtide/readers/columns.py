@@ -1,12 +1,11 @@
 """Which of a file's columns holds which field."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 
+from termtide.files import read_data
 from termtide.readers.records import SCHEMA, Columns, Log
 
 LINE = "\0line"
@@ -18,6 +17,8 @@ HEADER_ROWS = 100
 
 _OWN = ("excluded", "source", "line")
 
+Usual = dict[str, list[str]]
+"""The groups of names of each field, as in names.toml."""
 Choice = dict[str, list[str]]
 """The columns of each field that was found, best first."""
 
@@ -34,19 +35,14 @@ def _by_key(header: Sequence[str]) -> dict[str, str]:
     return {key(name.partition("(")[0]): name for name in names} | {key(n): n for n in names}
 
 
-@cache
-def _usual(family: str) -> dict[str, list[list[str]]]:
-    fields = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8"))[family]
-    return {field: [group.split("|") for group in groups] for field, groups in fields.items()}
-
-
 class Names:
-    """The usual names of a family of formats, overridden by those that the user gave."""
+    """The `usual` names of a format, by default a table's, and those that the user gave."""
 
-    def __init__(self, columns: Columns, family: str = "table") -> None:
-        self.columns, self.family = columns, family
+    def __init__(self, columns: Columns, usual: Usual | None = None) -> None:
+        self.columns, self._is_table = columns, usual is None
         self.given = {f: name for f, name in vars(columns).items() if name and f in SCHEMA}
-        self._groups = _usual(family)
+        usual = usual or read_data("readers/names")["table"]
+        self._groups = {f: [group.split("|") for group in groups] for f, groups in usual.items()}
         paths = [name for groups in self._groups.values() for group in groups for name in group]
         paths += [*self.given.values(), *_OWN]
         paths += [path[: dot.start()] for path in paths for dot in re.finditer(r"\.", path)]
@@ -118,23 +114,23 @@ class Names:
         for field, name in self.given.items():
             if key(name) in _by_key(header) or (field == "period" and field in choice):
                 continue
-            option = "--period" if field == "period" else f"--{field}-column"
-            if self.family == "table":
+            option = "`period`" if field == "period" else f"`{field}_column`"
+            if self._is_table:
                 raise log.refusal(f"has no column {name!r} {found}. Correct {option}.")
             log.note(f"has no field {name!r}, so {option} was not applied to it.")
-        if self.family != "table":
+        if not self._is_table:
             return
         if not any(field in choice for field in (*DATES, "period")):
-            raise log.refusal(f"has no year column {found}. Name one with --date-column.")
+            raise log.refusal(f"has no year column {found}. Name one with `date_column`.")
         if not any(field in choice for field in TEXTS):
             raise log.refusal(
                 f"has no title or abstract column {found}. "
-                "Name one with --title-column or --abstract-column."
+                "Name one with `title_column` or `abstract_column`."
             )
         if "stamp" in choice:
             log.note(
                 f"has no year or date column, so its column {choice['stamp'][0]} dates it. "
-                "Name another with --date-column."
+                "Name another with `date_column`."
             )
 
     def positions(self, header: Sequence[str]) -> dict[str, int]:

@@ -9,25 +9,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from termtide.files import read_data
 from termtide.readers.columns import key
 from termtide.readers.records import DateOrder
 
 YEARS = range(1000, 2200)
 
-_MONTHS = """
-january janvier januar jänner enero gennaio janeiro januari styczeń stycznia январь января ocak
-february février februar febrero febbraio fevereiro februari luty lutego февраль февраля şubat
-march mars märz maerz mrz marzo março maart mrt marts marzec marca март марта mart
-april avril abril aprile kwiecień kwietnia апрель апреля nisan
-may mai mayo maggio maio mei maj maja май мая mayıs
-june juin juni junio giugno junho czerwiec czerwca июнь июня haziran
-july juillet juli julio luglio julho lipiec lipca июль июля temmuz
-august août agosto augustus augusti sierpień sierpnia август августа ağustos
-september septembre septiembre settembre setembro wrzesień września сентябрь сентября eylül
-october octobre oktober octubre ottobre outubro październik października октябрь октября ekim
-november novembre noviembre novembro listopad listopada ноябрь ноября kasım
-december décembre dezember diciembre dicembre dezembro grudzień grudnia декабрь декабря aralık
-"""
 _YEAR = r"(?<!\d)(1\d{3}|2[01]\d\d)(?!\d)"
 _NUMBER = re.compile(r"-?\d{1,19}(?:[.,]\d{1,20})?(?:[eE]\+?\d\d?)?")
 _GROUPED = re.compile(r"[12][.,'’ \xa0\u202f]\d{3}(?:[.,]0+)?|\d{1,3}(?:,\d{3})+")
@@ -58,7 +45,7 @@ class Date(NamedTuple):
 def _months() -> dict[str, int]:
     """Each month's names, and those of their beginnings that no other month shares."""
     meanings: dict[str, set[int]] = {}
-    for month, names in enumerate(_MONTHS.strip().splitlines(), 1):
+    for month, names in enumerate(read_data("readers/values")["months"], 1):
         for name in map(key, names.split()):
             for end in range(3, len(name) + 1):
                 meanings.setdefault(name[:end], set()).add(month)
@@ -227,19 +214,17 @@ class Calendar:
             return Date(first.year, doubt="order")
         return first
 
+    def _settled(self, found: Date | float | dict[str, Date], plain: bool) -> Date:
+        if isinstance(found, dict):
+            return self._ordered(found)
+        return found if isinstance(found, Date) else self._number(found, plain)
+
     def read(self, values: pl.Series) -> pl.DataFrame:
         """A row of `Date`'s fields for each value."""
         values = _distinct(values)
         found = {text: _read(text) for text in values.drop_nulls().unique()}
         plain = all(_scale(x) == "digits" for x in found.values() if isinstance(x, float))
-        dates = [
-            self._number(x, plain)
-            if isinstance(x, float)
-            else self._ordered(x)
-            if isinstance(x, dict)
-            else x
-            for x in found.values()
-        ]
+        dates = [self._settled(value, plain) for value in found.values()]
         return _spread(values, list(found), dates)
 
 

@@ -1,6 +1,5 @@
-"""CSV and its kin. Polars parses the stretches that are provably regular; the rest is mended."""
+"""Delimited text. Polars parses the stretches that are provably regular; the rest goes by row."""
 
-import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -8,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from termtide.readers.columns import HEADER_ROWS, LINE, Names
-from termtide.readers.mending import Layout, Mender
+from termtide.files import unguard_formulas
+from termtide.readers.columns import LINE, Names
+from termtide.readers.irregular import Layout, RowReader
 from termtide.readers.records import Log
+from termtide.readers.separators import split_table
 
-SEPARATORS = "\t,;|"
 _NEWLINE, _QUOTE, _SPACE = b'\n" '
 
 
@@ -23,43 +23,23 @@ class Header(NamedTuple):
     cells: list[str]
 
 
-def declared_separator(text: str) -> str | None:
-    """The separator that Excel's first line `sep=;` declares."""
-    line = text[:40].partition("\n")[0].replace('"', "")
-    return line[4] if line.lower().startswith("sep=") and len(line) > 4 else None
-
-
 def find_header(head: str, names: Names) -> Header:
     """The separator and line that best name the columns."""
-    lines = head.split("\n", HEADER_ROWS)[:HEADER_ROWS]
-    declared = declared_separator(head)
-    if declared:
-        lines[0] = ""
-    found = []
-    for separator in declared if declared and declared.isascii() else SEPARATORS:
-        rows = [
-            next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "))
-            for line in lines
-        ]
-        rows = [[cell.strip() for cell in row] for row in rows]
-        index, score = names.find_header(rows)
-        found.append(Header(score, separator, index + 1, rows[index]))
-    return max(found, key=lambda x: (min(x.score, 2), len(x.cells) > 1, -x.line, len(x.cells)))
+    separator, rows = split_table(head, lambda rows: min(names.find_header(rows)[1], 2))
+    index, score = names.find_header(rows)
+    return Header(score, separator, index + 1, rows[index] if rows else [])
 
 
 def read_delimited(
-    blocks: Iterable[str], header: Header, names: Names, log: Log
+    header: Header, blocks: Iterable[str], names: Names, log: Log
 ) -> Iterator[pl.DataFrame]:
     names.check(header.cells, log)
-    frames = _frames(blocks, header, Mender(Layout(header.cells, header.separator, names), log))
-    if "excluded" not in names.choose(header.cells):
-        return frames
-    # termtide's own CSV puts a quote before whatever a spreadsheet would run as a formula.
-    unguarded = pl.col(pl.String).str.replace(r"^'([=+\-@'\t\r\n])", "$1")
-    return (frame.with_columns(unguarded) for frame in frames)
+    frames = _frames(blocks, header, RowReader(Layout(header.cells, header.separator, names), log))
+    is_own = "excluded" in names.choose(header.cells)
+    return map(unguard_formulas, frames) if is_own else frames
 
 
-def _frames(texts: Iterable[str], header: Header, mender: Mender) -> Iterator[pl.DataFrame]:
+def _frames(texts: Iterable[str], header: Header, reader: RowReader) -> Iterator[pl.DataFrame]:
     blocks, rest = map(str.encode, texts), b""
     while rest.count(b"\n") < header.line and (start := next(blocks, None)):
         rest += start
@@ -68,16 +48,16 @@ def _frames(texts: Iterable[str], header: Header, mender: Mender) -> Iterator[pl
     for block in chain(blocks, [None]):
         if block is None and rest and not rest.endswith(b"\n"):
             rest += b"\n"
-        if regular := _read_regular(rest, mender.layout, line, block is None):
+        if regular := _read_regular(rest, reader.layout, line, block is None):
             frame, used, count = regular
             yield frame
         else:
             whole = rest[: rest.rfind(b"\n") + 1]
             lines = whole.decode().split("\n")[:-1]
-            count = yield from mender.read(lines, line, block is None)
+            count = yield from reader.read(lines, line, block is None)
             used = len(whole) - sum(len(text.encode()) + 1 for text in islice(lines, count, None))
         line += count
-        mender.log.check_size(line, len(rest) - used)
+        reader.log.check_size(line, len(rest) - used)
         rest = rest[used:] + (block or b"")
 
 

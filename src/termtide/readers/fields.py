@@ -5,29 +5,16 @@ from functools import partial
 
 import polars as pl
 
+from termtide.files import read_data
 from termtide.readers.columns import DATES, LINE, Choice, Names, key
 from termtide.readers.dates import READINGS, Calendar, read_months
 from termtide.readers.records import SCHEMA, Batch, Log
 from termtide.readers.rows import INVERTED, text_series, uninverted
 
-Reader = Callable[[Log], Iterator[pl.DataFrame]]
+Reader = Callable[[Names, Log], Iterator[pl.DataFrame]]
 """Yields frames of a file's own columns as text, and `LINE`. It may be called again."""
 
-_MISSING = [
-    "",
-    "NA",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "NaN",
-    "nan",
-    "NaT",
-    "<NA>",
-    "NULL",
-    "null",
-    "None",
-    r"\N",
-]
+_MISSING = read_data("readers/values")["missing"]
 
 
 def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
@@ -36,11 +23,11 @@ def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
     empty = True
 
     def column(name: str) -> Iterator[pl.Series]:
-        for frame in read(Log(log.source)):
+        for frame in read(names, Log(log.source)):
             if name in frame.columns:
                 yield frame.select(_text(name)).to_series()
 
-    for frame in read(log):
+    for frame in read(names, log):
         if empty:
             names.check(frame.columns, log)
         empty = False
@@ -50,16 +37,13 @@ def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
         for name in chosen:
             calendars.setdefault(name, Calendar(partial(column, name), names.columns.date_order))
             if key(name) == INVERTED:
-                texts = [
-                    uninverted(text) if text and text[0] == "{" else text for text in frame[name]
-                ]
-                frame = frame.with_columns(text_series(name, texts))
+                frame = frame.with_columns(text_series(name, list(map(uninverted, frame[name]))))
         dates = _dates(frame, choice, calendars, "date" in names.given, log)
         yield log.batch(_records(frame, choice, log.source).hstack(dates).select(SCHEMA.names()))
     if empty:
         log.note("holds no records.")
     if log.problems or log.notes:
-        yield log.batch(SCHEMA.to_frame())
+        yield log.batch()
 
 
 def _text(name: str) -> pl.Expr:
@@ -137,5 +121,5 @@ def _order_unknown(frame: pl.DataFrame, name: str, unordered: pl.Series) -> str:
     row = frame.filter(unordered).row(0, named=True)
     return (
         f"has dates such as {row[name]!r} (line {row[LINE]}) whose order of day, month and year "
-        f"its column {name} does not show. Give it with --date-order dmy, mdy or ymd."
+        f"its column {name} does not show. Give it with `date_order`: dmy, mdy or ymd."
     )

@@ -9,10 +9,11 @@ from functools import partial
 
 import polars as pl
 
-from termtide.readers import bibtex, columnar, jsons, markup, prose, tagged, workbooks
-from termtide.readers.columns import Names
+from termtide.files import read_data
+from termtide.readers import bibtex, columnar, jsons, prose, tagged, workbooks, xmls
+from termtide.readers.columns import Names, Usual
 from termtide.readers.delimited import find_header, read_delimited
-from termtide.readers.fields import to_batches
+from termtide.readers.fields import Reader, to_batches
 from termtide.readers.files import File, Opener
 from termtide.readers.records import Batch, Columns, Log, Unreadable
 from termtide.readers.rows import Row, to_frames
@@ -20,17 +21,13 @@ from termtide.readers.sources import Source
 from termtide.readers.text import decode
 
 _HEAD_BYTES = 2**18
-_UNSUPPORTED = {
-    rb"%PDF-": "is a PDF. Extract its text into a .txt file with the year in its name.",
-    rb"\{\\rtf": "is rich text. Save it as plain text.",
-    rb"(?s).{257}ustar|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "is packed. Unpack it first.",
-    rb"\x89PNG|\xff\xd8\xff|GIF8": "is an image, not records.",
-    rb"version https://git-lfs": "is a Git LFS pointer. Fetch the file with `git lfs pull`.",
-}
-
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|table|\w+>\s*<)", re.IGNORECASE)
 
-_Parse = Callable[[Iterable[str], Log], Iterator[pl.DataFrame]]
+_Parse = Callable[[Iterable[str], Names, Log], Iterator[pl.DataFrame]]
+_SIGNED: list[tuple[str, _Parse, Usual]] = [
+    *((one.sign, partial(tagged.read_tagged, one), one.fields) for one in tagged.DIALECTS),
+    (bibtex.SIGN, bibtex.read_bibtex, read_data("readers/names")["bibtex"]),
+]
 
 
 def read_source(source: Source, columns: Columns = Columns()) -> Iterator[Batch]:  # noqa: B008
@@ -43,7 +40,7 @@ def read_source(source: Source, columns: Columns = Columns()) -> Iterator[Batch]
     if source.skipped:
         yield Batch(skipped=source.skipped)
     if source.rows is not None:
-        read = partial(columnar.read_rows, source.rows, source.first_row, names)
+        read = partial(columnar.read_rows, source.rows, source.first_row)
         yield from to_batches(read, names, Log(source.name))
     texts: list[Row] = []
     with Opener() as opener:
@@ -67,7 +64,7 @@ def read_source(source: Source, columns: Columns = Columns()) -> Iterator[Batch]
 def _gathered(texts: list[Row], name: str, columns: Columns) -> Iterator[Batch]:
     """Plain texts as one table, so that their dates are read as a column."""
     names = Names(Columns(period=columns.period, date_order=columns.date_order))
-    read = lambda _: to_frames((1, text) for text in texts)  # noqa: E731
+    read = lambda *_: to_frames((1, text) for text in texts)  # noqa: E731
     for batch in to_batches(read, names, Log(name)):
         yield replace(batch, records=batch.records.with_columns(source="id"))
 
@@ -75,16 +72,20 @@ def _gathered(texts: list[Row], name: str, columns: Columns) -> Iterator[Batch]:
 def _read_file(file: File, opener: Opener, names: Names) -> Iterator[Batch | Row]:
     """A file's batches, or its row if it is a plain text."""
     log, encoding = Log(file.name), names.columns.encoding
+
+    def texts(log: Log) -> Iterator[str]:
+        return decode(opener.blocks(file, log), encoding, log)
+
     with closing(opener.blocks(file, Log(file.name), _HEAD_BYTES)) as start:
         head = next(start, b"")
     if head.startswith(columnar.MAGIC):
-        yield from to_batches(partial(_read_parquet, file, opener, names), names, log)
+        yield from to_batches(partial(_read_parquet, file, opener), names, log)
         return
     if head.startswith(workbooks.MAGIC):
         yield from _read_workbook(b"".join(opener.blocks(file, log)), names, log)
         return
-    for magic, predicate in _UNSUPPORTED.items():
-        if re.match(magic, head):
+    for magic, predicate in read_data("readers/values")["unsupported"].items():
+        if re.match(magic.encode(), head):
             raise log.refusal(predicate)
     text = "".join(decode([head], encoding, Log(file.name)))
     dates = prose.dates_in_name(file) if prose.is_text(file) else []
@@ -92,52 +93,45 @@ def _read_file(file: File, opener: Opener, names: Names) -> Iterator[Batch | Row
     if not text.strip() and not may_be_prose:
         raise log.refusal("is empty.")
     if found := _recognise(text, names, may_be_prose, log):
-        parse, names = found
-        read = lambda log: parse(decode(opener.blocks(file, log), encoding, log), log)  # noqa: E731
-        yield from to_batches(read, names, log)
+        parse, usual = found
+        read: Reader = lambda names, log: parse(texts(log), names, log)  # noqa: E731
+        yield from to_batches(read, Names(names.columns, usual) if usual else names, log)
         return
     body = ""
-    for block in decode(opener.blocks(file, log), encoding, log):
+    for block in texts(log):
         body += block
         log.check_size(1, len(body))
     if len({date[:4] for date in dates}) > 1:
         log.note(f"has several years in its name, and was dated {dates[0]}.")
     if log.notes or log.problems:
-        yield log.batch(Batch().records)
+        yield log.batch()
     yield {"id": file.name, "date": dates[0] if dates else None, "abstract": body}
 
 
 def _recognise(
     head: str, names: Names, may_be_prose: bool, log: Log
-) -> tuple[_Parse, Names] | None:
+) -> tuple[_Parse, Usual | None] | None:
     """The reader of a text format, and the names of its fields. None for plain prose."""
     if jsons.SIGN.match(head):
-        return lambda text, log: to_frames(jsons.read_json(text, names, log)), names
-    if head.lstrip().startswith("<"):
-        if kind := next((kind for kind in markup.DIALECTS if re.search(kind.sign, head)), None):
-            names = Names(names.columns, "xml")
-            return lambda text, log: to_frames(markup.read_xml(text, kind, log)), names
-        if _MARKUP.match(head) and not may_be_prose:
-            raise log.refusal(
-                "is a web page, or XML that is not from PubMed, DBLP, arXiv or EndNote. "
-                "Export the records as CSV or RIS."
-            )
-
+        return jsons.read_json, None
+    for kind in xmls.DIALECTS if head.lstrip().startswith("<") else ():
+        if re.search(kind.sign, head):
+            return partial(xmls.read_xml, kind), {field: [field] for field in kind.fields}
+    if _MARKUP.match(head) and not may_be_prose:
+        raise log.refusal(
+            "is a web page, or XML that is not from PubMed, DBLP, arXiv or EndNote. "
+            "Export the records as CSV or RIS."
+        )
     # A cell of a table may quote a reference, and a reference a header: what comes first decides.
-    signs = [dialect.sign for dialect in tagged.DIALECTS] + [bibtex.SIGN]
-    starts = [found.start() if (found := sign.search(head)) else len(head) for sign in signs]
-    header = find_header(head[: min(starts)], names)
+    start, found = len(head), None
+    for sign, parse, usual in _SIGNED:
+        if match := re.search(sign, head[:start], re.MULTILINE):
+            start, found = match.start(), (parse, usual)
+    header = find_header(head[:start], names)
     tabbed = header.score and header.line == 1 and "\t" in head.partition("\n")[0].strip()
-    if header.score >= 2 or tabbed or (min(starts) == len(head) and not may_be_prose):
-        return lambda text, log: read_delimited(text, header, names, log), names
-    if min(starts) == len(head):
-        return None
-    if min(starts) == starts[-1]:
-        names = Names(names.columns, "bibtex")
-        return lambda text, log: bibtex.read_bibtex(text, names, log), names
-    dialect = tagged.DIALECTS[starts.index(min(starts))]
-    names = Names(names.columns, dialect.family)
-    return lambda text, log: to_frames(tagged.read_tagged(text, dialect, names, log)), names
+    if header.score >= 2 or tabbed or not (found or may_be_prose):
+        return partial(read_delimited, header), None
+    return found
 
 
 def _read_parquet(file: File, opener: Opener, names: Names, log: Log) -> Iterator[pl.DataFrame]:
@@ -154,12 +148,9 @@ def _read_workbook(data: bytes, names: Names, log: Log) -> Iterator[Batch]:
         raise log.refusal("is empty.")
     scores = {name: names.find_header(rows)[1] for name, rows in sheets.items()}
     chosen = [name for name in sheets if scores[name] >= 2] or [max(scores, key=scores.__getitem__)]
-    for name in sheets:
-        if name in chosen:
-            sheet_log = Log(f"{log.source} [{name}]" if len(chosen) > 1 else log.source)
-            yield from to_batches(
-                partial(workbooks.read_sheet, sheets[name], names), names, sheet_log
-            )
+    for name in chosen:
+        sheet_log = Log(f"{log.source} [{name}]" if len(chosen) > 1 else log.source)
+        yield from to_batches(partial(workbooks.read_sheet, sheets[name]), names, sheet_log)
     if others := [name for name in sheets if name not in chosen]:
         log.note(f"has sheets without a date and a text column, not read: {', '.join(others)}.")
-        yield log.batch(Batch().records)
+        yield log.batch()

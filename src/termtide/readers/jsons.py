@@ -1,28 +1,33 @@
-"""JSON: a record to a line, an array of records, or pages of a service, in constant memory."""
+"""JSON: a record to a line, an array of records, or pages of a service, in constant memory.
+
+The standard library parses each record alone, so that a damaged one costs no other.
+"""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import polars as pl
+
+from termtide.errors import InputError
 from termtide.readers.columns import Names
+from termtide.readers.files import reason
 from termtide.readers.records import Log
-from termtide.readers.rows import Row, flattened
+from termtide.readers.rows import flattened, to_frames
 
 SIGN = re.compile(r'(?:[\s\x1e]|(?://|```).*)*+(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
 
-_BETWEEN = re.compile(r"(?:[\s,\[\]\x1e]|(?://|```).*)*+")
+_BETWEEN = re.compile(r"(?:[\s,\[\]\x1e]|(?://|```).*)++")
 _LIST = re.compile(
     r'"(?:results|items|data|records|papers|works|documents|articles)"\s*:\s*\[(?=\s*\{)'
 )
-_TAIL = re.compile(r'[\s,]*(?:"[^"\n]*"\s*:\s*|(\})|$)')
+_PLAIN_KEY = re.compile(r'"([^"\n]{1,80})"\s*:\s*+(?!\{)')
+_NEXT_PAGE = re.compile(r"\}\s*(?=\{)")
 _FIRST_KEY = re.compile(r'\{\s*("[^"\n]{1,80}")')
 _DECODER = json.JSONDecoder(strict=False)
 _WINDOW = 2**14
-
-
-class _Damaged(Exception):
-    pass
+_DEPTH = 8
 
 
 class _Scanner:
@@ -43,31 +48,24 @@ class _Scanner:
         self.line += self.text.count("\n", self.at, to)
         self.at = to
 
-    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        while len(self.text) - self.at < _WINDOW and self.load():
+    def ahead(self, size: int = _WINDOW) -> str:
+        while len(self.text) - self.at < size and self.load():
             pass
-        return pattern.match(self.text, self.at)
+        return self.text[self.at : self.at + size]
 
     def value(self) -> Any:
-        """Parse the value here and move past it. `_Damaged` if there is none."""
+        """Parse the value here and move past it. ValueError if there is none."""
         # An error counts the lines before it, so the parser is shown no more than it needs.
         size = _WINDOW
         while True:
-            while len(self.text) - self.at < size and self.load():
-                pass
-            window = self.text[self.at : self.at + size]
             try:
-                value, end = _DECODER.raw_decode(window)
-            except RecursionError:
-                raise _Damaged("nested too deeply") from None
+                value, end = _DECODER.raw_decode(window := self.ahead(size))
             except json.JSONDecodeError as error:
                 cut = error.pos > size - 16 or error.msg.startswith("Unterminated")
                 if not cut or len(window) < size:
-                    raise _Damaged(error.msg.removesuffix(" starting at").lower()) from None
+                    raise ValueError(error.msg.removesuffix(" starting at").lower()) from None
                 self._log.check_size(self.line, size + 1)
                 size *= 2
-            except ValueError:
-                raise _Damaged("a number is too long") from None
             else:
                 self.move(self.at + end)
                 return value
@@ -82,73 +80,48 @@ class _Scanner:
         self.move(found.end())
 
 
-def read_json(blocks: Iterable[str], names: Names, log: Log) -> Iterator[tuple[int, Row]]:
-    return flattened(_records(blocks, names, log), names)
+def read_json(blocks: Iterable[str], names: Names, log: Log) -> Iterator[pl.DataFrame]:
+    return to_frames(flattened(_records(_Scanner(blocks, log), names, log), names))
 
 
-def _records(blocks: Iterable[str], names: Names, log: Log) -> Iterator[tuple[int, Any]]:
-    scanner = _Scanner(blocks, log)
+def _records(scanner: _Scanner, names: Names, log: Log) -> Iterator[tuple[int, Any]]:
     opened, in_page = 0, False
-    while between := scanner.match(_BETWEEN):
-        opened += between[0].count("[") - between[0].count("]")
-        scanner.move(between.end())
-        if scanner.at == len(scanner.text):
-            if scanner.load():
-                continue
-            break
+    while ahead := scanner.ahead():
         line = scanner.line
-        if in_page and opened <= 0:
-            in_page = _leave_page(scanner)
-            continue
-        if not opened and (start := _page_start(scanner, names)):
-            scanner.move(start)
+        if between := _BETWEEN.match(ahead):
+            opened += between[0].count("[") - between[0].count("]")
+            scanner.move(scanner.at + between.end())
+        elif in_page and opened <= 0:
+            scanner.skip_to(_NEXT_PAGE)
+            opened, in_page = 0, False
+        elif not opened and (start := _page_start(ahead, names)):
+            scanner.move(scanner.at + start)
             opened, in_page = 1, True
-            continue
-        try:
-            value = scanner.value()
-        except _Damaged as error:
-            log.lost(line, f"the record is not valid JSON ({error})")
-            scanner.skip_to(_next_record(scanner, bool(opened)))
-            continue
-        if isinstance(value, dict):
-            yield from ((line, record) for record in _unwrap(value, names))
-        elif value is not None:
-            log.lost(line, "a bare value stands where a record should")
-            scanner.skip_to(re.compile(r"(?=\{)"))
+        else:
+            try:
+                value = scanner.value()
+            except InputError:
+                raise
+            except (ValueError, RecursionError) as error:
+                log.lost(line, f"the record is not valid JSON ({reason(error)})")
+                scanner.skip_to(_next_record(scanner, bool(opened)))
+                continue
+            if isinstance(value, dict):
+                yield from ((line, record) for record in _unwrap(value, names))
+            elif value is not None:
+                log.lost(line, "a bare value stands where a record should")
+                scanner.skip_to(re.compile(r"(?=\{)"))
     if opened > 0:
         log.note(f"ends at line {scanner.line} within its list of records: it may be cut off.")
 
 
-def _page_start(scanner: _Scanner, names: Names) -> int | None:
+def _page_start(text: str, names: Names) -> int | None:
     """Where the records start, if the object here is only an envelope around their list."""
-    scanner.match(_BETWEEN)
-    text, at = scanner.text, scanner.at
     # One record to a line is by far the commonest case, and this search would double its cost.
-    if text.find("}\n{", at, at + _WINDOW) >= 0 or not (
-        found := _LIST.search(text, at, at + _WINDOW)
-    ):
-        return None
-    for depth in (1, 2):
-        try:
-            envelope = json.loads(text[at : found.end()] + "]" + "}" * depth)
-        except (ValueError, RecursionError):
-            continue
-        return None if _is_record(envelope, names) else found.end()
+    found = None if "}\n{" in text else _LIST.search(text)
+    if found and not _is_record(_PLAIN_KEY.findall(text, 0, found.start()), names):
+        return found.end()
     return None
-
-
-def _leave_page(scanner: _Scanner) -> bool:
-    """Pass one thing that follows an envelope's list, and say whether more may follow."""
-    tail = scanner.match(_TAIL)
-    if tail is None:
-        return False
-    scanner.move(tail.end())
-    try:
-        if not tail[1]:
-            scanner.value()
-    except _Damaged:
-        return False
-    return True
 
 
 def _next_record(scanner: _Scanner, in_list: bool) -> re.Pattern[str]:
@@ -162,15 +135,13 @@ def _next_record(scanner: _Scanner, in_list: bool) -> re.Pattern[str]:
     return re.compile(rf",\s*(?=\{{\s*{re.escape(first[1]) if first else ''})")
 
 
-def _is_record(value: dict[str, Any], names: Names) -> bool:
-    texts = [name for name, item in value.items() if not isinstance(item, dict)]
-    choice = names.choose(texts)
-    return any(field in choice for field in ("title", "abstract", "year", "doi"))
+def _is_record(keys: Iterable[str], names: Names) -> bool:
+    return not names.choose(keys).keys().isdisjoint(("title", "abstract", "year", "doi"))
 
 
 def _unwrap(value: dict[str, Any], names: Names, depth: int = 0) -> Iterable[dict[str, Any]]:
     """The records in an object: itself, those in an envelope, or the rows of pandas' layouts."""
-    if isinstance(value.get("title"), str) or depth > 2:
+    if isinstance(value.get("title"), str) or depth > _DEPTH:
         return [value]
     items = list(value.values())
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
@@ -181,20 +152,10 @@ def _unwrap(value: dict[str, Any], names: Names, depth: int = 0) -> Iterable[dic
             return [{name: item.get(row) for name, item in value.items()} for row in items[0]]
         if all(isinstance(item, list) and len(item) == len(items[0]) for item in items):
             return [dict(zip(value, row, strict=True)) for row in zip(*items, strict=True)]
-    if _is_record(value, names):
+    if _is_record((name for name in value if not isinstance(value[name], dict)), names):
         return [value]
-    if isinstance(value.get("message"), dict):
-        return _unwrap(value["message"], names, depth + 1)
-    for item in items:
-        if (
-            isinstance(item, list)
-            and item
-            and isinstance(item[0], dict)
-            and _is_record(item[0], names)
-        ):
-            return [record for record in item if isinstance(record, dict)]
-    inner = {name: item for name, item in value.items() if isinstance(item, dict)}
-    if records := [{"key": name} | item for name, item in inner.items() if _is_record(item, names)]:
-        return records
+    inner = [{"key": name} | item for name, item in value.items() if isinstance(item, dict)]
+    inner += [x for item in items if isinstance(item, list) for x in item if isinstance(x, dict)]
+    found = [record for item in inner for record in _unwrap(item, names, depth + 1)]
     is_empty_page = any(value.get(name) == [] for name in ("results", "items", "data"))
-    return [] if is_empty_page else [value]
+    return found or ([] if depth or is_empty_page else [value])

@@ -114,9 +114,8 @@ class Log:
                 f"{RECORD_BYTES >> 20} MB. Split it, or check that the file holds records."
             )
 
-    def batch(self, records: pl.DataFrame) -> Batch:
-        batch = Batch(
-            records, tuple(self.problems), tuple(dict.fromkeys(self.notes)), (), self.ambiguous
-        )
+    def batch(self, records: pl.DataFrame = SCHEMA.to_frame()) -> Batch:  # noqa: B008
+        notes = tuple(dict.fromkeys(self.notes))
+        batch = Batch(records, tuple(self.problems), notes, (), self.ambiguous)
         self.problems, self.notes, self.ambiguous = [], [], None
         return batch

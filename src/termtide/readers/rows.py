@@ -30,19 +30,15 @@ def cell_text(value: Any) -> str:
 
 def uninverted(index: Any) -> str | None:
     """The text of OpenAlex's map from words to their positions, or of that map as JSON."""
-    if isinstance(index, str):
-        try:
-            index = json.loads(index)
-        except (ValueError, RecursionError):
-            return index
     try:
+        index = json.loads(index) if isinstance(index, str) else index
         if isinstance(index, list):
             index = {pair["key"]: pair["value"] for pair in index}
         index = index.get("InvertedIndex", index)
         words = {place: word for word, places in index.items() for place in places or ()}
         return " ".join(map(words.__getitem__, sorted(words)))
-    except (AttributeError, KeyError, TypeError):
-        return None
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        return index if isinstance(index, str) else None
 
 
 def flatten(record: Mapping[Any, Any], names: Names, prefix: str = "") -> Row:

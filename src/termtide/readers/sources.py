@@ -51,7 +51,7 @@ class Source:
 
 def _digest(rows: Any) -> str:
     if isinstance(rows, pl.DataFrame):
-        data = rows.select(pl.exclude(pl.Object)).hash_rows().to_numpy().tobytes()
+        data = rows.select(pl.exclude(pl.Object, pl.Binary)).write_ndjson().encode()
     else:
         data = repr(rows.to_numpy().tolist() if is_pandas(rows) else rows).encode()
     return hashlib.sha256(data).hexdigest()

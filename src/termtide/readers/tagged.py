@@ -1,49 +1,31 @@
 """Formats with a tag at the start of each field: RIS, Web of Science's plain text and MEDLINE."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
+import polars as pl
+
+from termtide.files import read_data
 from termtide.readers.columns import Names
 from termtide.readers.records import Log
-from termtide.readers.rows import Row
+from termtide.readers.rows import Row, to_frames
+from termtide.readers.text import split_at
 
 
-@dataclass(frozen=True)
-class Dialect:
-    family: str
-    sign: re.Pattern[str]
-    """Found near the top of such a file."""
-    tag: re.Pattern[str]
-    """A line break, and the tag after it."""
+class Dialect(NamedTuple):
+    """An entry of tagged.toml."""
+
+    sign: str
+    tag: str
+    fields: dict[str, list[str]]
     first: str
-    last: str | None
+    last: str | None = None
+    ignored: Sequence[str] = ()
 
 
-DIALECTS = (
-    Dialect(
-        "ris",
-        re.compile(r"^ *(TY|ER)[ \t]+-( |$)", re.MULTILINE),
-        re.compile(r"\n *([A-Z][A-Z0-9])(?:[ \xa0]{2}[-–—]|[ \t]+-(?=[ \n]))"),
-        "TY",
-        "ER",
-    ),
-    Dialect(
-        "medline",
-        re.compile(r"^PMID- *\d", re.MULTILINE),
-        re.compile(r"\n(?=.{4}-)([A-Z]{2,4}) *-"),
-        "PMID",
-        None,
-    ),
-    Dialect(
-        "wos",
-        re.compile(r"^(FN .*\nVR \d|PT [A-Z]+ *\n+[A-Z][A-Z0-9] )", re.MULTILINE),
-        re.compile(r"\n([A-Z][A-Z0-9])(?=[ \n])"),
-        "PT",
-        "ER",
-    ),
-)
+DIALECTS = [Dialect(**entry) for entry in read_data("readers/tagged").values()]
 _ONCE = ("TI", "T1", "AB")
 _PROSE = (*_ONCE, "N2", "OAB")
 _IDENTIFIERS = ("LID", "AID")
@@ -51,26 +33,13 @@ _IDENTIFIERS = ("LID", "AID")
 _Fields = dict[str, list[str]]
 
 
-def _fields(blocks: Iterable[str], dialect: Dialect, log: Log) -> Iterator[tuple[int, str, str]]:
-    """Each field's line, tag and text."""
-    rest, line = "\n", 0
-    for block in chain(blocks, ["\n"]):
-        text = rest + block
-        matches = list(dialect.tag.finditer(text))
-        start = matches[0].start() if matches else 0
-        line += text.count("\n", 0, start)
-        for match, following in pairwise(matches):
-            start = following.start()
-            value = text[match.end() : start]
-            yield line + 1, match[1], value
-            line += 1 + value.count("\n")
-        rest = text[start:]
-        log.check_size(line + 1, len(rest))
-    if final := dialect.tag.match(rest):
-        yield line + 1, final[1], rest[final.end() : -1]
-
-
 def read_tagged(
+    kind: Dialect, blocks: Iterable[str], names: Names, log: Log
+) -> Iterator[pl.DataFrame]:
+    return to_frames(_records(blocks, kind, names, log))
+
+
+def _records(
     blocks: Iterable[str], dialect: Dialect, names: Names, log: Log
 ) -> Iterator[tuple[int, Row]]:
     fields: _Fields = {}
@@ -91,11 +60,13 @@ def read_tagged(
         fields, size = {}, 0
 
     unended = dialect.last and f"the record has no {dialect.last} line, and may be cut off"
-    for line, tag, value in _fields(blocks, dialect, log):
+    tags = re.compile(dialect.tag)
+    for line, text in split_at(tags, chain([" \n"], blocks, ["\n"]), log):
+        if not (found := tags.match(text + "\n")) or (tag := found[1]) in dialect.ignored:
+            continue
+        value = text[found.end() :]
         if tag == dialect.last:
             yield from finish(None)
-            continue
-        if dialect.family == "wos" and tag in ("FN", "VR", "EF"):
             continue
         if tag == dialect.first and tag in fields:
             yield from finish(unended)
@@ -107,7 +78,7 @@ def read_tagged(
         previous, size = tag, size + len(value)
         log.check_size(start, size)
     if fields:
-        cut = "SO" not in fields and not value.endswith("\n")
+        cut = "SO" not in fields and not value.endswith("\n\n")
         yield from finish(unended or ("the file ends within the record" if cut else None))
 
 

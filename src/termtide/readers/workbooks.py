@@ -9,7 +9,7 @@ import polars as pl
 
 from termtide.readers.columns import Names
 from termtide.readers.files import DAMAGE, check_expansion, reason
-from termtide.readers.mending import Layout
+from termtide.readers.irregular import Layout
 from termtide.readers.records import Log
 from termtide.readers.rows import Row, cell_text, to_frames
 

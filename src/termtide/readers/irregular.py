@@ -9,10 +9,9 @@ import polars as pl
 
 from termtide.readers.columns import DATES, Names
 from termtide.readers.dates import looks_dated
-from termtide.readers.records import RECORD_BYTES, Log
+from termtide.readers.records import Log
 from termtide.readers.rows import Row, to_frames
 
-csv.field_size_limit(max(csv.field_size_limit(), 2 * RECORD_BYTES))
 _BROKEN_LINES = 50
 _NUMERIC = re.compile(r"[-\d/.:+TZ ]+")
 
@@ -74,13 +73,13 @@ class Layout:
             surplus = len(row) - len(self.header)
             for at in self.texts if surplus >= 0 else ():
                 text = self.separator.join(row[at : at + surplus + 1])
-                mended = [*row[:at], text, *row[at + surplus + 1 :]]
-                if self.is_dated(mended):
-                    return mended
+                repaired = [*row[:at], text, *row[at + surplus + 1 :]]
+                if self.is_dated(repaired):
+                    return repaired
         return None
 
 
-class Mender:
+class RowReader:
     def __init__(self, layout: Layout, log: Log) -> None:
         self.layout, self.log = layout, log
 
@@ -100,10 +99,8 @@ class Mender:
             if cells is not None and self.layout.is_header(stripped := list(map(str.strip, cells))):
                 if stripped != self.layout.header:
                     yield from to_frames(rows)
-                    rows, self.layout = (
-                        [],
-                        Layout(stripped, self.layout.separator, self.layout.names),
-                    )
+                    rows = []
+                    self.layout = Layout(stripped, self.layout.separator, self.layout.names)
                 at = end
                 continue
 
@@ -111,7 +108,7 @@ class Mender:
                 tried = max(tried, end - 1)
                 if hides_rows or cells is None:
                     cells, end = None, at + 1
-                cells, end = self._mend(lines, at, end, cells, first + at)
+                cells, end = self._repair(lines, at, end, cells, first + at)
             if cells is not None:
                 rows.append((first + at, self.layout.row(cells)))
             at = end
@@ -139,7 +136,7 @@ class Mender:
             return None, end
         return cells, end
 
-    def _mend(
+    def _repair(
         self, lines: list[str], at: int, end: int, cells: list[str] | None, line: int
     ) -> tuple[list[str] | None, int]:
         layout, width = self.layout, len(self.layout.header)
@@ -154,20 +151,20 @@ class Mender:
             cells = cells or next(filter(layout.fits, attempts), attempts[-1])
         reason = f"the row has {len(cells)} cells where the header has {width}"
         if len(cells) > width:
-            mended = layout.joined(cells)
+            repaired = layout.joined(cells)
         elif len(cells) == width:
-            mended, reason = cells, "a quote is stray or never closed"
+            repaired, reason = cells, "a quote is stray or never closed"
         elif whole := self._continued(cells, lines, end):
             self.log.recovered(line, "a line break outside quotes splits the row")
             return whole
         else:
             dateless = layout.date is not None and layout.date >= len(cells)
-            mended = cells if len(cells) > 1 and (dateless or layout.is_dated(cells)) else None
-        if mended is None:
+            repaired = cells if len(cells) > 1 and (dateless or layout.is_dated(cells)) else None
+        if repaired is None:
             self.log.lost(line, reason)
         else:
             self.log.recovered(line, reason)
-        return mended, end
+        return repaired, end
 
     def _unquoted(self, line: str) -> Iterator[list[str]]:
         """Ways to cut a line whose quotes break the rules."""

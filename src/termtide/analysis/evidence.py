@@ -6,6 +6,7 @@ import polars as pl
 
 from termtide.analysis import subjects as kinds
 from termtide.lifecycles import Eras, Lifecycles
+from termtide.store import stage
 from termtide.terms import TermTable
 from termtide.topics import Bursts
 
@@ -33,6 +34,7 @@ class Evidence:
     `title`, `opening` (for groups), `text` (the title, or else a passage), `venue` and `doi`."""
 
 
+@stage("Finding example documents")
 def term_evidence(
     table: TermTable, lifecycles: Lifecycles | None, eras: Eras | None, bursts: pl.DataFrame | None
 ) -> Evidence:
@@ -40,7 +42,7 @@ def term_evidence(
     groups = kinds.standing_groups(lifecycles, eras, bursts)
     bursting = [] if bursts is None else [bursts["key"].head(kinds.FEATURED_BURSTS)]
     terms = kinds.page_terms(table, kinds.members_of(groups)["key"], *bursting)
-    return find_evidence(table, pl.concat([groups, kinds.term_subjects(terms)]))
+    return _search(table, pl.concat([groups, kinds.term_subjects(terms)]))
 
 
 def topic_subjects(bursts: Bursts | None, known: Evidence) -> pl.DataFrame:
@@ -54,8 +56,13 @@ def topic_subjects(bursts: Bursts | None, known: Evidence) -> pl.DataFrame:
     return pl.concat([topics, terms.join(known.subjects, "subject", "anti", maintain_order="left")])
 
 
+@stage("Finding the topics' documents")
 def find_evidence(table: TermTable, subjects: pl.DataFrame) -> Evidence:
     """Search the table's documents, if it has any, for these subjects."""
+    return _search(table, subjects)
+
+
+def _search(table: TermTable, subjects: pl.DataFrame) -> Evidence:
     if table.concordance is None or subjects.is_empty():
         return Evidence(subjects, pl.DataFrame(schema=dict.fromkeys(("subject", *_FIELDS), str)))
     places = {label: place for place, label in enumerate(table.periods["period"])}

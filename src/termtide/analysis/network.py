@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from termtide.lifecycles import Lifecycles
+from termtide.store import stage
 from termtide.terms import TermTable
 
 MOST_TERMS = 400
@@ -20,6 +21,7 @@ class Network:
     """Two ids, `one` and `other`, and the `documents` that hold both."""
 
 
+@stage()
 def term_network(
     table: TermTable, lifecycles: Lifecycles | None, bursts: pl.DataFrame | None
 ) -> Network | None:

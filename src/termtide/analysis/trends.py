@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.results import Result
+from termtide.store import stage
 from termtide.terms import TermTable, relate
 
 TOP_TERMS = 20
@@ -35,6 +36,7 @@ class Trends(Result):
         return self.trend_topics
 
 
+@stage()
 def describe_trends(table: TermTable) -> Trends:
     """The commonest terms, and those that belong to each period, among the subjects."""
     selected = table.terms["subject"].to_numpy()

@@ -1,9 +1,8 @@
 """What every table of the output folder holds, and what each of its columns means."""
 
-import tomllib
-from importlib.resources import files
+from termtide.files import read_data
 
-_TABLES = tomllib.loads((files(__package__) / "columns.toml").read_text("utf-8"))
+_TABLES = read_data("report/columns")
 TABLES: dict[str, str] = {name: own["about"] for name, own in _TABLES.items() if "about" in own}
 
 

@@ -12,7 +12,6 @@ from termtide.errors import InputError as InputError
 from termtide.errors import NotEnoughData as NotEnoughData
 from termtide.errors import SettingError as SettingError
 from termtide.errors import TermtideError as TermtideError
-from termtide.forecast.forecasting import forecast_terms as forecast_terms
 from termtide.forecast.result import Forecast as Forecast
 from termtide.harvesting.job import harvest as harvest
 from termtide.lifecycles.criteria import score_partition as score_partition
@@ -30,6 +29,7 @@ from termtide.terms.ready_made import read_term_table as read_term_table
 from termtide.terms.table import TermTable as TermTable
 from termtide.topics.result import Bursts as Bursts
 import termtide.corpus.corpus
+import termtide.forecast.result
 import termtide.lifecycles.results
 import termtide.terms.table
 import termtide.topics.result
@@ -121,6 +121,24 @@ class _BurstSettings(TypedDict, total=False):
     drawn_topics: int
     topics: Any
 
+class _ForecastSettings(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
+    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
+    seed: int
+    threads: int | None
+    macd_spans: Iterable[Any] | str | float
+    forecast_method: Literal['pooled', 'forest']
+    forecast_horizon: int
+    forecast_min_documents: int
+    backtest_origins: int
+    forest_trees: int
+    forest_depth: int
+    forest_window: int
+    forest_origins: int
+    forest_folds: int
+    forest_intervals: Iterable[Any] | str | float
+    forest_thresholds: Iterable[Any] | str | float
+
 class _CorpusSettings(TypedDict, total=False):
     progress: Callable[[str, float], object] | None
     preset: Literal['trevisani-tuzzi', 'tattershall'] | None
@@ -157,4 +175,5 @@ def cluster_lifecycles(table: termtide.terms.table.TermTable, **options: Unpack[
 def count_terms(corpus: Any, **options: Unpack[_CountSettings]) -> termtide.terms.table.TermTable: ...
 def detect_bursts(table: termtide.terms.table.TermTable, **options: Unpack[_BurstSettings]) -> termtide.topics.result.Bursts: ...
 def find_eras(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Eras: ...
+def forecast_terms(table: termtide.terms.table.TermTable, *, topics: termtide.terms.table.TermTable | None = None, **options: Unpack[_ForecastSettings]) -> termtide.forecast.result.Forecast: ...
 def read_corpus(*inputs: Any, **options: Unpack[_CorpusSettings]) -> termtide.corpus.corpus.Corpus: ...

@@ -7,7 +7,7 @@ from forecast_tables import drifting_shares, papers, score, steady_shares, table
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide.forecast import history
+from termtide.forecast import constants
 from termtide.forecast.naive import NAIVE
 
 FORECASTS = ["horizon", "key", "share", "low", "high", "p_rise", *NAIVE]
@@ -41,7 +41,7 @@ def table(records):
 def test_changing_the_corpus_after_an_origin_cannot_change_its_forecasts(
     records, sample, monkeypatch
 ):
-    monkeypatch.setattr(history, "SAMPLE", sample)
+    monkeypatch.setattr(constants, "SAMPLE", sample)
     # Other subjects, sizes, years, abstracts and venues; a set phrase falls apart, others appear.
     future = papers(seed=1, years=21, each=400, subjects=15, abstracts=0.1).with_columns(
         pl.col("title")

@@ -146,7 +146,7 @@ def test_blocks_of_terms_change_nothing(monkeypatch):
     assert_frame_equal(tt.forecast_terms(table).terms, whole.terms)
 
 
-def test_a_term_follows_the_company_that_it_keeps():
+def test_a_term_follows_the_words_around_it():
     # Two words with the same flat history: one stands among rising words, one among falling.
     records = papers(each=400).with_row_index()
     for name, subject in (("friend", 11), ("foe", 1)):

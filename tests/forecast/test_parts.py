@@ -33,8 +33,8 @@ def test_scores():
 
 def test_the_filter_is_the_textbook_one(monkeypatch):
     passing, level_change, slope_change = 0.02, 0.01, 0.005
-    temperament = np.array([[passing, level_change, slope_change]], np.float32)
-    monkeypatch.setattr(dynamics, "_TEMPERAMENTS", temperament)
+    variances = np.array([[passing, level_change, slope_change]], np.float32)
+    monkeypatch.setattr(dynamics, "VARIANCES", variances)
     window = Window.of(
         table_of(drifting_shares(terms=1, periods=8), documents=[900, 0] + [900] * 6)
     )
@@ -62,4 +62,4 @@ def test_the_size_of_a_coming_period_follows_growth_and_rhythm():
         return [window.future_size(horizon) for horizon in (1, 2, 3)]
 
     assert sizes([300, 100] * 4) == pytest.approx([300, 100, 300])
-    assert sizes(1000 * 1.1 ** np.arange(8))[1] == pytest.approx(1000 * 1.1**8.6, rel=0.01)
+    assert sizes(np.rint(1000 * 1.1 ** np.arange(8)))[1] == pytest.approx(1000 * 1.1**8.6, rel=0.01)

@@ -1,20 +1,19 @@
 """The record of the model and its rivals at rolling origins, and the choice between them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.forecast.forest import forest_chances
 from termtide.forecast.history import History
 from termtide.forecast.model import Model, Prediction
 from termtide.forecast.naive import NAIVE, naive_forecasts
 from termtide.forecast.scores import balanced_accuracy, brier, log_miss
 from termtide.settings import ForecastSettings
-from termtide.workers import Workers
+from termtide.terms import TermTable
 
 FEWEST_ORIGINS, FEWEST_FORECASTS = 3, 60
 """With fewer at every horizon, the record cannot tell the model from chance."""
@@ -60,38 +59,20 @@ class Backtest:
                 if not is_tested or not len(view.rows):
                     continue
                 share, low, high, p_rise = model.predict(view, horizon)
+                counts, exposure = history.outcome(view, horizon)
                 shares.setdefault(horizon, []).append(
                     {"origin": np.full(len(share), origin), "row": view.rows}
-                    | history.outcome(view, horizon)._asdict()
+                    | {"counts": counts, "exposure": exposure}
                     | {"pooled": share, "low": low, "high": high, "p_rise": p_rise}
                     | {name: values[horizon - 1] for name, values in naive.items()}
                 )
                 half, rose = history.splits[origin].view, history.rose(origin, horizon)
+                chances = model.predict(half, horizon).p_rise
                 directions.setdefault(horizon, []).append(
-                    {
-                        "origin": np.full(len(rose), origin),
-                        "row": half.rows,
-                        "rose": rose,
-                        "pooled": model.predict(half, horizon).p_rise,
-                        "base_rate": np.full(len(rose), model.base_rate),
-                    }
+                    {"origin": np.full(len(rose), origin), "row": half.rows, "rose": rose}
+                    | {"pooled": chances, "base_rate": np.full(len(rose), model.base_rate)}
                 )
         return cls(_stack(shares), _stack(directions))
-
-    def with_forest(self, history: History, horizon: int, settings: ForecastSettings) -> Self:
-        """The record with the paper's forest calling the same rises at one horizon."""
-        columns = self.directions.get(horizon)
-        if columns is None or not len(columns["rose"]):
-            return self
-        chances = Workers(settings.threads).map(
-            forest_chances,
-            np.unique(columns["origin"]).tolist(),
-            history=history,
-            horizon=horizon,
-            settings=settings,
-        )
-        joined = columns | {"forest": np.concatenate(list(chances))}
-        return replace(self, directions=self.directions | {horizon: joined})
 
     @property
     def horizon(self) -> int | None:
@@ -147,19 +128,15 @@ class Backtest:
         yield "forecast", "coverage", np.mean((low <= observed) & (np.minimum(observed, 1) <= high))
         yield "forecast", "origins", len(np.unique(shares["origin"]))
         yield "forecast", "forecasts", len(observed)
-        chances = {"forecast": directions[choice.direction]} | directions
+        chances, rose = {"forecast": directions[choice.direction]} | directions, directions["rose"]
         for model in ("forecast", "pooled", "base_rate", "forest"):
-            if model in chances and len(chances[model]):
-                yield model, "brier", brier(chances[model], directions["rose"])
-                yield (
-                    model,
-                    "balanced_accuracy",
-                    balanced_accuracy(chances[model], directions["rose"]),
-                )
+            if model in chances and len(rose):
+                yield model, "brier", brier(chances[model], rose)
+                yield model, "balanced_accuracy", balanced_accuracy(chances[model], rose)
 
-    def trials(self, history: History) -> pl.DataFrame:
+    def trials(self, table: TermTable) -> pl.DataFrame:
         """Every forecast of a share, beside its outcome."""
-        labels, keys = history.table.periods["period"], history.table.terms["key"]
+        labels, keys = table.periods["period"], table.terms["key"]
         parts = [
             pl.DataFrame(columns).select(
                 origin=labels.gather(columns["origin"]),

@@ -2,7 +2,7 @@
 
 A term's log share is a level with a damped slope, plus a passing excess (a special issue, a
 workshop). How much each of the three varies is unknown, so a Kalman filter runs for each of a few
-temperaments. They are averaged by their likelihood, under a prior that is fitted to all the terms.
+sets of variances. They are averaged by their likelihood, under a prior fitted to all the terms.
 """
 
 from dataclasses import dataclass
@@ -11,37 +11,31 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.forecast.window import Window
+from termtide.forecast.constants import DAMPING, DISCOUNT, VARIANCES
+from termtide.forecast.window import Mask, Values, Window
 
-_DAMPING = 0.7
-_MEMORY = 0.85
-"""A period's weight in the likelihood falls by this factor with each later one."""
 _ROUNDS = 10
 _BLOCK = 10_000
-_SCALES = (0.001, 0.008, 0.05, 0.25)
-_SHAPES = ((2.0, 0.3, 0.03), (0.1, 0.3, 0.6))
-"""Variances of the passing excess, and of a period's change in level and in slope."""
-_TEMPERAMENTS = np.kron(np.array(_SCALES)[:, None], _SHAPES).astype(np.float32)
 
 
-def reach(horizon: int) -> NDArray[np.float64]:
+def reach(horizon: int) -> Values:
     """How far a slope of 1 carries in 1, 2 and so on periods."""
-    return np.cumsum(_DAMPING ** np.arange(1, horizon + 1))
+    return np.cumsum(DAMPING ** np.arange(1, horizon + 1))
 
 
 @dataclass(frozen=True, eq=False)
 class Dynamics:
     """The state of each term at the origin, in logs."""
 
-    now: NDArray[np.float64]
+    now: Values
     """The underlying share, which includes the passing excess."""
-    level: NDArray[np.float64]
-    slope: NDArray[np.float64]
-    uncertainty: NDArray[np.float64]
+    level: Values
+    slope: Values
+    uncertainty: Values
     """Rows of the level's variance, its covariance with the slope, and the slope's variance."""
-    changes: NDArray[np.float64]
+    changes: Values
     """Rows of the variances of a period's change in level and in slope."""
-    passing: NDArray[np.float64]
+    passing: Values
     """The variance of the passing excess."""
 
     @classmethod
@@ -50,13 +44,13 @@ class Dynamics:
         found = np.concatenate([_filter(window.take(block)) for block in blocks], axis=-1)
         weights = _weights(found[0].astype(np.float64) / 2, window.is_phrase)
         means = np.einsum("ski,ki->si", found[1:], weights)
-        passing, *changes = _TEMPERAMENTS.T @ weights
+        passing, *changes = VARIANCES.T @ weights
         return cls(means[0], means[1], means[2], means[3:], np.array(changes), passing)
 
-    def take(self, rows: NDArray[np.bool_]) -> Self:
+    def take(self, rows: Mask) -> Self:
         return type(self)(*(values[..., rows] for values in vars(self).values()))
 
-    def variance(self, horizon: int) -> NDArray[np.float64]:
+    def variance(self, horizon: int) -> Values:
         """The variance of the level this many periods ahead."""
         level_var, covariance, slope_var = self.uncertainty
         level_change, slope_change = self.changes
@@ -66,22 +60,22 @@ class Dynamics:
             + 2 * carries[-1] * covariance
             + carries[-1] ** 2 * slope_var
             + horizon * level_change
-            + np.sum((carries / _DAMPING) ** 2) * slope_change
+            + np.sum((carries / DAMPING) ** 2) * slope_change
         )
 
 
 def _filter(window: Window) -> NDArray[np.float32]:
-    """Twice the log likelihood, then the state and its uncertainty, by temperament and term."""
+    """Twice the log likelihood, then the state and its uncertainty, by filter and term."""
     logs, noise = _observations(window)
-    passing, level_change, slope_change = _TEMPERAMENTS.T[:, :, None]
-    zeros = np.zeros((len(_TEMPERAMENTS), logs.shape[1]), np.float32)
+    passing, level_change, slope_change = VARIANCES.astype(np.float32).T[:, :, None]
+    zeros = np.zeros((len(VARIANCES), logs.shape[1]), np.float32)
     level, slope, likelihood = logs[0] + zeros, zeros, zeros
     level_var, covariance = noise[0] + passing, zeros
-    slope_var = zeros + slope_change / (1 - _DAMPING**2)
+    slope_var = zeros + slope_change / (1 - DAMPING**2)
     for period, steps in enumerate(-np.diff(window.lags), 1):
         for _ in range(steps):
-            slope, covariance = _DAMPING * slope, _DAMPING * covariance
-            slope_var = _DAMPING**2 * slope_var + slope_change
+            slope, covariance = DAMPING * slope, DAMPING * covariance
+            slope_var = DAMPING**2 * slope_var + slope_change
             level = level + slope
             level_var = level_var + 2 * covariance + slope_var + level_change
             covariance = covariance + slope_var
@@ -89,7 +83,7 @@ def _filter(window: Window) -> NDArray[np.float32]:
         precision = 1 / (level_var + scatter)
         miss = logs[period] - level
         pull, kept = miss * precision, scatter * precision
-        likelihood = _MEMORY * likelihood + np.log(precision) - miss * pull
+        likelihood = DISCOUNT * likelihood + np.log(precision) - miss * pull
         level, slope = level + level_var * pull, slope + covariance * pull
         slope_var = slope_var - covariance**2 * precision
         level_var, covariance = level_var * kept, covariance * kept
@@ -110,8 +104,8 @@ def _observations(window: Window) -> tuple[NDArray[np.float32], NDArray[np.float
     return np.log(shares).astype(np.float32, order="C"), noise.astype(np.float32, order="C")
 
 
-def _weights(log_likelihood: NDArray[np.float64], groups: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """Each temperament's probability, by a few rounds of EM for words and for phrases."""
+def _weights(log_likelihood: Values, groups: Mask) -> Values:
+    """Each filter's probability, by a few rounds of EM for words and for phrases."""
     weights = np.exp(log_likelihood - log_likelihood.max(axis=0))
     for members in (groups, ~groups):
         likelihood, prior = weights[:, members], np.ones(len(weights))

@@ -1,14 +1,17 @@
 """The random forest of Tattershall, Nenadic and Stevens (2020): its features, label and fit."""
 
+from dataclasses import replace
 from math import isqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
 from termtide.bursts.macd import Macd, ema, macd, prevalence
 from termtide.forecast._kernels import forest_votes
+from termtide.forecast.backtest import Backtest
 from termtide.forecast.history import History
+from termtide.forecast.window import Mask, Rows, Values
 from termtide.settings import ForecastSettings
+from termtide.workers import Workers
 
 LAGS = 8
 """Values of each MACD line among the features."""
@@ -16,13 +19,13 @@ _SMOOTHING_SPAN = 3
 _MOST_EXAMPLES = 3000
 
 
-def window_lines(curves: NDArray[np.float64], origin: int, settings: ForecastSettings) -> Macd:
+def window_lines(curves: Values, origin: int, settings: ForecastSettings) -> Macd:
     """The MACD lines of the window that ends with the period `origin`."""
     start = max(0, origin + 1 - settings.forest_window)
     return macd(curves[:, start : origin + 1], settings.macd_spans)
 
 
-def forest_features(lines: Macd) -> NDArray[np.float64]:
+def forest_features(lines: Macd) -> Values:
     """The last 8 values of the long average, the scaled histogram and the scaled signal, then the
     raw and smoothed prevalence at the origin, its deviation, minimum and maximum, and the scale."""
     curves = lines.prevalence
@@ -39,13 +42,13 @@ def forest_features(lines: Macd) -> NDArray[np.float64]:
     )
 
 
-def rose(curves: NDArray[np.float64], origin: int, interval: int) -> NDArray[np.bool_]:
+def rose(curves: Values, origin: int, interval: int) -> Mask:
     """The paper's label: whether smoothed prevalence later exceeds the raw one at the origin."""
     later = ema(curves[:, : origin + interval + 1], _SMOOTHING_SPAN)[:, -1]
     return later > curves[:, origin]
 
 
-def balanced(labels: NDArray[np.bool_], seed: int, at_most: int | None = None) -> NDArray[np.int64]:
+def balanced(labels: Mask, seed: int, at_most: int | None = None) -> Rows:
     """The places of the smaller class, and of a random sample of as many from the larger."""
     order = np.random.default_rng(seed).permutation(len(labels))
     rises, falls = order[labels[order]], order[~labels[order]]
@@ -54,12 +57,12 @@ def balanced(labels: NDArray[np.bool_], seed: int, at_most: int | None = None) -
 
 
 def ask_forest(
-    features: NDArray[np.float64],
-    labels: NDArray[np.bool_],
-    questions: NDArray[np.float64],
+    features: Values,
+    labels: Mask,
+    questions: Values,
     settings: ForecastSettings,
     at_most: int | None = None,
-) -> NDArray[np.float64] | None:
+) -> Values | None:
     """Each question's chance of a rise by Breiman's forest, fitted to balanced classes.
 
     None if there are not both rises and falls.
@@ -78,9 +81,22 @@ def ask_forest(
     return forest_votes(values, order, ranks, labels[kept], asked, trees, depth, tried, rng) / trees
 
 
-def forest_chances(
-    origin: int, *, history: History, horizon: int, settings: ForecastSettings
-) -> NDArray[np.float64]:
+def with_forest(
+    backtest: Backtest, history: History, horizon: int, settings: ForecastSettings
+) -> Backtest:
+    """The record with the paper's forest calling the same rises at one horizon."""
+    columns = backtest.directions.get(horizon)
+    if columns is None or not len(columns["rose"]):
+        return backtest
+    origins = np.unique(columns["origin"]).tolist()
+    found = Workers(settings.threads).map(
+        lambda at: _chances(at, history, horizon, settings), origins
+    )
+    joined = columns | {"forest": np.concatenate(list(found))}
+    return replace(backtest, directions=backtest.directions | {horizon: joined})
+
+
+def _chances(origin: int, history: History, horizon: int, settings: ForecastSettings) -> Values:
     """The forest's chances of a rise on an origin's split counts, from outcomes known by then."""
     table, view = history.table, history.splits[origin].view
     features, labels = [], []

@@ -1,16 +1,16 @@
 """The naive forecasts that the model has to beat."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from termtide.bursts.macd import ema
-from termtide.forecast.window import RECENT, Window
+from termtide.forecast.constants import RECENT
+from termtide.forecast.window import Values, Window
 
 NAIVE = ("no_change", "recent_mean", "moving_average", "damped_trend")
 _LEVEL_GAIN, _TREND_GAIN, _DAMPING = 0.6, 0.2, 0.8
 
 
-def naive_forecasts(window: Window, horizon: int) -> dict[str, NDArray[np.float64]]:
+def naive_forecasts(window: Window, horizon: int) -> dict[str, Values]:
     """Each naive share by horizon and term, from the same adjusted counts as the model's."""
     shares = window.counts / window.exposure
     level, trend = shares[:, 0], np.zeros(len(shares))

@@ -9,6 +9,12 @@ from termtide.forecast.model import Model
 from termtide.results import Result
 from termtide.settings import ForecastSettings
 
+COLUMNS = {
+    **dict.fromkeys(("key", "term", "period"), pl.String),
+    **dict.fromkeys(("share", "low", "high", "p_rise"), pl.Float64),
+    **{"horizon": pl.Int64, "time": pl.Float64, "share_now": pl.Float64, "model": pl.String},
+}
+
 MODELS = {
     "forecast": "termtide's forecast",
     "pooled": "pooled model",
@@ -48,18 +54,8 @@ class Forecast(Result):
     """Forecasts of terms and topics, and the record of the same method on the corpus's past."""
 
     terms: pl.DataFrame
-    """forecast.csv: a row per term and future period, in order of key and horizon.
-
-    - `key`, `term`, `period` (a label that continues the table's)
-    - `share`: the median forecast of the raw share of documents, if the latest mix of texts holds
-    - `low`, `high`: the 80% interval for the share that will be observed
-    - `p_rise`: the probability that the underlying share will be higher than at the origin
-    - `horizon` (periods after the origin), `time` (on the table's axis)
-    - `share_now`: the share at the origin, with sampling noise taken out
-    - `model`: the key in `MODELS` of what made the row
-
-    The forest forecasts bursty terms only, and leaves `share`, `low`, `high` and `share_now` null.
-    """
+    """forecast.csv: a row per term and future period, in order of key and horizon. Its columns are
+    explained in docs/forecast.md. The forest gives only `p_rise`, and for bursty terms only."""
     topics: pl.DataFrame
     """The same columns for every row of the table of topics; no rows without one."""
     backtest: pl.DataFrame

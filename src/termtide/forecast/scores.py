@@ -1,23 +1,24 @@
 """How forecasts are scored."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from termtide.forecast.window import Mask, Values
 
 HALF = 0.5
 """Half a document, added to both sides so that a count of zero has a logarithm."""
 
 
-def log_miss(expected: NDArray[np.float64], counts: NDArray[np.float64]) -> NDArray[np.float64]:
+def log_miss(expected: Values, counts: Values) -> Values:
     """By how much each count exceeded its forecast, as a log ratio."""
     return np.log((counts + HALF) / (expected + HALF))
 
 
-def brier(chances: NDArray[np.float64], rose: NDArray[np.bool_]) -> float:
+def brier(chances: Values, rose: Mask) -> float:
     """The mean squared distance between the chance of a rise and what happened."""
     return float(np.mean((chances - rose) ** 2))
 
 
-def balanced_accuracy(chances: NDArray[np.float64], rose: NDArray[np.bool_]) -> float | None:
+def balanced_accuracy(chances: Values, rose: Mask) -> float | None:
     """The mean of the hit rates on rises and on falls, or None if either never happened."""
     if rose.all() or not rose.any():
         return None

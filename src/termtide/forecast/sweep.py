@@ -6,19 +6,12 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.bursts.macd import prevalence
 from termtide.errors import NotEnoughData
-from termtide.forecast.forest import (
-    LAGS,
-    ask_forest,
-    balanced,
-    forest_features,
-    rose,
-    window_lines,
-)
+from termtide.forecast import forest
 from termtide.forecast.scores import balanced_accuracy
+from termtide.forecast.window import Mask, Rows, Values
 from termtide.settings import ForecastSettings
 from termtide.terms import TermTable
 from termtide.workers import Workers
@@ -39,29 +32,25 @@ _SCHEMA = {"interval": pl.Int64, "threshold": pl.Float64, "size": pl.Int64} | di
 class Examples:
     """Bursty terms at a series of origins: the paper's data set, before it is balanced."""
 
-    prevalence: NDArray[np.float64]
-    row: NDArray[np.int64]
-    origin: NDArray[np.int64]
-    score: NDArray[np.float64]
-    features: NDArray[np.float64]
+    prevalence: Values
+    row: Rows
+    origin: Rows
+    score: Values
+    features: Values
 
     @classmethod
     def above(
-        cls,
-        threshold: float,
-        curves: NDArray[np.float64],
-        scores: dict[int, NDArray[np.float64]],
-        settings: ForecastSettings,
+        cls, threshold: float, curves: Values, scores: dict[int, Values], settings: ForecastSettings
     ) -> Self:
         """The terms whose score at an origin exceeds the threshold."""
         parts = []
         for origin, score in scores.items():
             rows = np.flatnonzero(score > threshold)
-            features = forest_features(window_lines(curves[rows], origin, settings))
+            features = forest.forest_features(forest.window_lines(curves[rows], origin, settings))
             parts.append((rows, np.full(len(rows), origin), score[rows], features))
         return cls(curves, *map(np.concatenate, zip(*parts, strict=True)))
 
-    def where(self, mask: NDArray[np.bool_]) -> Self:
+    def where(self, mask: Mask) -> Self:
         names = ("row", "origin", "score", "features")
         return replace(self, **{name: getattr(self, name)[mask] for name in names})
 
@@ -70,16 +59,16 @@ class Examples:
         observed = np.flatnonzero(~np.isnan(self.prevalence[0]))
         return self.where(np.isin(self.origin + interval, observed))
 
-    def labels(self, interval: int) -> NDArray[np.bool_]:
+    def labels(self, interval: int) -> Mask:
         labels = np.zeros(len(self.row), bool)
         for origin in np.unique(self.origin):
             here = self.origin == origin
-            labels[here] = rose(self.prevalence[self.row[here]], origin, interval)
+            labels[here] = forest.rose(self.prevalence[self.row[here]], origin, interval)
         return labels
 
 
 def run_sweep(table: TermTable, settings: ForecastSettings) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The sweep, and the forest's `key`, `term`, `horizon` and `p_rise` at the table's end."""
+    """The sweep, and the forest's chances of a rise at the table's end."""
     selection, origins = table.selection(), _origins(table, settings)
     if not len(selection):
         raise NotEnoughData("No term is selected, so the forest has nothing to learn from.")
@@ -118,7 +107,9 @@ def run_sweep(table: TermTable, settings: ForecastSettings) -> tuple[pl.DataFram
     def calls(interval: int) -> pl.DataFrame:
         known = examples.with_outcome(interval)
         latest = examples.where(examples.origin == origins[-1])
-        chances = ask_forest(known.features, known.labels(interval), latest.features, settings)
+        chances = forest.ask_forest(
+            known.features, known.labels(interval), latest.features, settings
+        )
         rows = latest.row[:0] if chances is None else latest.row
         return selection.terms.select("key", "term")[rows].with_columns(
             pl.Series("horizon", np.full(len(rows), interval)),
@@ -128,36 +119,37 @@ def run_sweep(table: TermTable, settings: ForecastSettings) -> tuple[pl.DataFram
     workers = Workers(settings.threads)
     cells = workers.map(cell, *zip(*product(intervals, thresholds), strict=True))
     sweep = pl.DataFrame(list(cells), _SCHEMA, orient="row")
-    return sweep, pl.concat(workers.map(calls, intervals))
+    terms = pl.concat(workers.map(calls, intervals)).sort("key", "horizon")
+    return sweep, terms.with_columns(model=pl.lit("forest"))
 
 
 def _origins(table: TermTable, settings: ForecastSettings) -> list[int]:
     """The latest periods with a whole window behind them, or with 8 in a history too short."""
     observed, longest = np.flatnonzero(table.observed), max(settings.forest_intervals)
     whole = observed[observed >= settings.forest_window - 1]
-    origins = whole if len(whole) > longest + _TEST_ORIGINS else observed[observed >= LAGS - 1]
-    if len(origins) <= min(settings.forest_intervals):
+    origins = (
+        whole if len(whole) > longest + _TEST_ORIGINS else observed[observed >= forest.LAGS - 1]
+    )
+    if len(origins) <= (shortest := min(settings.forest_intervals)):
         raise NotEnoughData(
-            f"The forest needs {LAGS + min(settings.forest_intervals)} complete periods, and there "
-            f"are {len(observed)}. Choose shorter periods with --period."
+            f"The forest needs {forest.LAGS + shortest} complete periods, and there are "
+            f"{len(observed)}. Choose a shorter `period`."
         )
     return origins[-settings.forest_origins :].tolist()
 
 
-def _scores(
-    curves: NDArray[np.float64], origin: int, settings: ForecastSettings
-) -> NDArray[np.float64]:
+def _scores(curves: Values, origin: int, settings: ForecastSettings) -> Values:
     """Each term's burstiness at the origin. Its lines are bulky, so they are drawn in blocks."""
     blocks = np.array_split(curves, len(curves) // _BLOCK + 1)
-    return np.concatenate([window_lines(block, origin, settings).score for block in blocks])
+    return np.concatenate([forest.window_lines(block, origin, settings).score for block in blocks])
 
 
-def _quantiles(scores: list[NDArray[np.float64]]) -> list[float]:
+def _quantiles(scores: list[Values]) -> list[float]:
     fractions = TERMS_ABOVE / max(len(scores[0]), 2 * TERMS_ABOVE[0])
     return [float(f"{value:.3g}") for value in np.quantile(scores, 1 - fractions)]
 
 
-def _shuffled(table: TermTable, seed: int) -> NDArray[np.float64]:
+def _shuffled(table: TermTable, seed: int) -> Values:
     """Prevalence as if every document had been given the period of another, at random."""
     sizes = table.periods["documents"].to_numpy()
     counts = np.random.default_rng(seed).multinomial(
@@ -172,7 +164,7 @@ def _cross_validate(
 ) -> tuple[float | None, ...]:
     """The balanced size, then the mean and deviation over `count` folds of accuracy and of F1."""
     labels = examples.labels(interval)
-    kept = balanced(labels, settings.seed)
+    kept = forest.balanced(labels, settings.seed)
     if len(kept) < 2 * max(count, settings.forest_folds):
         return len(kept), None, None, None, None
     # Dealing each class round the folds keeps every training set balanced.
@@ -183,7 +175,7 @@ def _cross_validate(
     accuracy, f1 = np.zeros((2, count))
     for fold in range(count):
         test = folds == fold
-        chances = ask_forest(features[~test], labels[~test], features[test], settings)
+        chances = forest.ask_forest(features[~test], labels[~test], features[test], settings)
         assert chances is not None
         called, true = chances > 0.5, labels[test]
         accuracy[fold] = np.mean(called == true)
@@ -198,5 +190,5 @@ def _out_of_time(examples: Examples, interval: int, settings: ForecastSettings) 
     first = np.unique(examples.origin)[-_TEST_ORIGINS:][0]
     past = examples.where(examples.origin + interval <= first)
     test = examples.where(examples.origin >= first)
-    chances = ask_forest(past.features, past.labels(interval), test.features, settings)
+    chances = forest.ask_forest(past.features, past.labels(interval), test.features, settings)
     return None if chances is None else balanced_accuracy(chances, test.labels(interval))

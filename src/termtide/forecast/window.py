@@ -7,35 +7,34 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.forecast.scores import HALF
+from termtide.forecast.constants import RECENT, WINDOW
 from termtide.terms import TermTable
 
-RECENT = 3
-"""The number of latest periods in which a term must be frequent."""
-_LENGTH = 15
+Values = NDArray[np.float64]
+Rows = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
 _LONGEST_GAP = 10
 _BY_TERM = ("counts", "exposure", "is_phrase", "is_dated", "repetition")
-_YEAR = r"(?:\b[12][0-9]|\p{L}(?:19|20)?)([0-9]{2})\b"
-"""The last two digits of the year in "SemEval 2019", "EACL2021" or "WMT18"."""
 
 
 @dataclass(frozen=True, eq=False)
 class Window:
     """Some terms in the last periods that have documents, up to an origin."""
 
-    counts: NDArray[np.float64]
-    exposure: NDArray[np.float64]
+    counts: Values
+    exposure: Values
     """In documents of the origin's latest mix."""
-    sizes: NDArray[np.float64]
+    sizes: Values
     """Each period's documents."""
-    lags: NDArray[np.int64]
+    lags: Rows
     """How many usual steps each period lies before the origin, so that gaps stay gaps."""
     cycle: int
     """Periods in a year, or 2 for longer periods, since many conferences are biennial."""
-    is_phrase: NDArray[np.bool_]
-    is_dated: NDArray[np.bool_]
-    """Whether a term is mostly confined to a year that it names, as "SemEval-2019" is."""
-    repetition: NDArray[np.float64]
+    is_phrase: Mask
+    is_dated: Mask
+    """Whether a term is confined to the year that it names, as "Agenda 2030" is not."""
+    repetition: Values
     """The log of a term's recent occurrences per document: high for a subject, low for style."""
     kept: float = 1.0
     """The fraction of the origin's documents that the window has."""
@@ -43,13 +42,14 @@ class Window:
     @classmethod
     def of(cls, table: TermTable) -> Self:
         """The window at the end of a table whose last period has documents."""
-        step = float(np.median(np.diff(table.times[-_LENGTH:])))
+        step = float(np.median(np.diff(table.times[-WINDOW:])))
         cycle = int(np.clip(round(1 / step), 2, 12))
-        kept = np.flatnonzero(table.observed)[-max(_LENGTH, 3 * cycle) :]
+        kept = np.flatnonzero(table.observed)[-max(WINDOW, 3 * cycle) :]
         steps = np.clip(np.rint(np.diff(table.times[kept]) / step), 1, _LONGEST_GAP)
         counts = table.documents[:, kept].astype(np.float64)
-        named = table.terms["key"].str.extract(_YEAR).cast(float).to_numpy()
-        in_year = (counts * (np.floor(table.times[kept]) % 100 == named[:, None])).sum(axis=1)
+        is_named = (
+            np.floor(table.times[kept]) % 100 == table.terms["year"].to_numpy()[:, None] % 100
+        )
         occurrences = table.occurrences[:, kept[-RECENT:]].sum(axis=1)
         return cls(
             counts,
@@ -58,37 +58,32 @@ class Window:
             np.append(np.cumsum(steps[::-1])[::-1], 0).astype(np.int64),
             cycle,
             table.terms["words"].to_numpy() > 1,
-            in_year > 0.8 * counts.sum(axis=1),
+            (counts * is_named).sum(axis=1) > 0.8 * counts.sum(axis=1),
             np.log((occurrences + 1) / (counts[:, -RECENT:].sum(axis=1) + 1)),
         )
 
     @classmethod
-    def stack(cls, windows: Sequence[Self], rows: NDArray[np.bool_]) -> Self:
-        """Some rows of several windows over the same periods, taken as one."""
+    def stack(cls, windows: Sequence[Self]) -> Self:
+        """Several windows over the same periods, taken as one."""
         stacked: dict[str, Any] = {
-            name: np.concatenate([getattr(window, name) for window in windows])[rows]
-            for name in _BY_TERM
+            name: np.concatenate([getattr(window, name) for window in windows]) for name in _BY_TERM
         }
         return replace(windows[0], **stacked)
 
     @property
-    def recent(self) -> NDArray[np.float64]:
+    def recent(self) -> Values:
         """Each term's documents in the last periods, as if none had been held out."""
         return self.counts[:, -RECENT:-1].sum(axis=1) + self.counts[:, -1] / self.kept
 
-    def take(self, rows: NDArray[np.int64] | NDArray[np.bool_]) -> Self:
+    def take(self, rows: Rows | Mask) -> Self:
         return replace(self, **{name: getattr(self, name)[rows] for name in _BY_TERM})
 
-    def without(self, held_out: NDArray[np.int64], fraction: float) -> Self:
+    def without(self, held_out: Rows, fraction: float) -> Self:
         """The window less this fraction of the origin's documents, whose counts are given."""
         counts, exposure = self.counts.copy(), self.exposure.copy()
         counts[:, -1] -= held_out
         exposure[:, -1] *= 1 - fraction
         return replace(self, counts=counts, exposure=exposure, kept=1 - fraction)
-
-    def log_share(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The log of each term's share over the periods, weighted."""
-        return np.log((self.counts @ weights + HALF) / (self.exposure @ weights))
 
     def future_size(self, horizon: int) -> float:
         """A coming period's likely documents: those at its place in the last cycle, grown."""

@@ -1,0 +1,56 @@
+"""Every constant that was chosen for the forecast.
+
+Each feature and factor was taken out in turn, on corpora that it had not been chosen on, and only
+those stayed that made the forecasts better (docs/forecast.md has the figures).
+"""
+
+import numpy as np
+
+RECENT = 3
+"""The latest periods, in which a term must be frequent."""
+WINDOW = 15
+"""The periods of a term's past that are read."""
+SAMPLE = 2000
+"""The most terms that are followed from a past origin."""
+
+DAMPING = 0.7
+"""The part of a slope that is left one period later."""
+VARIANCES = np.kron([[0.001], [0.008], [0.05], [0.25]], [[2.0, 0.3, 0.03], [0.1, 0.3, 0.6]])
+"""A row for each Kalman filter: the variances of a passing excess, and of a period's change in
+level and in slope."""
+DISCOUNT = 0.85
+"""A period's weight in a filter's likelihood falls by this factor with each later one, and so does
+the part that context adds to each further period ahead."""
+BASELINE_DISCOUNT = 0.6
+"""The same for the mean of past shares, to which the features are added."""
+
+CONTEXT_WORDS, CONTEXT_MINIMUM = 5000, 15
+"""The commonest words serve as context, if they are in this many recent documents."""
+PAST_DOCUMENTS, LAST_DOCUMENTS = 3000, 6000
+"""The most documents that are read for context, at a past origin and at the last."""
+
+PRIOR = {
+    "level": 0.6,
+    "slope": 1.0,
+    "season": 1.0,
+    # If the expected share holds, the median of its log sinks by half of the variance.
+    "variance": -0.5,
+    # Fitted to ACL titles and NeurIPS abstracts up to 2016.
+    "context_trend": 0.38,
+    "context_phrases": -0.1,
+    "one_venue": -0.34,
+    # These two matter in abstracts, in a direction that each corpus has to show.
+    "repetition": 0.0,
+    "phrase": 0.0,
+}
+"""The features, and their coefficients before the model has seen any outcome."""
+RIDGE = 100.0
+"""How firmly the coefficients are held to the prior."""
+ODDS_PRIOR, ODDS_RIDGE = np.array([0, 1.2]), np.array([300.0, 5.0])
+"""The same for the log odds of a rise: a constant, and the weight of the foreseen change."""
+LAGS, MEMORY = 3, 6
+"""The model learns from outcomes this many periods ahead at most, in this many latest periods."""
+EVIDENCE = 500
+"""The terms of one period share its fashions, so they count as at most this many."""
+CAUTION = 1.2
+"""Widens the variance: the future is less like known outcomes than they are like each other."""

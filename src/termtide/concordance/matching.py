@@ -16,12 +16,16 @@ from termtide.concordance.tally import Counts
 from termtide.concordance.tokens import LOTS, TokenShard
 from termtide.concordance.vocabulary import Vocabulary
 
+_FEW_PHRASES = 6
+"""For so few, it is quicker to seek the rarest word of each first."""
+
 
 @dataclass(frozen=True)
 class Matcher:
     """Groups of phrases as a trie: see the kernel `count_groups`."""
 
     n_groups: int
+    anchors: NDArray[np.int64]
     roots: NDArray[np.int32]
     nodes: Numbering
     group_starts: NDArray[np.int64]
@@ -48,7 +52,11 @@ class Matcher:
                 roots[word] = node
         members = np.unique(node << 32 | group)
         group_starts = np.searchsorted(members >> 32, np.arange(trie.size + 1))
-        return cls(len(groups), roots, trie, group_starts, members % 2**32)
+        anchors = np.empty(0, np.int64)
+        if len(keys) <= _FEW_PHRASES:
+            phrases = np.split(words, starts[1:]) if len(keys) else []
+            anchors = np.array([own[vocabulary.occurrences[own].argmin()] for own in phrases], int)
+        return cls(len(groups), anchors, roots, trie, group_starts, members % 2**32)
 
     def count(
         self, shard: TokenShard, documents: NDArray[np.int64], unit_ends: NDArray[np.int64]
@@ -57,7 +65,9 @@ class Matcher:
         size, capacity, ends = FULL, len(shard.tokens) + self.n_groups, np.empty_like(unit_ends)
         while size == FULL:
             seen, rows = np.zeros((self.n_groups, 4), np.int32), np.zeros((capacity, 4), np.int32)
-            size = kernels.count_groups(shard.tokens, documents, unit_ends, *trie, seen, rows, ends)
+            size = kernels.count_groups(
+                shard.tokens, documents, unit_ends, self.anchors, *trie, seen, rows, ends
+            )
             capacity *= 4
         rows.resize((size, 4), refcheck=False)
         return ends, rows

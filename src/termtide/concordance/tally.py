@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +35,10 @@ class Tally:
 
     def add(self, counts: Counts, n_terms: int) -> None:
         """Add counts whose terms are numbered below `n_terms`."""
-        for cell, rows in zip(counts.cells, np.split(counts.rows, counts.ends)[:-1], strict=True):
-            self._rows[cell].append(rows)
+        spans = pairwise([0, *counts.ends.tolist()])
+        for cell, (start, end) in zip(counts.cells.tolist(), spans, strict=True):
+            if end > start:
+                self._rows[cell].append(counts.rows[start:end])
         self._n_terms = n_terms
         self._pending += len(counts.rows)
         if self._pending > max(_PENDING_ROWS, self._merged // 3):

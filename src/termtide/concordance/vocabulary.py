@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -50,14 +50,11 @@ class Vocabulary:
 
     def numbers_of(self, keys: pl.Series) -> NDArray[np.int64]:
         """The numbers of the words with these keys; -1 for a word that is not in the corpus."""
-        found = (
-            keys.rename("key").to_frame().join(self._index, "key", "left", maintain_order="left")
-        )
-        return found["index"].cast(pl.Int64).fill_null(-1).to_numpy()
-
-    @cached_property
-    def _index(self) -> pl.DataFrame:
-        return self.keys.rename("key").to_frame().with_row_index().slice(1)
+        rows = self.keys.is_in(keys.implode()).arg_true()
+        rows = rows.filter(rows > 0)
+        return keys.replace_strict(
+            self.keys[rows], rows, default=-1, return_dtype=pl.Int64
+        ).to_numpy()
 
 
 def build_vocabulary(

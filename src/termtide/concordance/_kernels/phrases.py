@@ -200,11 +200,24 @@ def count_phrases(
     return size, n_spellings
 
 
+@inlined
+def _lacks(tokens: Array, start: int, end: int, words: Array) -> bool:
+    """Whether there are words, and none stands here. This compares many tokens at a time."""
+    for word in words:
+        wanted, nearest = np.uint32(word << WORD_SHIFT), np.uint32(2**32 - 1)
+        for place in range(at(start), at(end)):
+            nearest = min(nearest, np.uint32(tokens[place] ^ wanted))
+        if nearest >> WORD_SHIFT == 0:
+            return False
+    return len(words) > 0
+
+
 @kernel
 def count_groups(
     tokens: Array,
     documents: Array,
     unit_ends: Array,
+    anchors: Array,
     roots: Array,
     slots: Array,
     keys: Array,
@@ -219,7 +232,7 @@ def count_groups(
     A node is the number of the key (parent, word), and `roots[word]` is that of (0, word). The
     phrase at a node belongs to `groups[group_starts[node] : group_starts[node + 1]]`. Where two
     phrases of a group overlap, they are one occurrence: `seen[group, 2:]` holds the end and the
-    node of its latest.
+    node of its latest. If there are `anchors`, every phrase holds one of those words.
     """
     n_rows, first_document = 0, 0
     for unit in range(len(unit_ends)):
@@ -227,6 +240,8 @@ def count_groups(
         if n_rows + len(seen) > len(rows):
             return FULL
         for document in range(first_document, unit_ends[unit]):
+            if _lacks(tokens, documents[document, 0], documents[document, 2], anchors):
+                continue
             for start in range(documents[document, 0], documents[document, 2]):
                 node, end = signed(roots[tokens[at(start)] >> WORD_SHIFT]), start + 1
                 while node:

@@ -3,16 +3,26 @@
 import numpy as np
 import polars as pl
 
-from termtide.bursts.curves import Curves, observed, spans_of, total
-from termtide.bursts.published import burstiness, kleinberg_bursts
+from termtide.bursts.curves import Curves, blocks, observed, spans_of, total
+from termtide.bursts.kleinberg import kleinberg_bursts
+from termtide.bursts.macd import macd, prevalence
 from termtide.bursts.spelling import flag_respelt
 from termtide.bursts.strength import strength
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
+from termtide.workers import Workers
 
 
-def describe(found: pl.DataFrame, *, table: TermTable, settings: BurstSettings) -> pl.DataFrame:
-    """Complete `found`, which holds every burst of its terms. What a detector has set stays."""
+def describe(table: TermTable, found: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
+    """Complete the bursts that a detector has `found`. What it has set stays."""
+    terms = blocks(table, np.unique(found["row"]))
+    parts = [found.filter(pl.col("row").is_in(rows)) for rows in terms]
+    return pl.concat(
+        Workers(settings.threads).map(_describe, parts, table=table, settings=settings)
+    )
+
+
+def _describe(found: pl.DataFrame, *, table: TermTable, settings: BurstSettings) -> pl.DataFrame:
     rows, span = found["row"].to_numpy(), spans_of(found, table)
     distinct, place = np.unique(rows, return_inverse=True)
     calm = np.ones((len(distinct), span.shape[1]), bool)
@@ -26,16 +36,16 @@ def describe(found: pl.DataFrame, *, table: TermTable, settings: BurstSettings) 
     defaults = pl.DataFrame(
         {"peak": curves.peak(span), "strength": strength(some, span, share / baseline)}
     )
-    return found.hstack(some.terms["key", "term", "words", "plain", "generic"]).with_columns(
+    burstiness = macd(observed(some, prevalence(some)), settings.macd_spans).burstiness
+    return found.hstack(some.terms["key", "term", "generic"]).with_columns(
         *defaults.drop(found.columns, strict=False),
-        all_documents=some.terms["documents"],
         end=pl.col("stop") - 1,
         ongoing=pl.col("stop") == curves.n_periods,
         share=share,
         baseline=baseline,
         ratio=share / baseline,
         documents=total(observed(some, some.documents), span).astype(np.int64),
-        macd=np.where(span, burstiness(some, settings), -np.inf).max(axis=1),
+        macd=np.where(span, burstiness, -np.inf).max(axis=1),
         kleinberg=_heaviest_overlap(found, kleinberg_bursts(some, settings)),
     )
 

@@ -4,20 +4,26 @@ import numpy as np
 import polars as pl
 
 from termtide.bursts._kernels import Matrix
-from termtide.bursts.curves import Curves, blocks, within
+from termtide.bursts.curves import Curves, blocks, label_periods, spans_of, within
+from termtide.bursts.repeats import rank_bursts
 from termtide.bursts.significance import contrast, p_values
 from termtide.bursts.spelling import flag_respelt
 from termtide.bursts.strata import confirm
 from termtide.bursts.strength import strength
-from termtide.terms import TermTable, relate
+from termtide.terms import TermTable
 
-_LISTED = 2000
+FADING = {
+    **dict.fromkeys(("key", "term"), pl.String),
+    **dict.fromkeys(("strength", "q_value"), pl.Float64),
+    **dict.fromkeys(("peak", "start"), pl.String),
+    **dict.fromkeys(("share", "baseline", "ratio"), pl.Float64),
+}
 _SHORTEST = 2
 """A fall must have lasted this many periods: one may be a fluke, or unfinished."""
 
 
 def find_fading(table: TermTable, curves: Curves, min_ratio: float, max_p: float) -> pl.DataFrame:
-    """Candidate falls from the periods `first:start` to all those since, with their `p`.
+    """Candidate falls from the periods `start:stop` to all those since, with their `p`.
 
     Each possible start is tried: the periods since then, against twice as many before it.
     """
@@ -42,45 +48,27 @@ def find_fading(table: TermTable, curves: Curves, min_ratio: float, max_p: float
     latest = curves.share(since & (np.arange(n_periods) >= n_periods - _SHORTEST))
     lasting = (before & (curves.counts > 0)).sum(axis=1) >= np.minimum(start, _SHORTEST)
     sizeable = (ratio >= min_ratio) & (baseline >= min_ratio * np.maximum(share, latest))
-    return pl.DataFrame(
-        {
-            "row": curves.rows,
-            "peak": curves.peak(before),
-            "first": first,
-            "start": start,
-            "share": share,
-            "baseline": baseline,
-            "p": p,
-        }
-    ).filter((p <= max_p) & sizeable & lasting)
+    found = {"row": curves.rows, "start": first, "peak": curves.peak(before), "stop": start}
+    found |= {"share": share, "baseline": baseline, "p": p}
+    return pl.DataFrame(found).filter((p <= max_p) & sizeable & lasting)
 
 
 def list_fading(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.DataFrame:
     """The `fading` frame of the result, without generic terms and repeats."""
     parts = (falls[block] for block in blocks(table, np.arange(len(falls))))
-    falls = pl.concat(_describe(table, part, min_ratio) for part in parts)
-    falls = falls.filter(~pl.col("generic")).sort("strength", "row", descending=[True, False])
-    falls = falls.head(_LISTED)
-
-    keys, level = falls["key"].to_list(), falls["baseline"].to_numpy()
-    strengths = falls["strength"].to_numpy()
-    related = relate(keys, table)
-    parts = related.inside & (level[:, None] < 4 * level)
-    is_fragment = (parts & (strengths >= strengths[:, None] / 2)).any(axis=1)
-    repeats = np.tril((parts | parts.T | related.same) & ~is_fragment).any(axis=1)
-    return falls.filter(~is_fragment & ~repeats)
+    falls = rank_bursts(table, pl.concat(_describe(table, part, min_ratio) for part in parts))
+    falls = falls.filter(pl.col("original") == pl.col("burst")).with_columns(start="stop")
+    return label_periods(falls, table).select(list(FADING))
 
 
 def _describe(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.DataFrame:
     """Its strength is what the earlier level would have as a burst, less for an older fall."""
-    n_periods, start = table.observed.sum(), falls["start"].to_numpy()
-    before = within(falls["first"].to_numpy(), start, n_periods)
-    since = within(start, np.full(len(start), n_periods), n_periods)
+    before, since = spans_of(falls, table), spans_of(falls.select(start="stop", stop=2**16), table)
     some = flag_respelt(table, falls["row"].to_numpy(), before, since, min_ratio)
     ratio = (falls["share"] / falls["baseline"]).to_numpy()
     earlier = strength(some, before, 1 / np.maximum(ratio, 1e-9))
     return falls.hstack(some.terms["key", "term", "generic"]).with_columns(
-        ratio=ratio, strength=earlier / np.sqrt(n_periods - start)
+        ratio=ratio, strength=earlier / np.sqrt(since.sum(axis=1))
     )
 
 

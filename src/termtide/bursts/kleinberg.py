@@ -5,6 +5,9 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from termtide.bursts._kernels import Mask, Matrix
+from termtide.bursts.curves import observed
+from termtide.settings import BurstSettings
+from termtide.terms import TermTable
 
 
 def kleinberg(
@@ -28,6 +31,14 @@ def kleinberg(
     saved = np.cumsum(np.pad(savings, ((0, 0), (1, 0))), axis=1)
     weights = saved[rows, stops] - saved[rows, starts]
     return pl.DataFrame({"row": rows, "start": starts, "stop": stops, "weight": weights})
+
+
+def kleinberg_bursts(table: TermTable, settings: BurstSettings) -> pl.DataFrame:
+    """Every run of the bursting state, with its weight as its strength."""
+    documents = table.periods["documents"].to_numpy()[table.observed]
+    counts = observed(table, table.documents)
+    found = kleinberg(counts, documents, settings.kleinberg_ratio, settings.kleinberg_cost)
+    return found.rename({"weight": "strength"})
 
 
 def _viterbi(savings: Matrix, entry: float) -> Mask:

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from termtide.bursts.curves import observed
+from termtide.settings import BurstSettings
 from termtide.terms import TermTable
 
 
@@ -73,3 +76,14 @@ def macd(curves: ArrayLike, spans: tuple[int, int, int] = (6, 12, 3)) -> Macd:
     line = short - long
     signal = ema(line, spans[2])
     return Macd(values, short, long, line, signal, line - signal)
+
+
+def macd_bursts(table: TermTable, settings: BurstSettings) -> pl.DataFrame:
+    """One burst a term: the run of positive histogram around its `peak` of burstiness."""
+    scores = macd(observed(table, prevalence(table)), settings.macd_spans).burstiness
+    periods, peak = np.arange(scores.shape[1]), scores.argmax(axis=1)
+    calm, earlier = scores <= 0, periods < peak[:, None]
+    start = np.where(calm & earlier, periods + 1, 0).max(axis=1)
+    stop = np.where(calm & ~earlier, periods, len(periods)).min(axis=1)
+    found = pl.DataFrame({"row": np.arange(len(table)), "start": start, "peak": peak, "stop": stop})
+    return found.with_columns(strength=scores.max(axis=1)).filter(pl.col("strength") > 1e-12)

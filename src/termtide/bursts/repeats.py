@@ -1,53 +1,35 @@
 """Bursts that only repeat another: its parts, its acronym and its variants."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed, spans_of
+from termtide.bursts.tuning import MOST, NEARLY, REPEAT, SAME
 from termtide.terms import TermTable, relate
 
 COMPARED = 2000
 """Only this many bursts, the strongest, are compared with each other."""
-_SAME, _SAME_AS_WORD = 0.55, 0.45
-"""The cosine from which a phrase tells the same story as a part of it, or as a plain word."""
-_REPEAT = 0.25
 
 
-@dataclass(frozen=True, eq=False)
 class Wording:
-    """How bursts are related by their words, as matrices with a row and a column for each."""
+    """How bursts are related by their words, as matrices with a row and a column for each.
 
-    nested: Mask
-    """Whether the row's term is a part of the column's."""
-    synonyms: Mask
-    """Whether one term is the other's acronym or variant, at the same time."""
-    cognates: Mask
-    documents: Matrix
-    """Each burst's documents by period."""
-    words: NDArray[np.int64]
-    is_plain: Mask
+    Each is counted within its row of `spans`, and two are the `same` only where those overlap.
+    """
 
-    @classmethod
-    def of(cls, table: TermTable, bursts: pl.DataFrame, spans: Mask) -> Self:
-        """Count within each burst's periods in `spans`, which has a column per observed period."""
-        keys, some = bursts["key"].to_list(), table.take(bursts["row"].to_numpy())
-        nested, synonyms, cognates = relate(keys, table)
-        one, other = np.nonzero(synonyms)
-        synonyms[one, other] = (spans[one] & spans[other]).any(axis=1)
-        documents = observed(some, some.documents) * spans
-        return cls(
-            nested, synonyms, cognates, documents, *(c.to_numpy() for c in bursts["words", "plain"])
-        )
+    def __init__(self, table: TermTable, bursts: pl.DataFrame, spans: Mask) -> None:
+        some = table.take(bursts["row"].to_numpy())
+        self.words, self.is_plain = (column.to_numpy() for column in some.terms["words", "plain"])
+        self.documents = observed(some, some.documents) * spans
+        self.inside, self.same, _ = relate(bursts["key"].to_list(), table)
+        one, other = np.nonzero(self.same)
+        self.same[one, other] = (spans[one] & spans[other]).any(axis=1)
 
     def shared(self) -> Matrix:
         """The documents of each two bursts, as far as wording tells: a phrase's hold its parts."""
         shared = np.diag(self.documents.sum(axis=1))
-        part, phrase = np.nonzero(self.nested | self.synonyms)
+        part, phrase = np.nonzero(self.inside | self.same)
         both = np.minimum(self.documents[part], self.documents[phrase]).sum(axis=1)
         shared[part, phrase] = shared[phrase, part] = both
         return shared
@@ -57,35 +39,54 @@ class Wording:
         for: one that has most of its documents, or nearly its strength."""
         rank, sizes = strength.copy(), np.maximum(self.documents.sum(axis=1), 1)
         for short in np.argsort(self.words, kind="stable"):
-            is_related = parts[short] | self.synonyms[short]
-            fuller = np.flatnonzero(is_related & (self.words > self.words[short]))
-            enough = np.where(self.synonyms[short, fuller], 0.3, 0.6) * sizes[short]
-            nearly = (0.42 if self.is_plain[short] else 0.7) * rank[short]
-            fits = fuller[(sizes[fuller] >= enough) | (strength[fuller] >= nearly)]
+            is_fuller = (parts[short] | self.same[short]) & (self.words > self.words[short])
+            fuller, nearly = np.flatnonzero(is_fuller), NEARLY[int(self.is_plain[short])]
+            most = np.where(self.same[short, fuller], MOST["acronym"], MOST["part"]) * sizes[short]
+            fits = fuller[(sizes[fuller] >= most) | (strength[fuller] >= nearly * rank[short])]
             if len(fits):
                 best = fits[strength[fits].argmax()]
                 rank[best] = max(rank[best], np.nextafter(rank[short], np.inf))
         return rank
 
 
-def cosines(shared: Matrix, sizes: Matrix) -> Matrix:
-    """Shared documents over the geometric mean of each two `sizes`."""
-    scale = np.maximum(sizes, 1) ** -0.5
-    return shared * np.outer(scale, scale)
+def cosines(shared: Matrix, chance: Matrix | float = 0) -> Matrix:
+    """Shared documents beyond `chance`, over the geometric mean of each two bursts' own."""
+    scale = np.maximum(np.diag(shared), 1) ** -0.5
+    return (shared - chance) * np.outer(scale, scale)
 
 
-def find_repeats(table: TermTable, found: pl.DataFrame) -> pl.DataFrame:
-    """Rows of `burst` for the strongest of `found` that are not generic, with the `original` burst
-    that each repeats (itself, if none) and a `rank`: its strength once repeats give theirs up."""
+def rank_bursts(table: TermTable, found: pl.DataFrame, keep_strength: bool = False) -> pl.DataFrame:
+    """`found`, strongest first and numbered as `burst`, with three more columns.
+
+    The strongest that are not generic get the `original` burst that each `repeats` (itself, if
+    none) and a `rank`: the strength once repeats have given theirs up. Unless a published score
+    must be kept, that is the new strength.
+    """
+    found = found.sort(-pl.col("strength"), "row", "start").with_row_index("burst")
     bursts = found.filter(~pl.col("generic")).head(COMPARED)
-    wording = Wording.of(table, bursts, spans_of(bursts, table))
-    cosine = cosines(wording.shared(), wording.documents.sum(axis=1))
-    parts = wording.nested & (cosine >= np.where(wording.is_plain, _SAME_AS_WORD, _SAME)[:, None])
-    rank = wording.promote(bursts["strength"].to_numpy(), parts)
+    wording = Wording(table, bursts, spans_of(bursts, table))
+    cosine = cosines(wording.shared())
+    parts = wording.inside & (cosine >= np.take(SAME, wording.is_plain)[:, None])
+    # A phrase that often stands alone is a name already, and gives way to no longer one.
+    is_part = (wording.words == 1) | table.terms["fragment"].to_numpy()[bursts["row"]]
+    rank = wording.promote(bursts["strength"].to_numpy(), parts & is_part[:, None])
     places, original = np.arange(len(bursts)), np.full(len(bursts), -1)
     for burst in np.argsort(-rank, kind="stable"):
         is_nested = (parts[burst] | parts[:, burst]) & (original == places)
-        same = np.flatnonzero(wording.synonyms[burst] & (original >= 0) | is_nested)
+        same = np.flatnonzero(wording.same[burst] & (original >= 0) | is_nested)
         original[burst] = original[same[cosine[burst, same].argmax()]] if len(same) else burst
-    rank = np.where(original == places, rank, _REPEAT * rank)
-    return bursts.select("burst", original=bursts["burst"].gather(original), rank=rank)
+    repeats = bursts.select(
+        "burst",
+        original=pl.col("burst").gather(original),
+        repeats=pl.when(pl.Series(original != places) & (not keep_strength)).then(
+            pl.col("key").gather(original)
+        ),
+        rank=np.where(original == places, rank, REPEAT * rank),
+    )
+    found = found.join(repeats, on="burst", how="left", maintain_order="left")
+    if keep_strength:
+        return found
+    found = found.with_columns(strength=pl.coalesce("rank", "strength"))
+    found = found.sort("strength", descending=True, maintain_order=True)
+    renumbered = found["burst"].arg_sort().gather(found["original"])
+    return found.drop("burst").with_row_index("burst").with_columns(original=renumbered)

@@ -8,17 +8,10 @@ from termtide.bursts._kernels import Mask, Matrix, best_windows, heaviest_runs
 from termtide.bursts.curves import Curves, has_spikes, total, within
 from termtide.bursts.significance import contrast, p_values, scan_p_values, window_weights
 from termtide.bursts.strata import confirm
+from termtide.bursts.tuning import EDGE, LULL, ONSET, TOWERING
 from termtide.terms import TermTable
 
 _ROUNDS = 12
-_START, _END = 0.2, 0.45
-"""A burst starts this far up from its baseline to its top, and ends when it has sunk this far."""
-_SPLIT = 8.0
-"""The evidence at which a lull inside a window parts two bursts."""
-_TROUGH = 4.0
-"""The evidence that a later burst needs against the lull between it and a stronger one."""
-_TOWERING = 10.0
-"""A period that is surely this many times the baseline is an event, even if it stands alone."""
 
 
 def screen(curves: Curves, max_p: float) -> Curves:
@@ -88,8 +81,8 @@ def _date(
     outside = np.clip(outside, 1e-3 * inside, 0.99 * inside)
     slope = np.log(inside / outside)
     even, rise = (inside - outside) / slope, np.maximum(_top(curves, window), inside) - outside
-    onset, edge = (np.maximum(even, outside + height * rise) for height in (_START, _END))
-    hump = _run_above(curves, onset, window, _SPLIT / np.minimum(slope, 2))
+    onset, edge = (np.maximum(even, outside + height * rise) for height in (ONSET, EDGE))
+    hump = _run_above(curves, onset, window, 2 * LULL / np.minimum(slope, 2))
     is_hump = within(hump[0], hump[1], curves.n_periods)
     core = _run_above(curves, edge, is_hump, np.full(len(curves), np.inf))
     start, stop = np.where(core[1] > core[0], core, hump)
@@ -127,7 +120,7 @@ def _p_if_spike(
     # The other periods might have lain on either side of the spike, and been few or many.
     p = np.minimum(4 * p_values(contrast(curves, span & ~top, rest)), 1.0)
     count = total(curves.counts, top)
-    towers = count - 2 * np.sqrt(count) >= _TOWERING * baseline * total(curves.exposure, top)
+    towers = count - 2 * np.sqrt(count) >= TOWERING * baseline * total(curves.exposure, top)
     return np.where(towers | (not has_spikes(table)), 0.0, p)
 
 
@@ -150,5 +143,5 @@ def _stands_alone(
         some, lull = curves[rows], within(first[rows], last[rows], n_periods)
         span = within(start[rows], stop[rows], n_periods)
         deep = some.level(span) >= max(min_ratio, 2) * some.level(lull)
-        alone[rows] = deep & (contrast(some, span, lull) >= _TROUGH)
+        alone[rows] = deep & (contrast(some, span, lull) >= LULL)
     return alone

@@ -4,14 +4,12 @@ Evidence is a log-likelihood ratio throughout.
 """
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import Curves, total
-
-FULL_WEIGHT = 100
-"""Terms with a lower count get that much less of the allowance for false discoveries."""
-_LONG_WINDOW = 0.4
+from termtide.bursts.tuning import FULL_WEIGHT, LONG_WINDOW, SHORT
 
 
 def contrast(curves: Curves, high: Mask, low: Mask) -> Matrix:
@@ -45,8 +43,8 @@ def window_weights(lengths: NDArray[np.int64], n_periods: int) -> Matrix:
     """What a p-value is divided by. A burst is more likely short, so short windows get more of the
     allowance for error, and long ones less. The weights average 1 over chance findings."""
     short_by_chance = np.clip((7 / n_periods) ** 0.4, 0.4, 1)
-    weights = np.where(lengths <= 6, 1, _LONG_WINDOW)
-    return weights / (short_by_chance + (1 - short_by_chance) * _LONG_WINDOW)
+    weights = np.where(lengths <= SHORT, 1, LONG_WINDOW)
+    return weights / (short_by_chance + (1 - short_by_chance) * LONG_WINDOW)
 
 
 def p_values(evidence: Matrix) -> Matrix:
@@ -69,14 +67,22 @@ def q_values(p: Matrix, rows: NDArray[np.int64], totals: NDArray[np.int64]) -> M
     return np.minimum(np.maximum(q, p), 1.0)
 
 
-def spike_rate(spiked: NDArray[np.int64], totals: NDArray[np.int64]) -> float:
-    """The chance that a term has a lone spike, from the rows of those that clearly have one.
+def discoveries(found: pl.DataFrame, totals: NDArray[np.int64], rate: float) -> pl.DataFrame:
+    """The findings that stand at this false discovery rate, with their `q_value`."""
+    q = q_values(found["p"].to_numpy(), found["row"].to_numpy(), totals)
+    return found.with_columns(q_value=q).filter(q <= rate)
+
+
+def allow_for_spikes(found: pl.DataFrame, totals: NDArray[np.int64]) -> pl.DataFrame:
+    """Add to each `p` the chance of a lone spike, going by the terms that clearly have one.
 
     Frequent terms weigh most, since a spike in a rare one goes unseen. One term is left out, so
     that a corpus's only spike is not explained by itself.
     """
+    spikes = found.filter(pl.col("stop") == pl.col("start") + 1, pl.col("p") < 0.001)["row"]
     weights = np.minimum(totals, FULL_WEIGHT)
-    return float(np.sort(weights[spiked])[:-1].sum() / max(weights.sum(), 1))
+    chance = np.sort(weights[spikes.to_numpy()])[:-1].sum() / max(weights.sum(), 1)
+    return found.with_columns(pl.col("p") + chance * pl.col("p_if_spike"))
 
 
 def _times_log(count: Matrix, level: Matrix, common: Matrix) -> Matrix:

@@ -9,12 +9,8 @@ from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed
+from termtide.bursts.tuning import ALIKE
 from termtide.terms import TermTable
-
-_ALIKE = 0.7
-"""The overlap from which two mixes of lengths count as alike."""
-_CONTRADICTION = 1.5
-"""The evidence at which titles that show no change overrule the longer texts."""
 
 
 def confirm(table: TermTable, high: Mask, low: Mask) -> tuple[Matrix, Matrix]:
@@ -36,8 +32,8 @@ def confirm(table: TermTable, high: Mask, low: Mask) -> tuple[Matrix, Matrix]:
 
     in_titles = observed(table, table.cells.by_period("titles", table.periods.height))
     titles = _Split(in_titles[:, :, None], totals.sum(axis=1, keepdims=True), high, low)
-    is_suspect = table.terms["generic"].to_numpy() | (titles.evidence(ratio) < -_CONTRADICTION)
-    trust = np.where(texts.overlap >= _ALIKE, 1, (texts.overlap / _ALIKE) ** 3 * ~is_suspect)
+    is_generic = table.terms["generic"].to_numpy()
+    trust = np.where(texts.overlap >= ALIKE, 1, (texts.overlap / ALIKE) ** 3 * ~is_generic)
     title_ratio = titles.best_ratio()
     evidence, title_evidence = trust * texts.evidence(ratio), titles.evidence(title_ratio)
     tells_more = title_evidence > evidence

@@ -9,39 +9,40 @@ import polars as pl
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed
+from termtide.bursts.tuning import (
+    CROWDING,
+    EVERYDAY,
+    FEW_DOCUMENTS,
+    GENERIC,
+    PLAIN_WORD,
+    RATIOS,
+    SHORT,
+)
 from termtide.terms import TermTable
 
-IS_PLAIN_WORD = pl.col("term").str.contains(r"^(?:[^\p{Lu}\d\s-]+|.{1,2})$")
-_OUT_OF = {"documents": "documents", "occurrences": "tokens"}
-_PERIODS = 6
-_GENERATION = 12
-"""A burst of more years than this is more an era's vocabulary than an event."""
-_RATIOS = 1.1, 10
-_FEW_DOCUMENTS = 15
-_PLAIN_WORD = 0.8
-_EVERYDAY = 0.2
-"""A single word in this share of all documents counts half."""
 _PASSAGE = 100
-"""Of long texts, this many words stand for a document there."""
-_GENERIC = 0.001
+"""Of long texts, this many words stand for a document."""
 
 
 def strength(table: TermTable, span: Mask, ratio: Matrix) -> Matrix:
     """The strength of a burst in each term of `table`, from the highest few periods of its span."""
-    documents = table.periods["documents"].to_numpy()[table.observed]
+    documents, tokens = table.periods["documents", "tokens"].to_numpy()[table.observed].T
+    is_long = table.measure == "occurrences"
     weights = documents / (documents + documents.mean() / 4)
-    counts, sizes = observed(table, table.counts), table.periods[_OUT_OF[table.measure]].to_numpy()
-    about = observed(table, table.about) * counts / (counts + 2) / sizes[table.observed]
-    heights = np.sort(about * weights * span, axis=1)[:, -_PERIODS:]
+    about = observed(table, table.about) / (tokens.clip(1) if is_long else documents)
+    heights = np.sort(about * weights * span, axis=1)[:, -SHORT:]
     # A special issue or a single speech should not outrank years of work.
     is_over = ~span[:, -1]
     heights[is_over, -1] = 0.8 * heights[is_over, -2] + 0.2 * heights[is_over, -1]
     held = (observed(table, table.documents) * span).sum(axis=1)
-    height = heights.sum(axis=1) * held / (held + _FEW_DOCUMENTS) * _specificity(table)
+    # Phrases and names say more than plain words, and those more than everyday ones.
+    spread = pl.col(table.measure) / (tokens.sum() / _PASSAGE if is_long else documents.sum())
+    word = pl.when("plain").then(PLAIN_WORD).otherwise(1.0) / (1 + spread / EVERYDAY)
+    worth = pl.when("generic").then(GENERIC).when(pl.col("words") == 1).then(word).otherwise(1.0)
+    height = heights.sum(axis=1) * table.terms.select(worth).to_numpy()[:, 0]
+    height *= held / (held + FEW_DOCUMENTS)
     brevity = 1 - (weights * span).sum(axis=1) / weights.sum()
-    years = span.sum(axis=1) * np.median(np.diff(table.times))
-    brevity *= np.minimum(_GENERATION / years, 1) ** 0.25
-    return 100 * np.sqrt(height) * np.log(np.clip(ratio, *_RATIOS)) * brevity
+    return 100 * np.sqrt(height) * np.log(np.clip(ratio, *RATIOS)) * brevity
 
 
 def crowding(found: pl.DataFrame, n_periods: int) -> Matrix:
@@ -55,15 +56,4 @@ def crowding(found: pl.DataFrame, n_periods: int) -> Matrix:
         rivals = strengths[abs(peaks - period) <= max(2, n_periods // 20)]
         levels[period] = np.partition(rivals, -10)[-10] if len(rivals) >= 10 else 0
     usual = np.median(levels[levels > 0]) if levels.any() else 1
-    return np.maximum(levels[peaks] / usual, 1) ** 0.55
-
-
-def _specificity(table: TermTable) -> Matrix:
-    """Phrases and names say more than plain words, and those more than everyday ones."""
-    texts = table.periods["documents"].sum()
-    if table.measure == "occurrences":
-        texts = table.periods["tokens"].sum() // _PASSAGE
-    spread = pl.col(table.measure) / texts
-    word = pl.when("plain").then(_PLAIN_WORD).otherwise(1.0) / (1 + spread / _EVERYDAY)
-    worth = pl.when("generic").then(_GENERIC).when(pl.col("words") == 1).then(word).otherwise(1.0)
-    return table.terms.select(worth).to_series().to_numpy()
+    return np.maximum(levels[peaks] / usual, 1) ** CROWDING

@@ -8,6 +8,9 @@ from termtide.settings.base import COMMAS, Part, Preset
 from termtide.settings.rules import Rule, rows_under
 
 Span = Annotated[int, Field(ge=1)]
+GROUPING = ("topic_grouping", "topic_similarity", "max_topics")
+NAMING = ("topics", "drawn_topics")
+"""The settings that matter only after detection, and only after grouping."""
 
 
 class MacdSettings(Part):

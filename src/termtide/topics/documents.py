@@ -1,4 +1,4 @@
-"""What the documents say of topics: their curves and their examples."""
+"""What the documents say of bursts and topics: which go together, their curves and examples."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -6,11 +6,32 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from termtide.bursts._kernels import Mask, Matrix
+from termtide.bursts.repeats import Wording
 from termtide.terms import TermTable
 
+_SAMPLE = 200_000
 _EXAMPLES = {"topic": pl.Int64, "record": pl.Int64} | dict.fromkeys(
     ("period", "title", "venue", "doi"), pl.String
 )
+
+
+def cooccurrence(
+    table: TermTable, bursts: pl.DataFrame, spans: Mask, wording: Wording
+) -> tuple[Matrix, Matrix]:
+    """The documents that each two bursts share within their `spans`, and would share by chance."""
+    documents = table.periods["documents"].to_numpy()
+    if table.concordance is None or bursts.is_empty():
+        shared, counts = wording.shared(), wording.documents
+    else:
+        within = np.zeros((len(bursts), len(documents)), bool)
+        within[:, table.observed] = spans
+        fraction = min(1, _SAMPLE / documents.sum())
+        found = table.concordance.cooccurrence([[key] for key in bursts["key"]], within, fraction)
+        shared, counts = found[0].astype(float), found[1][:, table.observed].astype(float)
+        documents = documents * fraction
+    # Whole numbers multiply exactly, so no number of threads can change this product.
+    return shared, np.round(counts / documents[table.observed] * 2**20) @ counts.T / 2**20
 
 
 @dataclass(frozen=True, eq=False)

@@ -62,7 +62,7 @@ def form_topics(
         .explode("key", "term", empty_as_null=False)
         .select("topic", "key", "term", counted=pl.col("key").is_in(pl.col("counted")))
     )
-    topic_of = topics.select("topic", burst="bursts").explode("burst", empty_as_null=False)
+    topic_of = topics.select("topic", "burst").explode("burst", empty_as_null=False)
     found = found.join(topic_of, on="burst", how="left", maintain_order="left")
     topics = topics.hstack(_measure(documents.table)).with_columns(
         pl.col("terms").list.join("; "),

@@ -1,0 +1,51 @@
+"""The constants that were chosen by trial. docs/bursts.md says what each factor gains."""
+
+# The scan
+EDGE = 0.45
+"""A burst is the run of periods that are this far up from its baseline to its top."""
+ONSET = 0.2
+"""It takes in the periods just before those, if they are this far up."""
+LULL = 4.0
+"""The evidence that a weaker burst needs against the lull between it and a stronger one."""
+TOWERING = 10.0
+"""A period that is surely this many times the baseline is an event, even if it stands alone."""
+FULL_WEIGHT = 100
+"""Terms with a lower count get that much less of the allowance for false discoveries."""
+LONG_WINDOW = 0.4
+"""A window of more than `SHORT` periods gets this much of a short one's allowance."""
+SHORT = 6
+ALIKE = 0.7
+"""The overlap from which two mixes of text lengths count as alike."""
+
+# Strength, which sets the order of bursts and never which are significant
+RATIOS = 1.1, 10
+"""A size of effect counts within these bounds."""
+FEW_DOCUMENTS = 15
+"""A burst of this many documents counts half."""
+PLAIN_WORD = 0.8
+"""What a word counts that is neither a phrase nor a name."""
+EVERYDAY = 0.2
+"""A single word in this share of all documents counts half."""
+GENERIC = 0.001
+CROWDING = 0.55
+"""The power of the discount for a time at which many strong bursts peak."""
+
+# Repeats. Of two values, the second is for a plain word.
+REPEAT = 0.25
+"""What is left of the strength of a burst that repeats another."""
+SAME = 0.55, 0.45
+"""The cosine from which a phrase tells the same story as a part of it."""
+NEARLY = 0.7, 0.42
+"""A phrase takes over from its part if it has this much of the part's strength."""
+MOST = {"part": 0.6, "acronym": 0.3}
+"""So it does if it has this much of the documents."""
+
+# Topics
+ISOLATED = 0.5
+"""What is left of the strength of a plain word that co-occurs with no other burst."""
+CONNECTED = 0.6
+"""The summed closeness of its three closest bursts at which it keeps all."""
+NARROWER = 0.7
+"""A phrase that holds a leading phrase leads a topic too, if it has this much of its strength."""
+BACKGROUND = 0.05
+"""A term that, at other times, keeps this much of a topic's share would drown its curve."""

@@ -9,7 +9,7 @@ from lifecycles_planted import OTHERS, SIX, bump, misplaced, plant, steady
 from numpy.testing import assert_allclose
 
 import termtide as tt
-from termtide.lifecycles import by_kmeans, normalise
+from termtide.lifecycles import criteria, normalise
 from termtide.lifecycles.wording import name_shape
 
 PAPER = {"preset": "trevisani-tuzzi"}
@@ -192,7 +192,7 @@ def test_every_distance_separates_clear_shapes(distance):
 
 
 def test_the_result_says_when_pairs_were_sampled(monkeypatch):
-    monkeypatch.setattr(by_kmeans, "MOST_PAIRED", 100)
+    monkeypatch.setattr(criteria, "MOST_PAIRED", 100)
     assert "random sample" in tt.cluster_lifecycles(plant(0, **SMALL)[0], **QUICK_PAPER).warnings[0]
 
 

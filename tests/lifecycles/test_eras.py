@@ -6,7 +6,7 @@ from lifecycles_planted import plant
 
 import termtide as tt
 from termtide.lifecycles.eras import _best_cuts, _merits
-from termtide.lifecycles.weights import Counts
+from termtide.lifecycles.counts import Counts
 
 
 def stepped(starts, periods, seed=0, scatter=0.1):

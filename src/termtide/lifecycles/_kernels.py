@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from termtide.lifecycles.results import Floats, Labels
+from termtide.lifecycles.arrays import Floats, Labels
 
 Members = NDArray[np.uint32]
 """Unsigned, which spares the check for a negative index."""
@@ -86,21 +86,6 @@ def add_aligned(block: Floats, table: Floats, sums: Floats, counts: Floats) -> N
                 a -= 1
             else:
                 b -= 1
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
-def fill_deviations(
-    points: Floats, labels: Labels, centres: Floats, by_cluster: Floats, by_point: Floats
-) -> None:
-    """Sum the squared deviations from the centres, by cluster and coordinate, and by point."""
-    for i in range(len(labels)):
-        point, centre, sums = points[i], centres[labels[i]], by_cluster[labels[i]]
-        total = 0.0
-        for j in range(len(point)):
-            square = (point[j] - centre[j]) ** 2
-            sums[j] += square
-            total += square
-        by_point[i] = total
 
 
 @njit(cache=True, nogil=True)

@@ -1,4 +1,4 @@
-"""Users' curves and labels as arrays, and the condition for repeatable arithmetic on them."""
+"""The arrays that life cycles work on, and users' curves and labels as such arrays."""
 
 from typing import Any
 
@@ -6,7 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termtide.errors import InputError
-from termtide.lifecycles.results import Floats, Labels
+
+Floats = NDArray[np.float64]
+Labels = NDArray[np.intp]
+
+
+def divide(top: Any, bottom: Any) -> Floats:
+    """The quotient, or zero where `bottom` is not positive."""
+    return top / np.where(bottom > 0, bottom, np.inf)
+
+
 
 
 def as_numbers(data: Any, name: str) -> Floats:

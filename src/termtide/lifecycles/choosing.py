@@ -3,7 +3,9 @@
 import numpy as np
 
 from termtide.errors import InputError, NotEnoughData
-from termtide.lifecycles.weights import Counts
+from termtide.lifecycles.arrays import Floats
+from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.tuning import FEW_TERMS, LEAST_COUNT, USUAL_TERMS
 from termtide.settings import LifecycleSettings
 from termtide.terms.table import TermTable
 
@@ -12,19 +14,10 @@ MOST_PERIODS = 3000
 FEWEST_TERMS = 4
 MOST_TERMS = 50_000
 MOST_CELLS = 6_000_000
-USUAL_TERMS = 1000
-FEW_TERMS = 50
-"""No rule leaves fewer terms than this: in so small a table every term is wanted."""
-LEAST_COUNT = 8
 
 
 def choose_terms(table: TermTable, settings: LifecycleSettings) -> TermTable:
     """The terms to cluster and to date eras by."""
-    if not isinstance(table, TermTable):
-        raise InputError(
-            f"Life cycles and eras need a TermTable, not a {type(table).__name__}. "
-            "Make one with count_terms, read_term_table or TermTable.from_counts."
-        )
     periods = int(table.observed.sum())
     if not FEWEST_PERIODS <= periods <= MOST_PERIODS:
         remedy = "shorter" if periods < FEWEST_PERIODS else "longer"
@@ -40,12 +33,12 @@ def choose_terms(table: TermTable, settings: LifecycleSettings) -> TermTable:
     if len(rows) < FEWEST_TERMS:
         raise NotEnoughData(
             f"Life cycles and eras need at least {FEWEST_TERMS} terms, and {len(rows)} are "
-            "selected. Lower min_documents, or add documents."
+            "selected. Lower `min_documents`, or add documents."
         )
     if len(rows) > most:
         raise NotEnoughData(
             f"Life cycles and eras take at most {most:,} terms here, and {len(rows):,} are "
-            "selected. Give a glossary, or a number as lifecycle_terms."
+            "selected. Give a glossary, or a number as `lifecycle_terms`."
         )
     return table.take(rows)
 
@@ -62,6 +55,13 @@ def _most_prominent(table: TermTable, rows: np.ndarray, wanted: int) -> np.ndarr
 def _is_users_list(table: TermTable) -> bool:
     """Whether the terms come from a glossary or a ready-made table."""
     return bool(table.settings.glossary) or not table.sizes
+
+
+def in_all_periods(matrix: Floats, table: TermTable) -> Floats:
+    """A matrix of the periods that have documents, with NaN for the others."""
+    spread = np.full((len(matrix), len(table.observed)), np.nan)
+    spread[:, table.observed] = matrix
+    return spread
 
 
 def observed_counts(table: TermTable, settings: LifecycleSettings) -> Counts:

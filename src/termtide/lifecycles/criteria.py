@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from termtide.errors import InputError
-from termtide.lifecycles import _kernels
 from termtide.lifecycles.arrays import as_labels, as_numbers, present_columns
 from termtide.lifecycles.distances import Euclidean, cluster_means, leading_components
 from termtide.lifecycles.pairs import MOST_PAIRED, Pairs
-from termtide.lifecycles.results import Floats, Labels
+from termtide.lifecycles.arrays import Floats, Labels
+from termtide.settings import takes
 from termtide.workers import one_blas_thread
 
 DUNN = {
@@ -26,12 +26,20 @@ SINGULAR = 1e-8
 LEADING_VARIANCE = 0.99
 
 
+@takes()
 def score_partition(curves: Any, labels: Any) -> dict[str, float]:
     """The 49 criteria for rows of `curves` in the clusters `labels`, NaN where undefined.
 
     If the scatter matrix is singular, as it is for smoothed curves, the criteria that need its
     determinant or inverse use the principal components that hold 99% of the variance. Beyond 4,000
     curves, those that need all pairs use a sample, with a warning.
+
+    Args:
+        curves: A list, array or frame, with a row per curve.
+        labels: Each curve's cluster, as numbers or names.
+
+    >>> tt.score_partition([[0], [1], [10], [11]], ["a", "a", "b", "b"])["dunn"]
+    9.0
     """
     points = as_numbers(curves, "curves")
     points = points.reshape(len(points), -1)
@@ -39,18 +47,19 @@ def score_partition(curves: Any, labels: Any) -> dict[str, float]:
     codes = as_labels(labels, len(points))
     if codes.max() == 0:
         raise InputError("The labels name one cluster, and the criteria compare two or more.")
-    if len(points) > MOST_PAIRED:
-        warnings.warn(sample_notice(len(points)), stacklevel=2)
+    for warning in sample_warnings(len(points)):
+        warnings.warn(warning, stacklevel=3)
     with one_blas_thread():
         return Scorer(points, np.random.default_rng(0)).score(codes)
 
 
-def sample_notice(curves: int) -> str:
+def sample_warnings(curves: int) -> tuple[str, ...]:
     """What to tell a reader when there are more than `MOST_PAIRED` curves."""
-    return (
+    warning = (
         f"The criteria that compare all pairs of curves use a random sample of {MOST_PAIRED:,} "
         f"of the {curves:,} terms."
     )
+    return (warning,) if curves > MOST_PAIRED else ()
 
 
 class Scorer:
@@ -147,10 +156,10 @@ class _Clusters:
         self.labels, self.sizes = labels, np.bincount(labels)
         (self.n, self.p), self.k = points.shape, len(self.sizes)
         self.centres = cluster_means(points, labels[None], self.k)[0]
-        by_cluster, by_point = np.zeros_like(self.centres), np.zeros(self.n)
-        _kernels.fill_deviations(points, labels, self.centres, by_cluster, by_point)
-        self.variances, self.scatter = by_cluster / self.sizes[:, None], by_cluster.sum(axis=1)
-        self.wss, self.own = self.scatter.sum(), np.sqrt(by_point)
+        squares = (points - self.centres[labels]) ** 2
+        self.variances = cluster_means(squares, labels[None], self.k)[0]
+        self.scatter = self.variances.sum(axis=1) * self.sizes
+        self.wss, self.own = self.scatter.sum(), np.sqrt(squares.sum(axis=1))
         self.radii = np.bincount(labels, self.own) / self.sizes
         self.to_centres = np.maximum(scorer.space.costs(self.centres), 0)
         """Squared distances."""

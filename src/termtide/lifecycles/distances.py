@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from termtide.lifecycles import _kernels
-from termtide.lifecycles.normalising import divide, unit_rows
-from termtide.lifecycles.results import Floats, Labels
+from termtide.lifecycles.normalising import unit_rows
+from termtide.lifecycles.arrays import Floats, Labels, divide
 from termtide.settings.lifecycles import Distance
 
 SKETCHED = 0.9995
@@ -136,7 +136,7 @@ class Warping(Euclidean):
         return divide(sums, counts)
 
 
-def make_space(curves: Floats, times: Floats, distance: Distance, band: float) -> Euclidean:
+def make_space(curves: Floats, times: Floats, distance: Distance | None, band: float) -> Euclidean:
     """The curves under a distance. `band` is the reach of warping, as a fraction of the points."""
     match distance:
         case "manhattan":

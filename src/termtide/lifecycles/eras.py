@@ -5,29 +5,34 @@ import polars as pl
 
 from termtide.errors import NotEnoughData
 from termtide.lifecycles.choosing import choose_terms, observed_counts
-from termtide.lifecycles.gains import Advice, advise
-from termtide.lifecycles.normalising import divide
-from termtide.lifecycles.results import Eras, Floats, Labels
-from termtide.lifecycles.weights import VERY_SHORT, Counts, cautions
+from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.recommendation import Advice, advise
+from termtide.lifecycles.results import Eras
+from termtide.lifecycles.structure import cautions, differ_in_time
+from termtide.lifecycles.tuning import ERA_PRIOR, MINOR_ERA, VERY_SHORT
 from termtide.lifecycles.wording import list_terms
 from termtide.settings import LifecycleSettings, takes
-from termtide.terms import TermTable, find_variants
+from termtide.terms import TermTable
 from termtide.workers import one_blas_thread
 
 MOST_ERAS = 12
-MINOR_ERA = 0.04
 DISTINCTIVE = 30
 LEAST_Z = 2.0
-PRIOR = 0.1
-"""Log-odds are shrunk by adding this fraction of a term's counts, spread evenly over time."""
 NO_ERAS = "The vocabulary changes no more than chance would make it"
 
 
 @takes(LifecycleSettings)
 def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
-    """Cut the periods into eras, each with its distinctive terms. Options are `LifecycleSettings`.
+    """Cut the periods into eras, each with its distinctive terms.
 
     The cuts minimise Ward's criterion on the periods' chi-square profiles, exactly.
+
+    Args:
+        table: The terms' counts, from `count_terms` or `read_term_table`.
+
+    >>> tt.find_eras(tt.count_terms("papers.csv"), eras=2).eras["era"].to_list()
+    [1, 2]
     """
     table, counts = _pool_spellings(table, choose_terms(table, settings), settings)
     periods = table.periods.filter(table.observed)
@@ -39,13 +44,13 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     with one_blas_thread():
         weighted = counts.weighted()
         merits = _merits(weighted)
-        has_eras = counts.differ_in_time(settings.seed)
+        has_eras = differ_in_time(counts, settings.seed)
     starts, totals = _best_cuts(merits, most, shortest)
     gains, noise = np.diff(totals), _noise(merits)
     # A needless cut gains a chi-square with a degree of freedom for each term.
     luck = noise * 5 * np.sqrt(2 / len(table))
     advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, most))
-    warnings = cautions(periods.height) if has_eras else []
+    warnings = cautions(counts) if has_eras else []
     if not has_eras:
         advice = Advice("none", (1,), f"{NO_ERAS}, so there are no eras.")
         consequence = f"these {settings.eras} eras are noise" if settings.eras else "it has no eras"
@@ -70,7 +75,7 @@ def _pool_spellings(
 ) -> tuple[TermTable, Counts]:
     """The chosen terms, each counted in all its spellings: no era begins when a journal turns
     from "generalized" to "generalised"."""
-    variants = find_variants(table)
+    variants = table.terms.select("key", "variant_of").drop_nulls()
     rarer = variants.filter(pl.col("variant_of").is_in(chosen.terms["key"].to_list()))
     chosen = chosen.take(np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list())))
     counts = observed_counts(chosen, settings)
@@ -120,7 +125,7 @@ def _describe(
     exposed = np.add.reduceat(weighted.exposure, starts, axis=1)
     raw = np.add.reduceat(counts.counts, starts, axis=1).astype(np.int64)
     parts = divide(exposed, exposed.sum(axis=1, keepdims=True)).clip(1e-9, 1 - 1e-9)
-    prior = PRIOR * weighted.totals[:, None] + 1
+    prior = ERA_PRIOR * weighted.totals[:, None] + 1
     inside, outside = found + prior * parts, weighted.totals[:, None] - found + prior * (1 - parts)
     ratios = inside / outside * (1 - parts) / parts
     scores = np.log(ratios) / np.sqrt(1 / inside + 1 / outside)

@@ -1,19 +1,18 @@
 """K-means with k-means++ starts, under any distance."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from termtide.lifecycles.distances import Euclidean, cluster_sizes
-from termtide.lifecycles.results import Floats, Labels
+from termtide.lifecycles.arrays import Floats, Labels
 
 MOST_ITERATIONS = 200
 BATCH_CELLS = 2**22
 """Runs advance together, as far as their costs fit in this many cells."""
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+class Run(NamedTuple):
     labels: Labels
     centres: Floats
     cost: float

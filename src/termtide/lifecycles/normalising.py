@@ -5,8 +5,7 @@ from typing import Any, get_args
 import numpy as np
 
 from termtide.errors import InputError, SettingError
-from termtide.lifecycles.arrays import as_numbers
-from termtide.lifecycles.results import Floats
+from termtide.lifecycles.arrays import Floats, as_numbers, divide
 from termtide.settings.lifecycles import Normalisation
 
 
@@ -44,11 +43,6 @@ def normalise(
         case "r3":
             return divide(table, table.max(axis=1, keepdims=True))
     return table
-
-
-def divide(top: Any, bottom: Any) -> Floats:
-    """The quotient, or zero where `bottom` is not positive."""
-    return top / np.where(bottom > 0, bottom, np.inf)
 
 
 def unit_rows(rows: Floats) -> Floats:

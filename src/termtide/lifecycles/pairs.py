@@ -3,7 +3,7 @@
 import numpy as np
 
 from termtide.lifecycles import _kernels
-from termtide.lifecycles.results import Floats, Labels
+from termtide.lifecycles.arrays import Floats, Labels
 
 MOST_PAIRED = 4000
 """Of more curves than this, a sample of this many stands for all."""

@@ -4,76 +4,29 @@ Matrices have a row per term of the result's `table` and a column per period. Th
 periods without documents.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.errors import SettingError
+from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.lifecycles.choosing import observed_counts
+from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.distances import cluster_means
+from termtide.lifecycles.partition import Assignment, Partition, describe
+from termtide.lifecycles.recommendation import Structure
+from termtide.lifecycles.smoothing import Smoothing
+from termtide.lifecycles.stability import kmeans_stability
+from termtide.lifecycles.wording import name_shape
 from termtide.results import Result
 from termtide.settings import LifecycleSettings
+from termtide.terms.smoothing import smooth_shares
 from termtide.terms.table import TermTable
 
-Floats = NDArray[np.float64]
-Labels = NDArray[np.intp]
-Structure = Literal["groups", "continuum", "none"]
-
 FREQUENCY_CLASSES = ("very low", "low", "high", "very high")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Smoothing(Result):
-    """Curves smoothed by penalised B-splines, with one amount of smoothing for all."""
-
-    values: Floats
-    """The curves as they were given."""
-    fitted: Floats
-    """The smooth curves, in the same shape."""
-    times: Floats
-    order: int
-    penalty: int
-    log10_lambda: float
-    df: float
-    """Effective degrees of freedom: the trace of the smoother."""
-    sse: float
-    """The sum of squared residuals over all curves."""
-    gcv: float
-    """The mean over curves of `T · SSE / (T − df)²`."""
-    search: pl.DataFrame
-    """Every fit that was tried (the paper's figure 4): `order`, `penalty`, `log10_lambda`, `df`,
-    `sse`, `gcv`."""
-
-    @property
-    def rms(self) -> Floats:
-        """Each curve's root mean square residual, by which the paper's figure 5 is ordered."""
-        return np.sqrt(np.nanmean((self.values - self.fitted) ** 2, axis=-1))
-
-    def to_frame(self) -> pl.DataFrame:
-        """The best fit of each order and penalty."""
-        best = self.search.sort("gcv", maintain_order=True, nulls_last=True)
-        return best.unique(["order", "penalty"], keep="first", maintain_order=True)
-
-
-@dataclass(frozen=True, eq=False)
-class Partition:
-    """The terms in some number of clusters, which are numbered from 1 in order of time."""
-
-    members: pl.DataFrame
-    """A row per term, by cluster and most typical first: `key`, `term`, `cluster`, `rank` (1 is
-    the most typical), `second` (the next best cluster; null if there is but one), `margin` (0 on
-    the border with it, up to 1), `borderline`, `total` (its count) and `row` (in the matrices)."""
-    clusters: pl.DataFrame
-    """A row per cluster: `cluster`, `size`, `shape` (rising, fading, golden age, fad, revival or
-    steady), `start`, `peak`, `end` (the periods in which its curve is nearer its top than its
-    bottom), `stability` (0 to 1; below 0.5 it has dissolved; null for a lone cluster), `typical`
-    and `borderline` (terms joined by "; ")."""
-    curves: pl.DataFrame
-    """A row per cluster and period with documents: `cluster`, `period`, `value` (the smooth curve),
-    `time`, `observed` (the points beneath it), and `low` and `high` (the quartiles of its terms'
-    smooth curves)."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,11 +42,11 @@ class Lifecycles(Result):
     """Each term's smooth curve (figures 5, 7 and 8)."""
     unit: str
     """What `values`, `fitted` and `curves` measure, for the title of an axis."""
-    partition: Partition
+    k: int
+    """The number of clusters."""
     structure: Structure
     """Whether life cycles fall into distinct `groups`, or form a `continuum` that clusters cut
     into readable parts, or there are `none` beyond noise."""
-    recommended: int
     reason: str
     """The evidence for the recommended number of clusters, in a sentence or two."""
     candidates: tuple[int, ...]
@@ -106,17 +59,33 @@ class Lifecycles(Result):
     criteria: pl.DataFrame
     """`k`, `restart`, `criterion`, `value` (NaN where undefined): the 49 criteria of every run of
     k-means, or the mixture's `log_likelihood`."""
-    smoothing: Smoothing | None
-    """The spline fit and its search, if k-means was used."""
-    describe: Callable[[int], Partition]
-    """Gives the partition into any `k` of `evidence`."""
+    assignments: dict[int, Assignment]
+    """For each `k` of `evidence`, what its partition is made from."""
     settings: LifecycleSettings
+    smoothing: Smoothing | None = None
+    """The spline fit and its search, if k-means was used."""
     warnings: tuple[str, ...] = ()
 
     @property
-    def k(self) -> int:
-        """The number of clusters."""
-        return self.clusters.height
+    def recommended(self) -> int:
+        """The number of clusters that the evidence favours."""
+        return self.candidates[0]
+
+    @cached_property
+    def partition(self) -> Partition:
+        """The tables of the `k` clusters."""
+        assigned, seen = self.assignments[self.k], self.table.observed
+        points, curves = _shares(observed_counts(self.table, self.settings), assigned.labels)
+        shapes = [name_shape(curve, self.table.times[seen]) for curve in curves]
+        if fit := self.smoothing:
+            points, curves = (
+                cluster_means(rows, assigned.labels[None], self.k)[0]
+                for rows in (fit.values, fit.fitted)
+            )
+            if assigned.stability is None:
+                stability = kmeans_stability(fit.fitted, fit.times, assigned.labels, self.settings)
+                assigned = replace(assigned, stability=stability)
+        return describe(self.table, assigned, self.fitted[:, seen], points, curves, shapes)
 
     @property
     def members(self) -> pl.DataFrame:
@@ -147,17 +116,31 @@ class Lifecycles(Result):
 
     def with_clusters(self, k: int) -> Self:
         """The same result with the best partition into `k` clusters, without a rerun."""
-        tried = self.evidence["k"].to_list()
+        tried = list(self.assignments)
         if k not in tried:
             raise SettingError(
                 f"There is no partition into {k} clusters, only into {tried[0]} to {tried[-1]}. "
-                f"Run again with clusters={k}."
+                f"Run again with `clusters={k}`."
             )
-        return self if k == self.k else replace(self, partition=self.describe(k))
+        return self if k == self.k else replace(self, k=k)
 
     def to_frame(self) -> pl.DataFrame:
         """A row per term, with its cluster."""
         return self.members.drop("row")
+
+
+def _shares(counts: Counts, labels: Labels) -> tuple[Floats, Floats]:
+    """Each cluster's shares and their smooth curve, as multiples of that curve's mean."""
+    weighted = counts.weighted()
+    members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
+    found, levels = members @ weighted.counts, weighted.levels[:, 0]
+    for _ in range(5):
+        exposure = (members * levels) @ weighted.exposure
+        shares = divide(found, exposure)
+        levels = divide(weighted.totals, (weighted.exposure * shares[labels]).sum(axis=1))
+    curves = np.nan_to_num(smooth_shares(found, exposure, weighted.times))
+    means = curves.mean(axis=1, keepdims=True)
+    return divide(shares, means), divide(curves, means)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,15 +1,15 @@
 """Penalised B-splines with a knot at every period, chosen by generalised cross-validation."""
 
-from numbers import Integral, Real
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from termtide.errors import InputError, NotEnoughData, SettingError
-from termtide.lifecycles.arrays import as_numbers, present_columns
-from termtide.lifecycles.normalising import divide
-from termtide.lifecycles.results import Floats, Smoothing
+from termtide.lifecycles.arrays import Floats, divide, as_numbers, present_columns
+from termtide.results import Result
+from termtide.settings import takes
 from termtide.settings.lifecycles import HIGHEST_ORDER
 from termtide.workers import one_blas_thread
 
@@ -19,19 +19,59 @@ TIE = 1e-6
 """Orders whose GCV differ by less than this fraction tie, and the lowest is taken."""
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Smoothing(Result):
+    """Curves smoothed by penalised B-splines, with one amount of smoothing for all."""
+
+    values: Floats
+    """The curves as they were given."""
+    fitted: Floats
+    """The smooth curves, in the same shape."""
+    times: Floats
+    order: int
+    penalty: int
+    log10_lambda: float
+    df: float
+    """Effective degrees of freedom: the trace of the smoother."""
+    sse: float
+    """The sum of squared residuals over all curves."""
+    gcv: float
+    """The mean over curves of `T · SSE / (T − df)²`."""
+    search: pl.DataFrame
+    """Every fit that was tried (the paper's figure 4): `order`, `penalty`, `log10_lambda`, `df`,
+    `sse`, `gcv`."""
+
+    @property
+    def rms(self) -> Floats:
+        """Each curve's root mean square residual, by which the paper's figure 5 is ordered."""
+        return np.sqrt(np.nanmean((self.values - self.fitted) ** 2, axis=-1))
+
+    def to_frame(self) -> pl.DataFrame:
+        """The best fit of each order and penalty."""
+        best = self.search.sort("gcv", maintain_order=True, nulls_last=True)
+        return best.unique(["order", "penalty"], keep="first", maintain_order=True)
+
+
+@takes()
 def smooth(
     curves: Any,
     *,
     times: Any = None,
-    order: int | None = None,
-    penalty: int | None = None,
-    log10_lambda: float | None = None,
+    order: int | np.integer | None = None,
+    penalty: int | np.integer | None = None,
+    log10_lambda: float | int | np.number | None = None,
 ) -> Smoothing:
     """Smooth each row of `curves` by minimising `Σ (y − x(t))² + λ ∫ (D^penalty x)²`.
 
-    `times` default to 1, 2, 3 and so on. Whichever of `order`, `penalty` and `log10_lambda` is not
-    given is chosen by least GCV over the paper's grid. A column that is NaN in every row is a gap:
-    it takes no part, and stays NaN.
+    Whichever of `order`, `penalty` and `log10_lambda` is not given is chosen by least GCV over the
+    paper's grid.
+
+    Args:
+        curves: A list, array or frame. A column that is NaN in every row is a gap, and stays NaN.
+        times: Where the columns stand. By default 1, 2, 3 and so on.
+
+    >>> round(tt.smooth(np.ones(107), order=3, penalty=1, log10_lambda=1.75).df, 1)
+    7.4
     """
     values = as_numbers(curves, "curves")
     rows = np.atleast_2d(values)
@@ -39,7 +79,7 @@ def smooth(
     present = _check_curves(rows, axis)
     knots, points = axis[present], rows[:, present]
     pairs = _pairs_to_try(order, penalty, len(knots))
-    if log10_lambda is not None and not (isinstance(log10_lambda, Real) and abs(log10_lambda) < 99):
+    if log10_lambda is not None and not abs(log10_lambda) < 99:
         raise SettingError(f"log10_lambda must be a number within ±99, not {log10_lambda!r}.")
     grid = LOG10_LAMBDAS if log10_lambda is None else np.array([log10_lambda], np.float64)
 
@@ -69,11 +109,11 @@ def _check_curves(rows: Floats, times: Floats) -> Any:
     return present
 
 
-def _pairs_to_try(order: int | None, penalty: int | None, points: int) -> list[tuple[int, int]]:
-    if order is not None and not (isinstance(order, Integral) and 1 <= order <= HIGHEST_ORDER):
+def _pairs_to_try(order: Any, penalty: Any, points: int) -> list[tuple[int, int]]:
+    if order is not None and not 1 <= order <= HIGHEST_ORDER:
         raise SettingError(f"The spline's order must be 1 to {HIGHEST_ORDER}, not {order!r}.")
     top = order or HIGHEST_ORDER
-    if penalty is not None and not (isinstance(penalty, Integral) and 0 <= penalty < top):
+    if penalty is not None and not 0 <= penalty < top:
         raise SettingError(f"The spline's penalty must be 0 to {top - 1}, not {penalty!r}.")
     if penalty is not None and penalty >= points:
         raise NotEnoughData(f"A penalty of order {penalty} needs more than {points} periods.")

@@ -4,7 +4,9 @@ import numpy as np
 import polars as pl
 
 from termtide.lifecycles.criteria import DUNN, parameters
-from termtide.lifecycles.results import Floats
+from termtide.lifecycles.arrays import Floats
+from termtide.lifecycles.recommendation import Advice
+from termtide.lifecycles.tuning import SHARP
 
 PLACES = ["top1", "top2", "top3", "top4"]
 
@@ -59,6 +61,22 @@ def rank_candidates(votes: pl.DataFrame) -> tuple[int, ...]:
     ranked = votes.sort("votes", *PLACES, descending=True, maintain_order=True)
     wanted = ranked.filter(~pl.col("set_aside"), pl.col("votes") > 0)
     return tuple((wanted if wanted.height else ranked.head(1))["k"])
+
+
+def elect(evidence: pl.DataFrame) -> Advice:
+    """What the votes say, given them and the fraction `explained` for each `k`."""
+    votes = evidence.drop_nulls("votes")
+    candidates = rank_candidates(votes)
+    k = candidates[0]
+    reason = (
+        f"{k} clusters come among the best four for {votes.filter(k=k)['votes'].item():.3g} of "
+        f"{votes['top1'].sum():.3g} votes of the criteria."
+    )
+    if aside := votes.filter("set_aside")["k"].to_list():
+        reason += f" The ends of the range ({', '.join(map(str, aside))}) are set aside."
+    gains = evidence["explained"].diff().fill_null(0).filter(evidence["k"] >= k).to_numpy()
+    is_sharp = len(gains) > 1 and gains[0] >= SHARP * gains[1:].max()
+    return Advice("groups" if is_sharp else "continuum", candidates, reason)
 
 
 def _merit(name: str, best: Floats, ks: np.ndarray, shape: tuple[int, ...]) -> Floats:

@@ -1,17 +1,13 @@
 """Curves and ranked terms as words."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import polars as pl
 
-from termtide.lifecycles.results import Floats
+from termtide.lifecycles.arrays import Floats
+from termtide.lifecycles.tuning import FAD, STEADY
+from termtide.terms import relate
 
 LISTED = 12
-STEADY = 1.5
-"""A share is steady if its top is less than this many times its bottom."""
-FAD = 0.125
-"""A fad is high for less than this fraction of the whole span."""
 
 
 def name_shape(shares: Floats, times: Floats) -> str:
@@ -30,12 +26,6 @@ def name_shape(shares: Floats, times: Floats) -> str:
 
 def list_terms(ranked: pl.DataFrame) -> str:
     """The first terms of a frame of `key` and `term`, less any that repeat part of another."""
-    listed: dict[str, str] = {}
-    for key, term in ranked.select("key", "term").head(10 * LISTED).iter_rows():
-        if len(listed) < LISTED and not _is_inside(key, listed):
-            listed[key] = term
-    return "; ".join(listed.values())
-
-
-def _is_inside(key: str, others: Iterable[str]) -> bool:
-    return any(f" {key} " in f" {other} " for other in others)
+    ranked = ranked.head(10 * LISTED)
+    repeats = np.tril(relate(ranked["key"].to_list()).inside).any(axis=1)
+    return "; ".join(ranked["term"].filter(~repeats).head(LISTED))

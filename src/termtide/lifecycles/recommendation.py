@@ -1,20 +1,20 @@
 """How many clusters or eras to take, from what each further one gains."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from termtide.lifecycles.results import Floats, Structure
+from termtide.lifecycles.arrays import Floats
+from termtide.lifecycles.tuning import SHARP
 
-SHARP = 2.5
-"""Gains fall sharply where one is this many times any later one."""
+Structure = Literal["groups", "continuum", "none"]
+
 NEGLIGIBLE = 0.002
 """As a fraction of all gains together."""
 
 
-@dataclass(frozen=True)
-class Advice:
+class Advice(NamedTuple):
     structure: Structure
     candidates: tuple[int, ...]
     """Best first."""
@@ -58,6 +58,3 @@ def advise(gains: Floats, noise: float, minor: float, parts: str, ks: Sequence[i
     return Advice(structure, tuple(ks[i] for i in [best, *others[:3]]), reason)
 
 
-def falls_sharply(gains: Floats, place: int) -> bool:
-    """Whether there are gains after this place, and all are far smaller."""
-    return place + 1 < len(gains) and gains[place] >= SHARP * gains[place + 1 :].max()

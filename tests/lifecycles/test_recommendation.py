@@ -1,6 +1,6 @@
 import numpy as np
 
-from termtide.lifecycles.gains import advise
+from termtide.lifecycles.recommendation import advise
 
 
 def advice(*gains):

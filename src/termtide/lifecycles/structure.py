@@ -1,0 +1,43 @@
+"""Whether the counts say anything about time at all."""
+
+import numpy as np
+
+from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.tuning import LEAST_CONTRAST, LEVEL, SHORT, SHORT_LEVEL, VERY_SHORT
+
+SHUFFLES = 999
+
+
+def differ_in_time(counts: Counts, seed: int) -> bool:
+    """Whether terms differ in their life cycles, by more than noise and by enough to matter.
+
+    Near periods must be more alike than when the periods are shuffled (Mantel's test). That holds
+    whatever the scatter of the counts, and however terms share documents. In a short series that
+    test is lenient or void, and the counts must exceed sampling noise as well.
+    """
+    # Weighing terms by their scatter would favour those whose neighbours are alike by chance.
+    data, rng = counts.pooled().capped(), np.random.default_rng(seed)
+    periods = len(data.times)
+    if data.contrast < LEAST_CONTRAST:
+        return False
+    if periods < SHORT:
+        cells = data.residuals[1:, 1:].size
+        is_scattered = (data.residuals**2).sum() > 1.1 * cells + 4 * np.sqrt(2 * cells)
+        if periods < VERY_SHORT or not is_scattered:
+            return bool(is_scattered)
+    lags = np.abs(np.subtract.outer(np.arange(periods), np.arange(periods)))
+    nearness = np.exp(-lags / max(1, periods / 20))
+    likeness = data.residuals.T @ data.residuals * (lags > 0)
+    orders = (rng.permutation(periods) for _ in range(SHUFFLES))
+    shuffled = np.array([np.vdot(nearness, likeness[order][:, order]) for order in orders])
+    as_alike = (shuffled >= np.vdot(nearness, likeness)).sum()
+    return bool(as_alike + 1 <= (SHORT_LEVEL if periods < SHORT else LEVEL) * (SHUFFLES + 1))
+
+
+def cautions(counts: Counts) -> list[str]:
+    """What to tell a reader where `differ_in_time` found structure."""
+    doubt = (
+        f"With only {len(counts.times)} periods, lasting change cannot be told from one-off swings, "
+        "such as a special issue. Shorter periods would give firmer life cycles and eras."
+    )
+    return [doubt] if len(counts.times) < VERY_SHORT else []

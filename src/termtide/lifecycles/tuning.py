@@ -1,0 +1,43 @@
+"""Every tuned constant of life cycles and eras. docs/lifecycles.md explains the method.
+
+Eras and the test for structure run under the first paper's preset too, whose tables must not change.
+"""
+
+USUAL_TERMS = 1000
+LEAST_COUNT = 8
+"""Rarer terms are not chosen, unless that would leave fewer than `FEW_TERMS`."""
+FEW_TERMS = 50
+
+TERM_EVIDENCE = 120.0
+"""The chi-square against a flat life that a very frequent term of typical contrast counts for."""
+LEAST_CONTRAST = 0.0025
+"""Mean square of the relative changes in share below which they are too small to tell of: 5%."""
+SHORT = 12
+"""With fewer periods, neighbours differ too much by real change to measure scatter by."""
+VERY_SHORT = 8
+"""With fewer periods, their order is too little evidence to tell a trend from scatter."""
+MOST_FITTED_PERIODS = 64
+"""More are pooled for the mixture and the test for structure."""
+LEVEL, SHORT_LEVEL = 0.005, 0.02
+"""The significance that the test for structure asks for, and that in a short series."""
+
+SHIFT = 0.03
+"""The standard deviation of how early or late a term comes in its cluster, in spans of time."""
+STIFFNESS = 2e-4
+"""The weight of the squared bend of a cluster's log curve."""
+SETTLED = 0.002
+"""EM stops when a step gains less log-likelihood than this for each term."""
+
+NOISE_GAIN = 25.0
+"""About the most log-likelihood that a needless cluster gains."""
+MINOR_CLUSTER, MINOR_ERA = 0.025, 0.04
+"""A further cluster or era is not worth having for less than this fraction of all gains."""
+SHARP = 2.5
+"""Gains fall sharply where one is this many times any later one."""
+
+STEADY = 1.5
+"""A share is steady if its top is less than this many times its bottom."""
+FAD = 0.125
+"""A fad is high for less than this fraction of the whole span."""
+ERA_PRIOR = 0.1
+"""Log-odds are shrunk by adding this fraction of a term's counts, spread evenly over time."""

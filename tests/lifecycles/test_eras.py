@@ -5,8 +5,8 @@ import pytest
 from lifecycles_planted import plant
 
 import termtide as tt
-from termtide.lifecycles.eras import _best_cuts, _merits
 from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.eras import _best_cuts, _merits
 
 
 def stepped(starts, periods, seed=0, scatter=0.1):

@@ -50,5 +50,5 @@ def test_small_and_ready_made_tables_keep_every_term(table):
 
 
 def test_anything_but_a_table_is_refused():
-    with pytest.raises(tt.InputError, match="need a TermTable, not a list"):
+    with pytest.raises(tt.InputError, match="TermTable, not list"):
         tt.find_eras([[1, 2]])

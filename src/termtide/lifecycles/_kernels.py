@@ -88,6 +88,21 @@ def add_aligned(block: Floats, table: Floats, sums: Floats, counts: Floats) -> N
                 b -= 1
 
 
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def fill_deviations(
+    points: Floats, labels: Labels, centres: Floats, by_cluster: Floats, by_point: Floats
+) -> None:
+    """Sum the squared deviations from the centres, by cluster and coordinate, and by point."""
+    for i in range(len(labels)):
+        point, centre, sums = points[i], centres[labels[i]], by_cluster[labels[i]]
+        total = 0.0
+        for j in range(len(point)):
+            square = (point[j] - centre[j]) ** 2
+            sums[j] += square
+            total += square
+        by_point[i] = total
+
+
 @njit(cache=True, nogil=True)
 def fill_linkages(
     distances: Floats, members: Members, ends: Labels, sums: Floats, greatest: Floats

@@ -16,8 +16,6 @@ def divide(top: Any, bottom: Any) -> Floats:
     return top / np.where(bottom > 0, bottom, np.inf)
 
 
-
-
 def as_numbers(data: Any, name: str) -> Floats:
     """A list, array or frame as floats. A frame's first column may name its rows."""
     try:

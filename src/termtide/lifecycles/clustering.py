@@ -34,7 +34,9 @@ def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Life
         result = (by_kmeans if settings.uses_kmeans else by_mixture)(table, counts, ks, settings)
         has_structure = differ_in_time(counts, settings.seed)
     if not has_structure and not settings.uses_kmeans:
-        result = replace(result, candidates=(1,), reason=f"{NO_STRUCTURE}, so all are in one cluster.")
+        result = replace(
+            result, candidates=(1,), reason=f"{NO_STRUCTURE}, so all are in one cluster."
+        )
     k = settings.clusters or result.recommended
     if has_structure:
         return replace(result, k=k, warnings=(*cautions(counts), *result.warnings))

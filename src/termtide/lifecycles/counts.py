@@ -86,10 +86,11 @@ class Counts:
         return capped.scaled(1 / _scatter(capped.counts, capped.exposure))
 
     def capped(self) -> Self:
-        """With large cells shrunk towards a ceiling that suits the terms' contrast."""
+        """With large cells shrunk towards a ceiling that suits the terms' contrast and scatter."""
         per_period = TERM_EVIDENCE / len(self.times)
         contrast = np.clip(self._under(2 * per_period).contrast, LEAST_CONTRAST, 1)
-        return self._under(per_period / contrast)
+        scatter = _relative_scatter(self.counts, self.exposure)
+        return self._under(1 / max(contrast / per_period, scatter))
 
     def _under(self, ceiling: float) -> Self:
         """With no cell at a term's usual share counting for more than `ceiling`."""
@@ -104,11 +105,7 @@ def _scatter(counts: Floats, exposure: Floats) -> Floats:
     """How many times more each term scatters than sampling noise, as a column; at least 1."""
     if counts.shape[1] < SHORT:
         return np.ones((len(counts), 1))
-    # Each inner cell's chi-square against its two neighbours, in which a steady trend cancels.
-    around, exposed = (v[:, :-2] + v[:, 1:-1] + v[:, 2:] for v in (counts, exposure))
-    part = divide(exposure[:, 1:-1], exposed)
-    expected = around * part
-    squares = divide((counts[:, 1:-1] - expected) ** 2, expected * (1 - part))
+    squares, expected = _surprises(counts, exposure)
     # Nearly empty cells say little, and the median is not misled by one real leap.
     telling = np.minimum(expected, 1)
     mean = ((squares * telling).sum(axis=1) + 5) / (telling.sum(axis=1) + 5)
@@ -117,3 +114,19 @@ def _scatter(counts: Floats, exposure: Floats) -> Floats:
     return np.maximum(np.minimum(mean, median), 1)[:, None]
 
 
+def _relative_scatter(counts: Floats, exposure: Floats) -> float:
+    """The squared coefficient of variation of a typical large cell, beyond sampling noise."""
+    squares, expected = _surprises(counts, exposure)
+    is_large = expected >= 10
+    if counts.shape[1] < SHORT or is_large.sum() < 100:
+        return 0.0
+    return float(np.median((squares[is_large] / MEDIAN_CHI_SQUARE - 1) / expected[is_large]))
+
+
+def _surprises(counts: Floats, exposure: Floats) -> tuple[Floats, Floats]:
+    """Each inner cell's chi-square against its two neighbours, in which a steady trend cancels,
+    and the count that the three together expect of it."""
+    around, exposed = (v[:, :-2] + v[:, 1:-1] + v[:, 2:] for v in (counts, exposure))
+    part = divide(exposure[:, 1:-1], exposed)
+    expected = around * part
+    return divide((counts[:, 1:-1] - expected) ** 2, expected * (1 - part)), expected

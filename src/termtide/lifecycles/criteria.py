@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from termtide.errors import InputError
-from termtide.lifecycles.arrays import as_labels, as_numbers, present_columns
+from termtide.lifecycles import _kernels
+from termtide.lifecycles.arrays import Floats, Labels, as_labels, as_numbers, present_columns
 from termtide.lifecycles.distances import Euclidean, cluster_means, leading_components
 from termtide.lifecycles.pairs import MOST_PAIRED, Pairs
-from termtide.lifecycles.arrays import Floats, Labels
 from termtide.settings import takes
 from termtide.workers import one_blas_thread
 
@@ -156,10 +156,10 @@ class _Clusters:
         self.labels, self.sizes = labels, np.bincount(labels)
         (self.n, self.p), self.k = points.shape, len(self.sizes)
         self.centres = cluster_means(points, labels[None], self.k)[0]
-        squares = (points - self.centres[labels]) ** 2
-        self.variances = cluster_means(squares, labels[None], self.k)[0]
-        self.scatter = self.variances.sum(axis=1) * self.sizes
-        self.wss, self.own = self.scatter.sum(), np.sqrt(squares.sum(axis=1))
+        by_cluster, by_point = np.zeros_like(self.centres), np.zeros(self.n)
+        _kernels.fill_deviations(points, labels, self.centres, by_cluster, by_point)
+        self.variances, self.scatter = by_cluster / self.sizes[:, None], by_cluster.sum(axis=1)
+        self.wss, self.own = self.scatter.sum(), np.sqrt(by_point)
         self.radii = np.bincount(labels, self.own) / self.sizes
         self.to_centres = np.maximum(scorer.space.costs(self.centres), 0)
         """Squared distances."""

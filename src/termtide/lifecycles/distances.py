@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from termtide.lifecycles import _kernels
-from termtide.lifecycles.normalising import unit_rows
 from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.lifecycles.normalising import unit_rows
 from termtide.settings.lifecycles import Distance
 
 SKETCHED = 0.9995

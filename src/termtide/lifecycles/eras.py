@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from termtide.errors import NotEnoughData
-from termtide.lifecycles.choosing import choose_terms, observed_counts
 from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.lifecycles.choosing import choose_terms, observed_counts
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras

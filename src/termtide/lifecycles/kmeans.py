@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termtide.lifecycles.distances import Euclidean, cluster_sizes
 from termtide.lifecycles.arrays import Floats, Labels
+from termtide.lifecycles.distances import Euclidean, cluster_sizes
 
 MOST_ITERATIONS = 200
 BATCH_CELLS = 2**22

@@ -13,6 +13,7 @@ class Pairs:
     """The distances between curves, sorted once for all the partitions that are scored."""
 
     def __init__(self, points: Floats, rng: np.random.Generator) -> None:
+        from scipy.cluster.hierarchy import cophenet, leaves_list, linkage
         from scipy.spatial.distance import pdist, squareform
 
         self.rows = np.sort(rng.permutation(len(points))[:MOST_PAIRED])
@@ -24,7 +25,10 @@ class Pairs:
         groups = (np.cumsum(sizes > 1) * (sizes > 1)).astype(np.int32)
         self.ranks = np.triu(squareform(closer[place])) + np.tril(squareform(groups[place]))
         self.tie_sizes = np.concatenate([[1], sizes[sizes > 1]])
-        self.tree = _spanning_tree(self.distances)
+        # The closest pair in different clusters is the lowest join of two such neighbouring leaves.
+        tree = linkage(flat, "single")
+        self.leaves = leaves_list(tree)
+        self.joins = squareform(cophenet(tree))[self.leaves[:-1], self.leaves[1:]]
 
     def measure(self, labels: Labels) -> tuple[dict[str, float], list[float], list[float]]:
         """The criteria, and for Dunn's indices the least separation by single, complete and average
@@ -35,8 +39,8 @@ class Pairs:
         _kernels.fill_linkages(self.distances, members, ends, sums, greatest)
         totals = np.add.reduceat(sums.take(members, axis=1), ends - sizes, axis=1)
         complete = np.maximum.reduceat(greatest.take(members, axis=1), ends - sizes, axis=1)
-        cut, between = np.flatnonzero(labels != labels[self.tree]), ~np.eye(len(sizes), dtype=bool)
-        single, average = self.distances[cut, self.tree[cut]], totals / np.outer(sizes, sizes)
+        single = self.joins[np.diff(labels[self.leaves]) != 0]
+        average, between = totals / np.outer(sizes, sizes), ~np.eye(len(sizes), dtype=bool)
         separations = [
             linkage.min(initial=np.inf) for linkage in (single, complete[between], average[between])
         ]
@@ -68,21 +72,6 @@ class Pairs:
             "mcclain_rao": mean_within / mean_between,
             "point_biserial": (mean_between - mean_within) * balance / self.deviation,
         }
-
-
-def _spanning_tree(distances: Floats) -> Labels:
-    """Each point's parent in the minimum spanning tree (Prim's method).
-
-    However the points are clustered, the closest pair in different clusters is one of its edges.
-    """
-    parents, reach = np.zeros(len(distances), np.intp), np.full(len(distances), np.inf)
-    is_outside, newest = np.ones(len(distances), bool), np.intp(0)
-    for _ in range(len(distances) - 1):
-        is_outside[newest], reach[newest] = False, np.inf
-        is_closer = is_outside & (distances[newest] < reach)
-        parents[is_closer], reach[is_closer] = newest, distances[newest, is_closer]
-        newest = reach.argmin()
-    return parents
 
 
 def _silhouette(sums: Floats, labels: Labels, sizes: Labels) -> float:

@@ -56,5 +56,3 @@ def advise(gains: Floats, noise: float, minor: float, parts: str, ks: Sequence[i
     others = [i for i in np.argsort(-falls, kind="stable") if i != best and own[i] > noise]
     others.sort(key=lambda i: ks[i] <= 3)
     return Advice(structure, tuple(ks[i] for i in [best, *others[:3]]), reason)
-
-

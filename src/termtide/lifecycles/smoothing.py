@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termtide.errors import InputError, NotEnoughData, SettingError
-from termtide.lifecycles.arrays import Floats, divide, as_numbers, present_columns
+from termtide.lifecycles.arrays import Floats, as_numbers, divide, present_columns
 from termtide.results import Result
 from termtide.settings import takes
 from termtide.settings.lifecycles import HIGHEST_ORDER

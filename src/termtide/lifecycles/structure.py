@@ -37,7 +37,7 @@ def differ_in_time(counts: Counts, seed: int) -> bool:
 def cautions(counts: Counts) -> list[str]:
     """What to tell a reader where `differ_in_time` found structure."""
     doubt = (
-        f"With only {len(counts.times)} periods, lasting change cannot be told from one-off swings, "
-        "such as a special issue. Shorter periods would give firmer life cycles and eras."
+        f"With only {len(counts.times)} periods, lasting change cannot be told from one-off "
+        "swings, such as a special issue. Shorter periods would give firmer life cycles and eras."
     )
     return [doubt] if len(counts.times) < VERY_SHORT else []

@@ -1,6 +1,6 @@
 """Every tuned constant of life cycles and eras. docs/lifecycles.md explains the method.
 
-Eras and the test for structure run under the first paper's preset too, whose tables must not change.
+Eras and the test for structure run under the paper's preset too, whose tables must not change.
 """
 
 USUAL_TERMS = 1000

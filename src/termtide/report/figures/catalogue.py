@@ -8,7 +8,7 @@ from termtide.analysis.findings import Findings
 from termtide.analysis.highlights import both_ways, of_subjects, subject_forecasts
 from termtide.analysis.subjects import candidate_partitions
 from termtide.forecast.result import Forecast
-from termtide.lifecycles.results import Lifecycles
+from termtide.lifecycles import Lifecycles
 from termtide.report.figures import (
     bursts,
     corpus,

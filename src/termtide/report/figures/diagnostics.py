@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
-from termtide.lifecycles.results import FREQUENCY_CLASSES, Floats, Lifecycles, Smoothing
+from termtide.lifecycles import Lifecycles, Smoothing
+from termtide.lifecycles.arrays import Floats
+from termtide.lifecycles.results import FREQUENCY_CLASSES
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import by_period
 from termtide.report.figures.figure import Figure

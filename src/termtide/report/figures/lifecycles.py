@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from termtide.lifecycles.results import Eras, Lifecycles
+from termtide.lifecycles import Eras, Lifecycles
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.labels import NARROW_WIDTH, fitting, place_labels, side_labels

@@ -11,7 +11,7 @@ from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
 from termtide.errors import InputError, SettingError
 from termtide.forecast.result import Forecast
-from termtide.lifecycles.results import Eras, Lifecycles, Smoothing
+from termtide.lifecycles import Eras, Lifecycles, Smoothing
 from termtide.report.figures import catalogue, corpus, diagnostics, forecast, lifecycles, trends
 from termtide.report.figures.comparison import Compared, comparison_figures
 from termtide.report.figures.curves import term_curves

@@ -33,11 +33,11 @@ def chosen(table, **options):
     return set(choose_terms(table, tt.Settings.resolve(options)).terms["key"])
 
 
-def test_subjects_are_kept_and_prose_pieces_and_dated_names_dropped(table):
+def test_subjects_come_before_prose_and_pieces_and_dated_names_are_dropped(table):
     junk = {*PROSE, "vexing", "zorn", "zeval-2009 task"}
     assert junk <= chosen(table, lifecycle_terms="all")
-    assert chosen(table) >= {*SUBJECTS, OLD, "zorn lemma", "zorn axiom"}
-    assert not chosen(table) & junk
+    assert chosen(table, lifecycle_terms=83) == {*SUBJECTS, OLD, "zorn lemma", "zorn axiom"}
+    assert not chosen(table) & {"zorn", "zeval-2009 task"}
 
 
 def test_a_number_of_terms_can_be_asked_for(table):

@@ -45,11 +45,8 @@ def as_labels(labels: Any, rows: int) -> Labels:
     given = np.asarray(labels, dtype=object).ravel().tolist()
     if len(given) != rows:
         raise InputError(f"There are {len(given)} labels for {rows} curves. Give one per curve.")
-    if any(label is None or (label == label) is not True for label in map(_plain, given)):
+    # Pandas' missing value is neither equal to itself nor unequal.
+    if any(label is None or str(label == label) != "True" for label in given):
         raise InputError("Some labels are missing. Give one per curve.")
     codes: dict[Any, int] = {}
     return np.array([codes.setdefault(label, len(codes)) for label in given], np.intp)
-
-
-def _plain(label: Any) -> Any:
-    return label.item() if isinstance(label, np.generic) else label

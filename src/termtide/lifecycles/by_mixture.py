@@ -12,10 +12,11 @@ from termtide.lifecycles.partition import Assignment, explained, runner_up
 from termtide.lifecycles.recommendation import advise
 from termtide.lifecycles.results import Lifecycles
 from termtide.lifecycles.stability import Resamples, resample, stability
-from termtide.lifecycles.tuning import MINOR_CLUSTER, NOISE_GAIN
+from termtide.lifecycles.tuning import CLUSTER_COST, MINOR_CLUSTER, NOISE_GAIN, SPREADS
 from termtide.settings import LifecycleSettings
 from termtide.terms.smoothing import smooth_shares
 from termtide.terms.table import TermTable
+from termtide.workers import Workers
 
 
 def by_mixture(
@@ -23,12 +24,19 @@ def by_mixture(
 ) -> Lifecycles:
     """Mixtures of one cluster and of each of these numbers."""
     data, ks = counts.pooled().weighted(), sorted({1, *ks})
-    fits = list(Mixture(data).descend(ks[-1] + 1, np.random.default_rng(settings.seed)))[::-1]
-    likelihoods = np.array([log_sum(scores).sum() for scores in fits])
+
+    def descend(spread: float) -> tuple[float, list[Floats], Floats]:
+        rng = np.random.default_rng(settings.seed)
+        fits = list(Mixture(data, spread).descend(ks[-1] + 1, rng))[::-1]
+        return spread, fits, np.array([log_sum(scores).sum() for scores in fits])
+
+    descents = Workers(settings.threads).map(descend, SPREADS)
+    costs = CLUSTER_COST * np.arange(ks[-1] + 1)
+    spread, fits, likelihoods = max(descents, key=lambda each: (each[2] - costs).max())
     gains = np.diff(likelihoods)
 
     def recluster(rows: Labels, rng: np.random.Generator) -> dict[int, Labels]:
-        descent = Mixture(data.take(rows)).descend(ks[-1], rng, tries=2)
+        descent = Mixture(data.take(rows), spread).descend(ks[-1], rng, tries=2)
         return {len(scores): scores.argmax(axis=0) for scores in descent}
 
     resamples = resample(len(table), ks[-1], recluster, settings)

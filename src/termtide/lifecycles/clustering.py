@@ -9,6 +9,7 @@ from termtide.lifecycles.choosing import choose_terms, observed_counts
 from termtide.lifecycles.results import Lifecycles
 from termtide.lifecycles.structure import cautions, differ_in_time
 from termtide.settings import LifecycleSettings, takes
+from termtide.store import stage
 from termtide.terms.table import TermTable
 from termtide.workers import one_blas_thread
 
@@ -16,6 +17,7 @@ NO_STRUCTURE = "The terms' life cycles differ no more than chance would make the
 
 
 @takes(LifecycleSettings)
+@stage("Clustering life cycles", ignoring=("eras",))
 def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Lifecycles:
     """Cluster terms by the shape and timing of their use.
 

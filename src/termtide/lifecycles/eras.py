@@ -13,6 +13,7 @@ from termtide.lifecycles.structure import cautions, differ_in_time
 from termtide.lifecycles.tuning import ERA_PRIOR, MINOR_ERA, VERY_SHORT
 from termtide.lifecycles.wording import list_terms
 from termtide.settings import LifecycleSettings, takes
+from termtide.store import stage
 from termtide.terms import TermTable
 from termtide.workers import one_blas_thread
 
@@ -23,6 +24,7 @@ NO_ERAS = "The vocabulary changes no more than chance would make it"
 
 
 @takes(LifecycleSettings)
+@stage("Finding eras")
 def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     """Cut the periods into eras, each with its distinctive terms.
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from termtide.lifecycles.arrays import Floats, divide
 from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.tuning import SETTLED, SHIFT, STIFFNESS
+from termtide.lifecycles.tuning import SETTLED, STIFFNESS
 
 SHIFTS = np.arange(-3, 4)
 """In standard deviations."""
@@ -29,11 +29,11 @@ class Model(NamedTuple):
 
 
 class Mixture:
-    """Fits mixtures to weighted counts."""
+    """Fits mixtures to weighted counts, with shifts of this standard deviation."""
 
-    def __init__(self, data: Counts) -> None:
+    def __init__(self, data: Counts, spread: float) -> None:
         times, unit = data.times / data.span, np.eye(len(data.times))
-        shifted = (times - SHIFT * SHIFTS[:, None]).ravel()
+        shifted = (times - spread * SHIFTS[:, None]).ravel()
         self.basis = np.array([np.interp(shifted, times, row) for row in unit])
         """Takes values by period to values by shift and period."""
         steps = np.diff(times)[:, None]

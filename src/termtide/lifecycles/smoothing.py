@@ -79,7 +79,7 @@ def smooth(
     present = _check_curves(rows, axis)
     knots, points = axis[present], rows[:, present]
     pairs = _pairs_to_try(order, penalty, len(knots))
-    if log10_lambda is not None and not abs(log10_lambda) < 99:
+    if log10_lambda is not None and not -99 < float(log10_lambda) < 99:
         raise SettingError(f"log10_lambda must be a number within ±99, not {log10_lambda!r}.")
     grid = LOG10_LAMBDAS if log10_lambda is None else np.array([log10_lambda], np.float64)
 

@@ -21,8 +21,11 @@ MOST_FITTED_PERIODS = 64
 LEVEL, SHORT_LEVEL = 0.005, 0.02
 """The significance that the test for structure asks for, and that in a short series."""
 
-SHIFT = 0.03
-"""The standard deviation of how early or late a term comes in its cluster, in spans of time."""
+SPREADS = (0.028, 0.05)
+"""Standard deviations of how early or late a term comes in its cluster, in spans of time. The wide
+one keeps a loose group whole, but blurs clusters that follow each other, so BIC chooses."""
+CLUSTER_COST = 40.0
+"""What BIC charges for a cluster: a curve of about 12 degrees of freedom, for 1,000 terms."""
 STIFFNESS = 2e-4
 """The weight of the squared bend of a cluster's log curve."""
 SETTLED = 0.002

@@ -28,4 +28,4 @@ def list_terms(ranked: pl.DataFrame) -> str:
     """The first terms of a frame of `key` and `term`, less any that repeat part of another."""
     ranked = ranked.head(10 * LISTED)
     repeats = np.tril(relate(ranked["key"].to_list()).inside).any(axis=1)
-    return "; ".join(ranked["term"].filter(~repeats).head(LISTED))
+    return "; ".join(ranked["term"][np.flatnonzero(~repeats)[:LISTED]])

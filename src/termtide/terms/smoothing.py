@@ -31,8 +31,8 @@ def smooth_shares(counts: ArrayLike, exposure: ArrayLike, times: ArrayLike) -> F
     [0.02, 0.02, 0.02]
     """
     try:
-        given, axis = np.asarray(counts, np.float64), np.asarray(times, np.float64)
-        found, exposed, _ = np.broadcast_arrays(np.atleast_2d(given), np.float64(exposure), axis)
+        given, sizes, axis = (np.asarray(each, np.float64) for each in (counts, exposure, times))
+        found, exposed, _ = np.broadcast_arrays(np.atleast_2d(given), sizes, axis)
     except (TypeError, ValueError):
         raise InputError("counts, exposure and times must be numbers, one per period.") from None
     if axis.shape != found.shape[1:] or not (np.diff(axis) > 0).all() or (found < 0).any():

@@ -17,7 +17,7 @@ from termtide.harvesting.job import harvest as harvest
 from termtide.lifecycles.criteria import score_partition as score_partition
 from termtide.lifecycles.results import Eras as Eras
 from termtide.lifecycles.results import Lifecycles as Lifecycles
-from termtide.lifecycles.results import Smoothing as Smoothing
+from termtide.lifecycles.smoothing import Smoothing as Smoothing
 from termtide.lifecycles.smoothing import smooth as smooth
 from termtide.report.figures.export import plot as plot
 from termtide.run.analysis import Analysis as Analysis

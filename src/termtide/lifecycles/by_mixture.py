@@ -25,14 +25,13 @@ def by_mixture(
     """Mixtures of one cluster and of each of these numbers."""
     data, ks = counts.pooled().weighted(), sorted({1, *ks})
 
-    def descend(spread: float) -> tuple[float, list[Floats], Floats]:
+    def descend(spread: float) -> tuple[float, float, list[Floats], Floats]:
         rng = np.random.default_rng(settings.seed)
         fits = list(Mixture(data, spread).descend(ks[-1] + 1, rng))[::-1]
-        return spread, fits, np.array([log_sum(scores).sum() for scores in fits])
+        likelihoods = np.array([log_sum(scores).sum() for scores in fits])
+        return (CLUSTER_COST * np.arange(len(fits)) - likelihoods).min(), spread, fits, likelihoods
 
-    descents = Workers(settings.threads).map(descend, SPREADS)
-    costs = CLUSTER_COST * np.arange(ks[-1] + 1)
-    spread, fits, likelihoods = max(descents, key=lambda each: (each[2] - costs).max())
+    _, spread, fits, likelihoods = min(Workers(settings.threads).map(descend, SPREADS))
     gains = np.diff(likelihoods)
 
     def recluster(rows: Labels, rng: np.random.Generator) -> dict[int, Labels]:

@@ -15,6 +15,7 @@ from termtide.harvesting.pubmed import PubMed
 from termtide.harvesting.search import Search
 from termtide.harvesting.service import Service
 from termtide.harvesting.store import Store, open_store
+from termtide.settings.keywords import takes
 
 SERVICES: dict[str, type[Service]] = {"openalex": OpenAlex, "crossref": Crossref, "pubmed": PubMed}
 
@@ -34,6 +35,7 @@ class Harvest:
         return f"Received {self.received:,} of {self.promised:,} records promised: {self.output}"
 
 
+@takes()
 def harvest(
     source: str,
     query: str | None,
@@ -44,15 +46,17 @@ def harvest(
 ) -> Harvest:
     """Fetch every record that matches into a new file. After any stop, call it again to resume.
 
-    `source` is openalex, crossref or pubmed, and `query` is in that service's own syntax. It may
-    be empty if `issn` names one or more journals. `years` reads `1985:2024`, with either end
-    optional. `output` ends in .jsonl, .csv or .parquet, or in .json (OpenAlex, Crossref) or .xml
-    (PubMed).
-
-        harvest("crossref", "", "biometrika.jsonl", issn="0006-3444", years="1901:2020")
-
     Keys come from OPENALEX_API_KEY, CROSSREF_API_KEY and NCBI_API_KEY. Raises `ServiceError` if
     the service refuses, keeps failing or has no budget left.
+
+    Args:
+        source: openalex, crossref or pubmed.
+        query: A search in that service's own syntax. It may be empty if `issn` is given.
+        output: The new file: .jsonl, .csv, .parquet, .json (OpenAlex, Crossref) or .xml (PubMed).
+        issn: Only this journal, or these.
+        years: Only these years, as in "1985:2024". Either end may be left out.
+
+    >>> tt.harvest("crossref", "", "biometrika.csv", issn="0006-3444")  # doctest: +SKIP
     """
     asked = {"query": query or "", "issn": issn or (), "years": years or (None, None)}
     search = Search.resolve({"source": source, **asked})

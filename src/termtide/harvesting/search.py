@@ -49,9 +49,8 @@ class Search(Part):
 
     def __str__(self) -> str:
         words = [self.source, repr(self.query), *(f"--issn {issn}" for issn in self.issn)]
-        if any(self.years):
-            words.append(f"--years {self.years[0] or ''}:{self.years[1] or ''}")
-        return " ".join(words)
+        years = ":".join(str(year or "") for year in self.years)
+        return " ".join(words) + f" --years {years}" * any(self.years)
 
 
 def _read_issn(text: str) -> str:

@@ -1,7 +1,7 @@
 """Delimited text. Polars parses the stretches that are provably regular; the rest goes by row."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,25 +40,24 @@ def read_delimited(
 
 
 def _frames(texts: Iterable[str], header: Header, reader: RowReader) -> Iterator[pl.DataFrame]:
-    blocks, rest = map(str.encode, texts), b""
-    while rest.count(b"\n") < header.line and (start := next(blocks, None)):
-        rest += start
-    rest = b"".join(rest.split(b"\n", header.line)[header.line :])
-    line = header.line + 1
-    for block in chain(blocks, [None]):
-        if block is None and rest and not rest.endswith(b"\n"):
-            rest += b"\n"
-        if regular := _read_regular(rest, reader.layout, line, block is None):
+    rest, line, above = b"", header.line + 1, header.line
+    for block, following in pairwise(chain(map(str.encode, texts), [b""])):
+        *skipped, rest = (rest + block).split(b"\n", above)
+        above -= len(skipped)
+        rest += b"\n" * (not following and not rest.endswith(b"\n"))
+        if above:
+            continue
+        if regular := _read_regular(rest, reader.layout, line, not following):
             frame, used, count = regular
             yield frame
         else:
             whole = rest[: rest.rfind(b"\n") + 1]
             lines = whole.decode().split("\n")[:-1]
-            count = yield from reader.read(lines, line, block is None)
-            used = len(whole) - sum(len(text.encode()) + 1 for text in islice(lines, count, None))
+            count = yield from reader.read(lines, line, not following)
+            used = len(whole) - sum(len(text.encode()) + 1 for text in lines[count:])
         line += count
         reader.log.check_size(line, len(rest) - used)
-        rest = rest[used:] + (block or b"")
+        rest = rest[used:]
 
 
 def _read_regular(
@@ -72,7 +71,12 @@ def _read_regular(
     text = np.frombuffer(data, np.uint8)
     newlines, quotes, marks = (np.flatnonzero(text == byte) for byte in (_NEWLINE, _QUOTE, mark))
     closing = np.flatnonzero(np.searchsorted(quotes, newlines) % 2 == 0)
-    if width < 2 or not len(closing) or (last and newlines[closing[-1]] + 1 < len(data)):
+    if (
+        width < 2
+        or mark > 127
+        or not len(closing)
+        or (last and newlines[closing[-1]] + 1 < len(data))
+    ):
         return None
     ends = newlines[closing]
     quotes = quotes[: np.searchsorted(quotes, ends[-1])]
@@ -88,12 +92,9 @@ def _read_regular(
         return None
 
     # Two stray quotes can pair up, and hide the rows between them in one cell.
-    counts = np.diff(np.searchsorted(marks, newlines), prepend=0)
-    plain = np.diff(
-        np.searchsorted(marks[text[np.minimum(marks + 1, len(text) - 1)] != _SPACE], newlines),
-        prepend=0,
-    )
-    full = (counts == plain) & (counts >= width - 1)
+    spaced = np.searchsorted(marks[text[np.minimum(marks + 1, len(text) - 1)] == _SPACE], newlines)
+    full = np.diff(np.searchsorted(marks, newlines), prepend=0) >= width - 1
+    full &= np.diff(spaced, prepend=0) == 0
     for first in np.setdiff1d(np.flatnonzero(full[:-1] & full[1:]), closing, assume_unique=True):
         pair = data[newlines[first - 1] + 1 if first else 0 : newlines[first + 1]].decode()
         if layout.hides_rows(pair.split("\n")):
@@ -103,15 +104,13 @@ def _read_regular(
     used = int(ends[-1]) + 1
     # The header that is put first keeps Polars from skipping empty lines at the start.
     numbers = layout.separator.join(map(str, range(width))).encode()
-    frame = pl.read_csv(
-        b"".join([numbers, b"\n", memoryview(data)[:used]]),
-        columns=list(layout.positions.values()),
-        separator=layout.separator,
-        infer_schema=False,
-    )
+    table, wanted = b"".join([numbers, b"\n", memoryview(data)[:used]]), layout.positions.values()
+    frame = pl.read_csv(table, columns=list(wanted), separator=layout.separator, infer_schema=False)
     frame.columns = list(layout.positions)
     if frame.height != len(ends) or any(column.is_in(layout.labels).any() for column in frame):
         return None
-    filled = pl.any_horizontal(pl.all().str.len_bytes() > 0) | pl.Series(lengths > 3 * width)
-    frame = frame.with_columns(pl.Series(LINE, firsts + line), filled.alias("\0"))
-    return frame.filter("\0").drop("\0"), used, int(closing[-1]) + 1
+    filled = pl.any_horizontal(pl.exclude(LINE).str.len_bytes() > 0) | pl.Series(
+        lengths > 3 * width
+    )
+    frame = frame.with_columns(pl.Series(LINE, firsts + line))
+    return frame.filter(filled), used, int(closing[-1]) + 1

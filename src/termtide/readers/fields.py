@@ -88,8 +88,7 @@ def _dates(
                 log.note(f"{READINGS[doubt]} (column {name}).")
         year = year.fill_null(dates["year"])
     for name in columns:
-        unread = frame[name].filter(year.is_null()).drop_nulls()
-        if unread.str.contains(r"\d").any():
+        if frame[name].filter(year.is_null()).str.contains(r"\d").any():
             log.note(f"has values in its column {name} in which no year from 1000 to 2199 shows.")
 
     candidates = list(read.values())

@@ -2,13 +2,13 @@
 
 import bz2
 import gzip
-import hashlib
+import io
 import lzma
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -20,7 +20,7 @@ EXPANSION = 250
 _SMALL_BYTES = 128 * 2**20
 _PACKERS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY&SY": bz2.open,
+    rb"BZh\d1AY&SY": bz2.open,
     b"\xfd7zXZ\0": lzma.open,
 }
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
@@ -65,20 +65,13 @@ class Opener(ExitStack):
         with stream:
             yield stream
 
-    def digest(self, file: File) -> str:
-        digest = hashlib.sha256()
-        with self.stored(file) as stream:
-            for block in _blocks(stream, Log(file.name)):
-                digest.update(block)
-        return digest.hexdigest()
-
     def blocks(self, file: File, log: Log, size: int | None = None) -> Generator[bytes, None, None]:
         """The unpacked bytes, as far as they can be read."""
-        with self.stored(file) as stream:
-            magic = next(_blocks(stream, Log(file.name), 10), b"")
         with self.stored(file) as stream, ExitStack() as stack:
+            magic = next(_blocks(stream, Log(file.name), 10), b"")
+            stream.seek(0)
             for start, unpack in _PACKERS.items():
-                if re.sub(rb"^BZh\d", b"BZh9", magic).startswith(start):
+                if re.match(start, magic):
                     stream = stack.enter_context(unpack(stream))
             total = 0
             for block in _blocks(stream, log, size):
@@ -99,6 +92,12 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
             f"{name} expands to more than {EXPANSION} times its size, which is the limit. "
             "If it is what it should be, unpack it first."
         )
+
+
+def check_package(data: bytes, log: Log) -> None:
+    """Refuse a workbook or document that would expand too far, before a library loads it."""
+    with suppress(*DAMAGE, NotImplementedError), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_expansion(log.source, len(data), sum(one.file_size for one in archive.infolist()))
 
 
 def _blocks(stream: IO[bytes], log: Log, size: int | None = None) -> Iterator[bytes]:

@@ -54,9 +54,6 @@ class Layout:
             return False
         return bool(_NUMERIC.fullmatch(cells[self.date])) and self.is_dated(cells)
 
-    def is_header(self, cells: Sequence[str]) -> bool:
-        return not set(self.labels).isdisjoint(cells) and self.names.score(cells) >= 2
-
     def row(self, cells: Sequence[str]) -> Row:
         return {name: cells[at] if at < len(cells) else None for name, at in self.positions.items()}
 
@@ -82,10 +79,11 @@ class Layout:
 class RowReader:
     def __init__(self, layout: Layout, log: Log) -> None:
         self.layout, self.log = layout, log
+        self.rows: list[tuple[int, Row]] = []
+        self._frames: list[pl.DataFrame] = []
 
     def read(self, lines: list[str], first: int, last: bool) -> Generator[pl.DataFrame, None, int]:
         """Yield the rows of `lines`, and return how many lines were used. The rest needs more."""
-        rows: list[tuple[int, Row]] = []
         at = tried = 0
         while at < len(lines):
             # No row starts inside a quote that failed, and to try again would take quadratic time.
@@ -93,27 +91,31 @@ class RowReader:
             hides_rows = self.layout.hides_rows(lines[at:end])
             if cells is None and end > len(lines) and not (last or hides_rows):
                 break
-            if cells is not None and not "".join(cells).strip():
-                at = end
-                continue
-            if cells is not None and self.layout.is_header(stripped := list(map(str.strip, cells))):
-                if stripped != self.layout.header:
-                    yield from to_frames(rows)
-                    rows = []
-                    self.layout = Layout(stripped, self.layout.separator, self.layout.names)
-                at = end
-                continue
-
-            if cells is None or hides_rows or not self.layout.fits(cells):
-                tried = max(tried, end - 1)
-                if hides_rows or cells is None:
-                    cells, end = None, at + 1
-                cells, end = self._repair(lines, at, end, cells, first + at)
-            if cells is not None:
-                rows.append((first + at, self.layout.row(cells)))
+            if cells is None or self.is_record(cells):
+                if cells is None or hides_rows or not self.layout.fits(cells):
+                    tried = max(tried, end - 1)
+                    if hides_rows or cells is None:
+                        cells, end = None, at + 1
+                    cells, end = self._repair(lines, at, end, cells, first + at)
+                if cells is not None:
+                    self.rows.append((first + at, self.layout.row(cells)))
             at = end
-        yield from to_frames(rows)
+        yield from self.take()
         return at
+
+    def is_record(self, cells: list[str]) -> bool:
+        """Whether a row is neither empty nor a header. A header lays out the rows after it."""
+        layout, header = self.layout, list(map(str.strip, cells))
+        if set(layout.labels).isdisjoint(header) or layout.names.score(header) < 2:
+            return any(header)
+        if header != layout.header:
+            self._frames += to_frames(self.rows)
+            self.rows, self.layout = [], Layout(header, layout.separator, layout.names)
+        return False
+
+    def take(self) -> list[pl.DataFrame]:
+        frames, self._frames, self.rows = [*self._frames, *to_frames(self.rows)], [], []
+        return frames
 
     def _quoted(self, lines: list[str], at: int, stop: int) -> tuple[list[str] | None, int]:
         """The cells by the rules of CSV and the line after them, past `stop` if lines ran out."""

@@ -1,11 +1,12 @@
 """From what the user names to units of work that can be read anywhere, in any order."""
 
-import hashlib
 import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from hashlib import file_digest, sha256
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -42,10 +43,8 @@ class Source:
         with Opener() as opener:
             for file in self.files:
                 if not (file.row_groups and file.row_groups.start):
-                    try:
-                        digests.append((file.name, opener.digest(file)))
-                    except Unreadable:
-                        continue
+                    with suppress(Unreadable, *DAMAGE), opener.stored(file) as stream:
+                        digests.append((file.name, file_digest(stream, "sha256").hexdigest()))  # type: ignore[call-overload]
         return digests
 
 
@@ -54,7 +53,7 @@ def _digest(rows: Any) -> str:
         data = rows.select(pl.exclude(pl.Object, pl.Binary)).write_ndjson().encode()
     else:
         data = repr(rows.to_numpy().tolist() if is_pandas(rows) else rows).encode()
-    return hashlib.sha256(data).hexdigest()
+    return sha256(data).hexdigest()
 
 
 def find_sources(inputs: Iterable[Any]) -> list[Source]:
@@ -131,7 +130,7 @@ def find_files(given: str | os.PathLike[str], skipped: list[str]) -> list[File]:
     try:
         system, path = url_to_fs(typed if "://" in typed else str(Path(typed).expanduser()))
         if typed and system.exists(path):
-            files = list(_walk(system, system.info(path), name, None, skipped, set()))
+            files = list(_walk(system, system.info(path), name, None, skipped))
         elif re.search(r"[*?[]", name):
             stem = re.split(r"[*?[]", path)[0].rpartition("/")[0]
             shown = "".join(re.split(r"[*?[]", name)[0].rpartition("/")[:2])
@@ -140,9 +139,7 @@ def find_files(given: str | os.PathLike[str], skipped: list[str]) -> list[File]:
                 inside = found[len(stem) + 1 :]
                 is_file = info["type"] != "directory"
                 if not _is_clutter(inside) and (is_file or "**" not in path):
-                    files += _walk(
-                        system, info, shown + public_name(inside), inside, skipped, set()
-                    )
+                    files += _walk(system, info, shown + public_name(inside), inside, skipped)
         else:
             raise InputError(f"{name} does not exist. Check the path.")
     except InputError:
@@ -161,7 +158,7 @@ def _is_clutter(path: str) -> bool:
 
 
 def _walk(
-    system: Any, info: Any, name: str, inside: str | None, skipped: list[str], above: set[str]
+    system: Any, info: Any, name: str, inside: str | None, skipped: list[str], *above: str
 ) -> Iterator[File]:
     path = info["name"]
     if info.get("islink") and system.isdir(path):
@@ -190,7 +187,7 @@ def _walk(
         if not _is_clutter(child):
             within = f"{inside}/{child}" if inside else child
             shown = f"{name.rstrip('/')}/{public_name(child)}"
-            yield from _walk(system, entries[child], shown, within, skipped, above | {real})
+            yield from _walk(system, entries[child], shown, within, skipped, real, *above)
 
 
 def _unzipped(file: File, skipped: list[str]) -> list[File]:

@@ -18,7 +18,9 @@ def decode(blocks: Iterable[bytes], encoding: str | None, log: Log) -> Iterator[
         if decoder is None and (encoding or not block.isascii() or b"\0" in block):
             decoder = codecs.getincrementaldecoder(encoding or _detect(block, log))("replace")
         text = decoder.decode(block, not block) if decoder else block.decode()
-        text = newlines.decode(text, not block).replace("\ufeff", "")
+        if "\r" in text or newlines.getstate()[1]:
+            text = newlines.decode(text, not block)
+        text = text.replace("\ufeff", "")
         if (at := text.find("\ufffd")) >= 0 and "\ufffd".encode() not in block:
             log.recovered(line + text.count("\n", 0, at), "some bytes are not in its encoding")
         line += text.count("\n")

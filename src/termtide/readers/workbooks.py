@@ -1,17 +1,16 @@
 """Spreadsheets: Excel's old and new formats, and OpenDocument."""
 
 import io
-import zipfile
 from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
 from termtide.readers.columns import Names
-from termtide.readers.files import DAMAGE, check_expansion, reason
-from termtide.readers.irregular import Layout
+from termtide.readers.files import check_package, reason
+from termtide.readers.irregular import Layout, RowReader
 from termtide.readers.records import Log
-from termtide.readers.rows import Row, cell_text, to_frames
+from termtide.readers.rows import cell_text
 
 MAGIC = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
@@ -20,22 +19,14 @@ def read_sheets(data: bytes, log: Log) -> dict[str, list[list[str]]]:
     """The visible sheets that hold anything, as rows of text from the first row on."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    if data.startswith(MAGIC[0]):
-        try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-        except (*DAMAGE, ValueError, NotImplementedError) as error:
-            raise log.refusal(f"is damaged ({reason(error)}). Save it again.") from None
-        check_expansion(log.source, len(data), size)
+    check_package(data, log)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for sheet in book.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        }
+        shown = [
+            one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
+        ]
+        found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in shown)
+        sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in found}
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in the library's Rust is no Exception.
@@ -54,12 +45,8 @@ def _texts(row: list[Any]) -> list[str]:
 def read_sheet(rows: list[list[str]], names: Names, log: Log) -> Iterator[pl.DataFrame]:
     start = names.find_header(rows)[0]
     names.check(rows[start], log)
-    layout = Layout(rows[start], "\t", names)
-    records: list[tuple[int, Row]] = []
+    reader = RowReader(Layout(rows[start], "\t", names), log)
     for line, cells in enumerate(rows[start + 1 :], start + 2):
-        if layout.is_header(cells):
-            yield from to_frames(records)
-            records, layout = [], Layout(cells, "\t", names)
-        elif any(cells):
-            records.append((line, layout.row(cells)))
-    yield from to_frames(records)
+        if reader.is_record(cells):
+            reader.rows.append((line, reader.layout.row(cells)))
+    yield from reader.take()

@@ -81,6 +81,7 @@ def test_the_scores_are_those_of_the_trials():
         map(str, range(2015, 2023))
     )
     assert score(result, "forecast", "origins") == 8
+    assert score(result, "base_rate", "brier") == pytest.approx(0.25, abs=0.005)
     assert score(result, "forecast", "forecasts") == trials.height
     assert score(result, "no_change", "log_error") == pytest.approx(error("no_change"))
     assert score(result, "forecast", "error_ratio") == pytest.approx(

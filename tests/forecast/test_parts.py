@@ -7,7 +7,7 @@ from forecast_tables import drifting_shares, table_of
 import termtide as tt
 from termtide.forecast import dynamics
 from termtide.forecast.naive import naive_forecasts
-from termtide.forecast.scores import balanced_accuracy, brier, log_miss
+from termtide.forecast.scores import balanced_accuracy, log_miss
 from termtide.forecast.window import Window
 
 
@@ -26,7 +26,6 @@ def test_naive_forecasts():
 def test_scores():
     chances, rose = np.array([0.9, 0.6, 0.4, 0.2]), np.array([True, False, False, False])
     assert log_miss(np.array([1.5]), np.array([0.0])) == pytest.approx(np.log(0.25))
-    assert brier(chances, rose) == pytest.approx((0.01 + 0.36 + 0.16 + 0.04) / 4)
     assert balanced_accuracy(chances, rose) == pytest.approx((1 + 2 / 3) / 2)
     assert balanced_accuracy(chances, np.ones(4, bool)) is None
 

@@ -6,10 +6,11 @@ row per feature.
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
-Places = NDArray[np.int64]
+from termtide.forecast.window import Mask, Rows, Values
+
+Sorted = tuple[Values, Rows, Rows]
+"""The features' values, the order that sorts each, and the ranks that are its inverse."""
 
 _DE_BRUIJN = 0x03F79D71B4CB0A89
 """Times a word with one set bit, it has other top six bits for each place of that bit."""
@@ -18,20 +19,13 @@ _PLACE_OF = np.argsort([(_DE_BRUIJN << place) >> 58 & 63 for place in range(64)]
 
 @njit(cache=True, nogil=True)
 def _best_split(
-    members: Places,
-    ranks: Places,
-    order: Places,
-    values: Values,
-    weights: Values,
-    rises: Values,
-    total: float,
-    risen: float,
-    marks: Places,
+    members: Rows, feature: Sorted, draws: Values, total: float, risen: float, marks: Rows
 ) -> tuple[float, float]:
     """The purity (by Gini) and threshold of a feature's best split, or -1 if it is constant.
 
     The members are sorted by marking their ranks as bits, which are left clear again.
     """
+    values, order, ranks = feature
     for member in members:
         marks[ranks[member] >> 6] |= 1 << (ranks[member] & 63)
     best, threshold, left, left_risen, previous = -1.0, 0.0, 0.0, 0.0, np.inf
@@ -45,13 +39,13 @@ def _best_split(
                 purity = left_risen**2 * right + (risen - left_risen) ** 2 * left
                 if purity > best * left * right:
                     best, threshold = purity / (left * right), (previous + values[member]) / 2
-            left, left_risen = left + weights[member], left_risen + rises[member]
+            left, left_risen = left + draws[0, member], left_risen + draws[1, member]
             previous = values[member]
     return best, threshold
 
 
 @njit(cache=True, nogil=True)
-def _partition(places: Places, values: Values, threshold: float) -> int:
+def _partition(places: Rows, values: Values, threshold: float) -> int:
     """Move the places whose value is at most the threshold to the front, and count them."""
     count = 0
     for at in range(len(places)):
@@ -62,30 +56,27 @@ def _partition(places: Places, values: Values, threshold: float) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _add_tree(
-    values: Values,
-    order: Places,
-    ranks: Places,
-    weights: Values,
-    rises: Values,
-    questions: Values,
-    depth: int,
-    tried: int,
-    rng: np.random.Generator,
-    votes: Values,
-) -> None:
-    """Add to each question's votes the fraction of rises in its leaf of a new tree.
+def _tree_votes(
+    examples: Sorted, rose: Mask, questions: Values, depth: int, rng: np.random.Generator
+) -> Values:
+    """The fraction of rises in each question's leaf of a new tree.
 
-    `weights` are the examples' draws in the bootstrap, and `rises` those of the ones that rose.
+    A node chooses among the square root of the features, and draws more only while none varies.
     """
-    members, asked = np.nonzero(weights)[0], np.arange(len(votes))
-    features, marks = np.arange(len(values)), np.zeros(len(weights) // 64 + 1, np.int64)
+    (values, order, ranks), draws = examples, np.zeros((2, len(rose)))
+    for _ in range(len(rose)):
+        drawn = int(rng.random() * len(rose))
+        draws[0, drawn] += 1
+        draws[1, drawn] += rose[drawn]
+    votes, tried = np.zeros(questions.shape[1]), int(len(values) ** 0.5)
+    members, asked = np.nonzero(draws[0])[0], np.arange(len(votes))
+    features, marks = np.arange(len(values)), np.zeros(len(rose) // 64 + 1, np.int64)
     nodes = [(0, len(members), 0, len(asked), 0)]
     while nodes:
         start, stop, first, last, level = nodes.pop()
         here, total, risen = members[start:stop], 0.0, 0.0
         for member in here:
-            total, risen = total + weights[member], risen + rises[member]
+            total, risen = total + draws[0, member], risen + draws[1, member]
         best, chosen, threshold = -1.0, 0, 0.0
         is_open = level < depth and 0 < risen < total and first < last
         for turn in range(len(features) * is_open):
@@ -94,44 +85,31 @@ def _add_tree(
             drawn = turn + int(rng.random() * (len(features) - turn))
             at = features[drawn]
             features[drawn], features[turn] = features[turn], at
-            purity, cut = _best_split(
-                here, ranks[at], order[at], values[at], weights, rises, total, risen, marks
-            )
+            feature = values[at], order[at], ranks[at]
+            purity, cut = _best_split(here, feature, draws, total, risen, marks)
             if purity > best:
                 best, chosen, threshold = purity, at, cut
         if best < 0:
-            for question in asked[first:last]:
-                votes[question] += risen / total
+            votes[asked[first:last]] = risen / total
         else:
             middle = start + _partition(here, values[chosen], threshold)
             between = first + _partition(asked[first:last], questions[chosen], threshold)
             nodes.append((start, middle, first, between, level + 1))
             nodes.append((middle, stop, between, last, level + 1))
+    return votes
 
 
 @njit(cache=True, nogil=True)
 def forest_votes(
-    values: Values,
-    order: Places,
-    ranks: Places,
-    rose: NDArray[np.bool_],
+    examples: Sorted,
+    rose: Mask,
     questions: Values,
     trees: int,
     depth: int,
-    tried: int,
     rng: np.random.Generator,
 ) -> Values:
-    """The sum over trees of each question's chance of a rise.
-
-    `order` sorts each feature's values and `ranks` is its inverse. A node chooses among `tried`
-    random features, and draws more only while none of them varies in it.
-    """
+    """The mean over trees of each question's chance of a rise."""
     votes = np.zeros(questions.shape[1])
     for _ in range(trees):
-        weights, rises = np.zeros(len(rose)), np.zeros(len(rose))
-        for _ in range(len(rose)):
-            drawn = int(rng.random() * len(rose))
-            weights[drawn] += 1
-            rises[drawn] += rose[drawn]
-        _add_tree(values, order, ranks, weights, rises, questions, depth, tried, rng, votes)
-    return votes
+        votes += _tree_votes(examples, rose, questions, depth, rng)
+    return votes / trees

@@ -1,17 +1,15 @@
 """The record of the model and its rivals at rolling origins, and the choice between them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.forecast.history import History
-from termtide.forecast.model import Model, Prediction
+from termtide.forecast.model import PREDICTED, Model
 from termtide.forecast.naive import NAIVE, naive_forecasts
-from termtide.forecast.scores import balanced_accuracy, brier, log_miss
+from termtide.forecast.scores import balanced_accuracy, log_miss
 from termtide.settings import ForecastSettings
 from termtide.terms import TermTable
 
@@ -22,147 +20,120 @@ BEYOND_CHANCE = 1.645
 """The standard errors by which chance alone does better 1 time in 20."""
 
 _SCORES = {"model": pl.String, "horizon": pl.Int64, "metric": pl.String, "value": pl.Float64}
-_TRIALS = {"origin": pl.String, "horizon": pl.Int64, "period": pl.String, "key": pl.String}
-_TRIALS |= dict.fromkeys(("observed", *Prediction._fields, *NAIVE), pl.Float64)
+_WHICH = dict.fromkeys(("origin", "horizon", "row"), pl.Int64)
+_SHARES = _WHICH | dict.fromkeys(("counts", "exposure", *PREDICTED, *NAIVE), pl.Float64)
+_DIRECTIONS = {**_WHICH, "rose": pl.Boolean, "pooled": pl.Float64, "base_rate": pl.Float64}
 
-Columns = dict[str, NDArray]
 
-
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """The keys in `MODELS` of what gives the published share, and the chance of a rise."""
 
     share: str
     direction: str
 
 
-@dataclass(frozen=True, eq=False)
-class Backtest:
-    """Forecasts from past origins beside their outcomes."""
+class Backtest(NamedTuple):
+    """Forecasts from past origins and their outcomes: of shares, and of rises in split counts."""
 
-    shares: dict[int, Columns]
-    """By horizon: `origin`, `row`, `counts`, `exposure`, `low`, `high`, `p_rise` and each model."""
-    directions: dict[int, Columns]
-    """By horizon, on split counts: `origin`, `row`, `rose` and each model's chance of a rise."""
+    shares: pl.DataFrame
+    directions: pl.DataFrame
 
     @classmethod
     def run(cls, history: History, models: Mapping[int, Model], settings: ForecastSettings) -> Self:
-        last, horizons = max(history.views), range(1, settings.forecast_horizon + 1)
-        shares: dict[int, list[Columns]] = {}
-        directions: dict[int, list[Columns]] = {}
+        shares, directions = [pl.DataFrame(schema=_SHARES)], [pl.DataFrame(schema=_DIRECTIONS)]
+        earliest = max(history.views) - settings.backtest_origins + 1
         for origin, model in models.items():
             view = history.views[origin]
             naive = naive_forecasts(view.window, settings.forecast_horizon)
-            for horizon in horizons:
-                period = origin + horizon
-                is_tested = period in history.views and last - period < settings.backtest_origins
-                if not is_tested or not len(view.rows):
+            for ahead in range(max(1, earliest - origin), settings.forecast_horizon + 1):
+                if origin + ahead not in history.views or not len(view.rows):
                     continue
-                share, low, high, p_rise = model.predict(view, horizon)
-                counts, exposure = history.outcome(view, horizon)
-                shares.setdefault(horizon, []).append(
-                    {"origin": np.full(len(share), origin), "row": view.rows}
-                    | {"counts": counts, "exposure": exposure}
-                    | {"pooled": share, "low": low, "high": high, "p_rise": p_rise}
-                    | {name: values[horizon - 1] for name, values in naive.items()}
-                )
-                half, rose = history.splits[origin].view, history.rose(origin, horizon)
-                chances = model.predict(half, horizon).p_rise
-                directions.setdefault(horizon, []).append(
-                    {"origin": np.full(len(rose), origin), "row": half.rows, "rose": rose}
-                    | {"pooled": chances, "base_rate": np.full(len(rose), model.base_rate)}
-                )
-        return cls(_stack(shares), _stack(directions))
+                found = *history.outcome(view, ahead), *model.predict(view, ahead)
+                rivals = (values[ahead - 1] for values in naive.values())
+                shares.append(_frame(_SHARES, origin, ahead, view.rows, *found, *rivals))
+                half, rose = history.splits[origin].view, history.rose(origin, ahead)
+                chances = model.predict(half, ahead)[-1], model.base_rate
+                directions.append(_frame(_DIRECTIONS, origin, ahead, half.rows, rose, *chances))
+        return cls(
+            *(pl.concat(p).sort("horizon", maintain_order=True) for p in (shares, directions))
+        )
 
     @property
     def horizon(self) -> int | None:
         """The horizon nearest to 3 whose record is long enough to judge by, if there is one."""
-        tested = [
-            horizon
-            for horizon, columns in self.shares.items()
-            if len(np.unique(columns["origin"])) >= FEWEST_ORIGINS
-            and len(columns["origin"]) >= FEWEST_FORECASTS
-        ]
-        return min(tested, key=lambda horizon: abs(horizon - USUAL_HORIZON), default=None)
+        sizes = self.shares.group_by("horizon").agg(pl.col("origin").n_unique(), pl.len())
+        tested = sizes.filter(pl.col("origin") >= FEWEST_ORIGINS, pl.col("len") >= FEWEST_FORECASTS)
+        return min(sorted(tested["horizon"]), key=lambda h: abs(h - USUAL_HORIZON), default=None)
 
     def choose(self) -> Choice:
         """What did best over all horizons at once, since one horizon's record is noisier."""
         if self.horizon is None:
             return Choice("moving_average", "base_rate")
-
-        def error(model: str) -> float:
-            return sum(_errors(columns, model).sum() for columns in self.shares.values())
-
-        direction = "pooled" if self._skill() > BEYOND_CHANCE else "base_rate"
-        return Choice(min((*NAIVE, "pooled"), key=error), direction)
-
-    def _skill(self) -> float:
-        """How far the model's Brier score is below the base rate's, in standard errors."""
-        row, rose, base_rate, pooled = (
-            np.concatenate([each[name] for each in self.directions.values()])
-            for name in ("row", "rose", "base_rate", "pooled")
+        row, rose, pooled, base_rate = (
+            self.directions[n].to_numpy() for n in list(_DIRECTIONS)[2:]
         )
-        # One term's trials overlap, so they count as one.
+        # One term's trials overlap, so their gains in the Brier score count as one.
         gains = np.bincount(row, (base_rate - rose) ** 2 - (pooled - rose) ** 2)
-        return float(gains.sum() / (np.linalg.norm(gains) + 1e-9))
+        is_skilled = gains.sum() > BEYOND_CHANCE * np.linalg.norm(gains)
+        errors = _errors(self.shares)
+        return Choice(min(errors, key=errors.__getitem__), "pooled" if is_skilled else "base_rate")
 
     def scores(self, choice: Choice) -> pl.DataFrame:
         """The rows of backtest.csv."""
         rows = [
             (model, horizon, metric, value)
-            for horizon in self.shares
-            for model, metric, value in self._measure(horizon, choice)
+            for horizon in self.shares["horizon"].unique().sort()
+            for model, metric, value in _measure(choice, *(f.filter(horizon=horizon) for f in self))
             if value is not None
         ]
         return pl.DataFrame(rows, _SCORES, orient="row").sort("model", maintain_order=True)
 
-    def _measure(self, horizon: int, choice: Choice) -> Iterator[tuple[str, str, float | None]]:
-        shares, directions = self.shares[horizon], self.directions[horizon]
-        errors = {model: _errors(shares, model).mean() for model in ("pooled", *NAIVE)}
-        best = min(errors[model] for model in NAIVE)
-        for model, error in ({"forecast": errors[choice.share]} | errors).items():
-            yield model, "log_error", error
-            yield model, "error_ratio", error / best if best else None
-        observed = shares["counts"] / shares["exposure"]
-        low, high = enclose(shares[choice.share], shares["low"], shares["high"])
-        yield "forecast", "coverage", np.mean((low <= observed) & (np.minimum(observed, 1) <= high))
-        yield "forecast", "origins", len(np.unique(shares["origin"]))
-        yield "forecast", "forecasts", len(observed)
-        chances, rose = {"forecast": directions[choice.direction]} | directions, directions["rose"]
-        for model in ("forecast", "pooled", "base_rate", "forest"):
-            if model in chances and len(rose):
-                yield model, "brier", brier(chances[model], rose)
-                yield model, "balanced_accuracy", balanced_accuracy(chances[model], rose)
-
     def trials(self, table: TermTable) -> pl.DataFrame:
         """Every forecast of a share, beside its outcome."""
-        labels, keys = table.periods["period"], table.terms["key"]
-        parts = [
-            pl.DataFrame(columns).select(
-                origin=labels.gather(columns["origin"]),
-                horizon=pl.lit(horizon, pl.Int64),
-                period=labels.gather(columns["origin"] + horizon),
-                key=keys.gather(columns["row"]),
-                observed=pl.col("counts") / pl.col("exposure"),
-                share="pooled",
-                **{name: name for name in ("low", "high", "p_rise", *NAIVE)},
-            )
-            for horizon, columns in self.shares.items()
-        ]
-        return pl.concat([pl.DataFrame(schema=_TRIALS), *parts])
+        labels, shares = table.periods["period"], self.shares
+        return shares.select(
+            labels.gather(shares["origin"]).alias("origin"),
+            "horizon",
+            labels.gather(shares["origin"] + shares["horizon"]),
+            table.terms["key"].gather(shares["row"]),
+            (pl.col("counts") / pl.col("exposure")).alias("observed"),
+            *PREDICTED,
+            *NAIVE,
+        )
 
 
-def enclose(share: NDArray, low: NDArray, high: NDArray) -> tuple[NDArray, NDArray]:
-    """The model's interval, stretched to hold a share that may be a naive forecast's."""
-    return np.minimum(low, share), np.maximum(high, share)
+def _frame(schema: Mapping[str, type[pl.DataType]], *columns: Any) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(schema, np.broadcast_arrays(*columns), strict=True)), schema)
 
 
-def _errors(columns: Columns, model: str) -> NDArray[np.float64]:
-    return np.abs(log_miss(columns[model] * columns["exposure"], columns["counts"]))
-
-
-def _stack(parts: dict[int, list[Columns]]) -> dict[int, Columns]:
+def _errors(shares: pl.DataFrame) -> dict[str, float]:
+    counts, exposure = shares["counts", "exposure"].to_numpy().T
     return {
-        horizon: {name: np.concatenate([part[name] for part in same]) for name in same[0]}
-        for horizon, same in sorted(parts.items())
+        model: np.abs(log_miss(shares[column].to_numpy() * exposure, counts)).mean()
+        for model, column in (dict(zip(NAIVE, NAIVE, strict=True)) | {"pooled": "share"}).items()
     }
+
+
+def _measure(
+    choice: Choice, shares: pl.DataFrame, directions: pl.DataFrame
+) -> Iterator[tuple[str, str, float | None]]:
+    errors = _errors(shares)
+    best = min(errors[model] for model in NAIVE)
+    for model, error in ({"forecast": errors[choice.share]} | errors).items():
+        yield model, "log_error", error
+        yield model, "error_ratio", error / best if best else None
+    # The interval is stretched to hold a share that may be a naive forecast's.
+    chosen, observed = (
+        choice.share.replace("pooled", "share"),
+        pl.col("counts") / pl.col("exposure"),
+    )
+    low, high = pl.min_horizontal("low", chosen), pl.max_horizontal("high", chosen)
+    is_inside = (low <= observed) & (observed.clip(0, 1) <= high)
+    yield "forecast", "coverage", shares.select(is_inside.mean()).item()
+    yield "forecast", "origins", shares["origin"].n_unique()
+    yield "forecast", "forecasts", shares.height
+    rose = directions["rose"].to_numpy()
+    for column in directions.with_columns(forecast=choice.direction).drop(*_WHICH, "rose"):
+        if column.count():
+            yield column.name, "brier", np.mean((column.to_numpy() - rose) ** 2)
+            yield column.name, "balanced_accuracy", balanced_accuracy(column.to_numpy(), rose)

@@ -39,8 +39,7 @@ PRIOR = {
     "context_trend": 0.38,
     "context_phrases": -0.1,
     "one_venue": -0.34,
-    # These two matter in abstracts, in a direction that each corpus has to show.
-    "repetition": 0.0,
+    # This matters in abstracts, in a direction that each corpus has to show.
     "phrase": 0.0,
 }
 """The features, and their coefficients before the model has seen any outcome."""

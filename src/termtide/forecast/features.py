@@ -60,13 +60,11 @@ class View:
         trend, phrases, one_venue = context_of(window, dynamics.slope, documents)[:, chosen]
         window, dynamics = window.take(chosen), dynamics.take(chosen)
         weights, variance = BASELINE_DISCOUNT**window.lags, dynamics.variance(3)
-        volatility = np.sqrt(variance + dynamics.passing)
         drifts = {
             # A term that moves much on its own follows its context less.
             "context_trend": trend * 0.3 / (np.sqrt(variance) + 0.1),
             "context_phrases": phrases,
-            "one_venue": 3 * one_venue * volatility,
-            "repetition": 0.7 * _standard(window.repetition) * volatility,
+            "one_venue": 3 * one_venue * np.sqrt(variance + dynamics.passing),
             "phrase": window.is_phrase.astype(float),
         }
         baseline = np.log((window.counts @ weights + HALF) / (window.exposure @ weights))
@@ -95,12 +93,6 @@ class View:
             dynamics.now,
             np.sqrt(variance + 2 / (now * self.window.exposure[:, -1] + HALF)),
         )
-
-
-def _standard(values: Values) -> Values:
-    if not len(values):
-        return values
-    return np.clip((values - values.mean()) / (values.std() + 1e-6), -3, 3)
 
 
 def _seasons(window: Window) -> Values:

@@ -7,11 +7,11 @@ import polars as pl
 
 from termtide.corpus.periods import following_periods
 from termtide.errors import InputError, NotEnoughData
-from termtide.forecast.backtest import USUAL_HORIZON, Backtest, enclose
+from termtide.forecast.backtest import USUAL_HORIZON, Backtest
 from termtide.forecast.constants import LAGS, MEMORY, RECENT
 from termtide.forecast.features import View
 from termtide.forecast.history import History
-from termtide.forecast.model import Prediction, fit_models
+from termtide.forecast.model import PREDICTED, fit_models
 from termtide.forecast.naive import naive_forecasts
 from termtide.forecast.result import COLUMNS, Fit, Forecast
 from termtide.forecast.verdict import judge, judge_forest, judge_untested
@@ -127,16 +127,15 @@ def _publish(table: TermTable, view: View, fit: Fit, settings: ForecastSettings)
     names, count = table.terms.select("key", "term")[view.rows], settings.forecast_horizon
     order = names["key"].arg_sort().to_numpy()
     naive = naive_forecasts(view.window, count).get(fit.choice.share)
-    values = np.empty((len(Prediction._fields), len(order), count))
-    for step in range(count):
-        share, low, high, p_rise = fit.model.predict(view, step + 1)
-        share = share if naive is None else naive[step]
-        values[:3, :, step] = np.minimum([share, *enclose(share, low, high)], 1)[:, order]
-        is_skilled = fit.choice.direction == "pooled"
-        values[3, :, step] = p_rise[order] if is_skilled else fit.model.base_rate
+    values = np.stack([fit.model.predict(view, step + 1)[:, order] for step in range(count)], -1)
+    if naive is not None:
+        share = naive[:, order].T
+        values[:3] = share, np.minimum(values[1], share), np.maximum(values[2], share)
+    if fit.choice.direction != "pooled":
+        values[3] = fit.model.base_rate
     rows = np.repeat(order, count)
     return names[rows].with_columns(
-        **dict(zip(Prediction._fields, values.reshape(len(values), -1), strict=True)),
+        **dict(zip(PREDICTED, values.reshape(len(values), -1), strict=True)),
         horizon=np.tile(np.arange(1, count + 1), len(order)),
         share_now=(view.share_now if naive is None else naive[0])[rows],
         model=pl.lit(fit.choice.share),

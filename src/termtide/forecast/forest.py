@@ -1,9 +1,7 @@
 """The random forest of Tattershall, Nenadic and Stevens (2020): its features, label and fit."""
 
-from dataclasses import replace
-from math import isqrt
-
 import numpy as np
+import polars as pl
 
 from termtide.bursts.macd import Macd, ema, macd, prevalence
 from termtide.forecast._kernels import forest_votes
@@ -76,27 +74,26 @@ def ask_forest(
         for rows in (features[kept], questions)
     )
     order = np.argsort(values, stable=True)
-    trees, depth, tried = settings.forest_trees, settings.forest_depth, isqrt(len(values))
-    ranks, rng = np.argsort(order), np.random.default_rng(settings.seed)
-    return forest_votes(values, order, ranks, labels[kept], asked, trees, depth, tried, rng) / trees
+    examples, rng = (values, order, np.argsort(order)), np.random.default_rng(settings.seed)
+    trees, depth = settings.forest_trees, settings.forest_depth
+    return forest_votes(examples, labels[kept], asked, trees, depth, rng)
 
 
 def with_forest(
     backtest: Backtest, history: History, horizon: int, settings: ForecastSettings
 ) -> Backtest:
     """The record with the paper's forest calling the same rises at one horizon."""
-    columns = backtest.directions.get(horizon)
-    if columns is None or not len(columns["rose"]):
-        return backtest
-    origins = np.unique(columns["origin"]).tolist()
+    rows = backtest.directions.with_row_index().filter(horizon=horizon)
+    origins = rows["origin"].unique().sort().to_list()
     found = Workers(settings.threads).map(
-        lambda at: _chances(at, history, horizon, settings), origins
+        lambda at: _ask_at(at, history, horizon, settings), origins
     )
-    joined = columns | {"forest": np.concatenate(list(found))}
-    return replace(backtest, directions=backtest.directions | {horizon: joined})
+    chances = pl.repeat(None, backtest.directions.height, dtype=pl.Float64, eager=True)
+    chances.scatter(rows["index"], np.concatenate([[], *found]))
+    return backtest._replace(directions=backtest.directions.with_columns(forest=chances))
 
 
-def _chances(origin: int, history: History, horizon: int, settings: ForecastSettings) -> Values:
+def _ask_at(origin: int, history: History, horizon: int, settings: ForecastSettings) -> Values:
     """The forest's chances of a rise on an origin's split counts, from outcomes known by then."""
     table, view = history.table, history.splits[origin].view
     features, labels = [], []

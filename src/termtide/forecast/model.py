@@ -12,19 +12,11 @@ from termtide.forecast.history import History
 from termtide.forecast.scores import HALF, log_miss
 from termtide.forecast.window import Mask, Values
 
+PREDICTED = ("share", "low", "high", "p_rise")
 _PRIOR = np.array(list(constants.PRIOR.values()))
 _Z = 1.2816
 """The normal quantile that leaves 10% on each side."""
 _SIDES = np.array([[-1], [1]])
-
-
-class Prediction(NamedTuple):
-    """Shares and chances at one horizon."""
-
-    share: Values
-    low: Values
-    high: Values
-    p_rise: Values
 
 
 class Batch(NamedTuple):
@@ -91,13 +83,14 @@ class Model:
             float((each @ rose + 50) / (each.sum() + 100)),
         )
 
-    def predict(self, view: View, horizon: int) -> Prediction:
+    def predict(self, view: View, horizon: int) -> Values:
+        """A row for each of `PREDICTED`, and a column per term."""
         inputs = view.inputs(horizon)
         share, size = inputs.share(self.coefficients), view.window.future_size(horizon)
         drift = np.outer(self.inflation, _Z**2 * inputs.variance)
         counts = (share * size + HALF) * np.exp(_SIDES * np.sqrt(drift + _noise(share, size) ** 2))
         low, high = np.clip((counts - HALF) / size, 0, 1)
-        return Prediction(share, low, high, chance(self.odds @ inputs.change(self.coefficients)))
+        return np.array([share, low, high, chance(self.odds @ inputs.change(self.coefficients))])
 
 
 def fit_models(history: History, first: int) -> dict[int, Model]:

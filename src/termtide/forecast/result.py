@@ -67,12 +67,8 @@ class Forecast(Result):
     `share`, `low`, `high` and `p_rise`, and the share by each of `no_change`, `recent_mean`,
     `moving_average` and `damped_trend`. At most 2,000 terms are followed from an origin."""
     sweep: pl.DataFrame | None
-    """The forest's validation (the paper's Table 2 and Figure 11), or None without the forest.
-
-    A row per `interval` and `threshold`: `size` (of the balanced data set), `accuracy`,
-    `accuracy_sd`, `f1`, `f1_sd` (over folds, by the paper's protocol), and the same model's
-    `accuracy_out_of_time` and `accuracy_shuffled`. A score is null where the data are too few.
-    """
+    """forest_sweep.csv: the paper's Table 2 and Figure 11, or None without the forest. A score is
+    null where the data are too few."""
     origin: str
     """The last complete period. Forecasts start from it, and leave out a partial one after it."""
     horizon: int

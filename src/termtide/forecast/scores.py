@@ -13,11 +13,6 @@ def log_miss(expected: Values, counts: Values) -> Values:
     return np.log((counts + HALF) / (expected + HALF))
 
 
-def brier(chances: Values, rose: Mask) -> float:
-    """The mean squared distance between the chance of a rise and what happened."""
-    return float(np.mean((chances - rose) ** 2))
-
-
 def balanced_accuracy(chances: Values, rose: Mask) -> float | None:
     """The mean of the hit rates on rises and on falls, or None if either never happened."""
     if rose.all() or not rose.any():

@@ -1,8 +1,7 @@
 """The paper's validation of its forest over intervals and thresholds, beside two checks."""
 
-from dataclasses import dataclass, replace
 from itertools import product
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -28,8 +27,7 @@ _SCHEMA = {"interval": pl.Int64, "threshold": pl.Float64, "size": pl.Int64} | di
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Examples:
+class Examples(NamedTuple):
     """Bursty terms at a series of origins: the paper's data set, before it is balanced."""
 
     prevalence: Values
@@ -51,8 +49,7 @@ class Examples:
         return cls(curves, *map(np.concatenate, zip(*parts, strict=True)))
 
     def where(self, mask: Mask) -> Self:
-        names = ("row", "origin", "score", "features")
-        return replace(self, **{name: getattr(self, name)[mask] for name in names})
+        return self._replace(**{name: getattr(self, name)[mask] for name in self._fields[1:]})
 
     def with_outcome(self, interval: int) -> Self:
         """Those whose period this far ahead has documents."""

@@ -15,7 +15,7 @@ Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 _LONGEST_GAP = 10
-_BY_TERM = ("counts", "exposure", "is_phrase", "is_dated", "repetition")
+_BY_TERM = ("counts", "exposure", "is_phrase", "is_dated")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +34,6 @@ class Window:
     is_phrase: Mask
     is_dated: Mask
     """Whether a term is confined to the year that it names, as "Agenda 2030" is not."""
-    repetition: Values
-    """The log of a term's recent occurrences per document: high for a subject, low for style."""
     kept: float = 1.0
     """The fraction of the origin's documents that the window has."""
 
@@ -50,7 +48,6 @@ class Window:
         is_named = (
             np.floor(table.times[kept]) % 100 == table.terms["year"].to_numpy()[:, None] % 100
         )
-        occurrences = table.occurrences[:, kept[-RECENT:]].sum(axis=1)
         return cls(
             counts,
             table.document_exposure[:, kept],
@@ -59,7 +56,6 @@ class Window:
             cycle,
             table.terms["words"].to_numpy() > 1,
             (counts * is_named).sum(axis=1) > 0.8 * counts.sum(axis=1),
-            np.log((occurrences + 1) / (counts[:, -RECENT:].sum(axis=1) + 1)),
         )
 
     @classmethod

@@ -102,7 +102,7 @@ def test_plot_draws_any_phrase_and_names_its_choices(analysis, awkward):
         tt.plot(analysis.bursts, "pie")
     with pytest.raises(tt.InputError, match="has no term 'aether'"):
         tt.plot(awkward.table, terms=["aether"])
-    with pytest.raises(tt.InputError, match="cannot draw a list"):
+    with pytest.raises(tt.InputError, match="not list"):
         tt.plot([1, 2])
 
 

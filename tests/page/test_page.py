@@ -10,9 +10,9 @@ from lxml import html as lxml_html
 from page_samples import AWKWARD_TERMS, FASHIONS, methods_of, papers, sentences_of, unpack
 
 import termtide as tt
+from termtide.analysis.tables import TABLES, define
 from termtide.comparison import compare
 from termtide.report import render_comparison, render_page
-from termtide.report.columns import TABLES, define
 from termtide.report.page import assets, render
 from termtide.wording import amount, percent, span
 

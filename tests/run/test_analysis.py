@@ -6,7 +6,7 @@ from python_calamine import CalamineWorkbook
 from small_field import papers
 
 import termtide as tt
-from termtide.report.columns import define
+from termtide.analysis.tables import define
 
 PROMISED = {
     "periods": "period time documents tokens partial",

@@ -5,40 +5,25 @@ import polars as pl
 from termtide.analysis.evidence import Evidence
 from termtide.analysis.trends import Trends, curves
 from termtide.corpus import Corpus
+from termtide.files import read_data
 from termtide.forecast.result import Forecast
 from termtide.lifecycles import Eras, Lifecycles
 from termtide.topics import Bursts
 
-LEADING = {
-    "periods": ("period", "time", "documents", "tokens", "partial"),
-    "records": (),
-    "top_terms": (),
-    "trend_topics": (),
-    "lifecycles": ("key", "term", "cluster"),
-    "clusters": (),
-    "cluster_curves": ("cluster", "period", "value"),
-    "cluster_evidence": (),
-    "cluster_criteria": (),
-    "smoothing": (),
-    "eras": ("era", "start", "end", "terms"),
-    "era_terms": (),
-    "bursts": ("key", "term", "start", "peak", "end", "strength", "q_value", "topic"),
-    "topics": ("topic", "label", "terms", "start", "peak", "end"),
-    "topic_terms": (),
-    "topic_curves": (),
-    "fading": (),
-    "forecast": ("key", "term", "period", "share", "low", "high", "p_rise"),
-    "topic_forecast": (),
-    "backtest": ("model", "horizon", "metric", "value"),
-    "forest_sweep": (),
-    "examples": (),
-}
+TABLES = read_data("analysis/columns")
+LEADING = {name: table["first"] for name, table in TABLES.items() if "first" in table}
 """Every table that a run may write, with the columns that are promised to come first."""
 
 EXAMPLES = 3
 ILLUSTRATED_BURSTS = 50
 _NAMED = {"subject": pl.String, "name": pl.String}
 _IS_LEADING = (pl.col("topic") <= 100) | pl.col("drawn")
+
+
+def define(table: str, column: str) -> str | None:
+    """The meaning of a column of one of `TABLES`, in a sentence or two."""
+    sources = (TABLES[name] for name in (table, TABLES[table].get("like", table), "common"))
+    return next(filter(None, (own.get("columns", {}).get(column) for own in sources)), None)
 
 
 def in_order(name: str, table: pl.DataFrame) -> pl.DataFrame:

@@ -104,7 +104,7 @@ def _count_alike(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTa
     least = (a.settings.min_documents or 1) + (b.settings.min_documents or 1) - 1
     enough = ((documents >= least) & (occurrences >= 2 * a.settings.min_occurrences - 1)).to_numpy()
     if not enough.any():
-        raise NotEnoughData("No term is frequent enough to compare. Lower --min-documents.")
+        raise NotEnoughData("No term is frequent enough to compare. Lower `min_documents`.")
     return terms.filter(enough), (tables[0].take(enough), tables[1].take(enough))
 
 

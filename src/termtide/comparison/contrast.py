@@ -57,7 +57,7 @@ class Overlap:
         if not documents.any():
             raise NotEnoughData(
                 "The corpora have no texts of like length in the same periods. "
-                "Compare their titles, with --text title."
+                'Compare their titles, with `text="title"`.'
             )
         periods = periods.with_columns(documents_a=totals[0], documents_b=totals[1])
         return cls(periods, (in_a, in_b), documents, by_period)

@@ -30,23 +30,8 @@ class Comparison(Result):
     names: tuple[str, str]
     """What to call A and B."""
     terms: pl.DataFrame
-    """A row per term, those that differ first and the clearest of them first.
-
-    - `key`, `term`, `generic` (a word of general prose)
-    - `more_in`: `A` or `B`, where its share is at least 1.5 times the other's, at a false discovery
-      rate of 5%; otherwise null
-    - `documents_a`, `documents_b`: the documents that hold it, in all periods
-    - `share_a`, `share_b`: its shares in the periods and lengths of text that both corpora have,
-      with the same mix of those on both sides
-    - `ratio`: `share_a` over `share_b`, drawn towards 1 by one document so as to be finite
-    - `strength`: the log-likelihood statistic G² of the difference; `q_value`
-    - `uptake_a`, `uptake_b`: the first period in which it had a fifth of its peak share there,
-      and had been in three documents; null if there is none
-    - `first`: `A` or `B`, if that corpus took it up earlier and used it more until the other did,
-      beyond chance; otherwise null
-    - `lead`: how long before the other, in the unit of `time`; null unless both took it up, and
-      did so after both corpora had begun, and after enough documents to have shown it sooner
-    """
+    """A row per term, those that differ first and the clearest of them first. Its columns are
+    those of comparison.csv, which the page and the workbook define."""
     periods: pl.DataFrame
     """The periods of either corpus, in order: `period`, `time`, `documents_a`, `documents_b`."""
     tables: tuple[TermTable, TermTable]

@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import polars as pl
 from xlsxwriter import Workbook
 
-from termtide.report.columns import define
+from termtide.analysis.tables import define
 
 MOST_ROWS = 1500
 LONGEST_TEXT = 16_000

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.timeline import Timeline
-from termtide.report.figures.marks import Spec, category, number
+from termtide.report.figures.marks import Spec, category, mark, number
 
 
 class TimeAxis(Timeline):
@@ -74,10 +74,16 @@ class TimeAxis(Timeline):
             self.time_of(end, after).alias("end_time"),
         ]
 
-    def bars(self) -> list[Spec]:
-        """Transforms that narrow each period's `span` to the `left` and `right` edges of a bar."""
+    def bars(self, encoding: Spec, **style: Any) -> Spec:
+        """A bar over the `span` of each period, from zero to the `y` of `encoding`."""
         inset = f"{0.08 if self.periods.height <= 150 else 0} * (datum.end_time - datum.start_time)"
-        return [
+        steps = [
             {"calculate": f"datum.start_time + {inset}", "as": "left"},
             {"calculate": f"datum.end_time - {inset}", "as": "right"},
         ]
+        edges = {"x": self.x("left"), "x2": {"field": "right"}, "y2": {"datum": 0}}
+        return mark("rect", edges | encoding, steps=steps, **style)
+
+    def stretch(self, y: Spec) -> Spec:
+        """The encoding of a rule over each row's `span`."""
+        return {"y": y, "x": self.x("start_time"), "x2": {"field": "end_time"}}

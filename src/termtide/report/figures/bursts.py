@@ -9,15 +9,15 @@ from termtide.report.figures.curves import table_frame
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
     ROW,
-    category,
     column,
     grid,
     mark,
     number,
     plot,
-    row_labels,
     series,
     term_heading,
+    term_rows,
+    tips,
 )
 from termtide.report.figures.theme import BLUE, FAINT, GRID, INK, MUTED, PALE_BLUE, RED
 from termtide.topics import Bursts
@@ -54,28 +54,21 @@ def strongest_bursts(result: Bursts) -> Figure | None:
         .with_row_index("row")
     )
     start, end = timeline.extent
-    tooltip = [
-        category("term", "Term"),
-        category("start", "Begin"),
-        category("peak", "Peak"),
-        category("end_label", "End"),
-        number("ratio", "Times its baseline", format=".3~r"),
-    ]
+    tooltip = tips(term="Term", start="Begin", peak="Peak", end_label="End")
+    tooltip.append(number("ratio", "Times its baseline", format=".3~r"))
     track = {"y": ROW, "x": timeline.x("first_time"), "x2": {"datum": end}}
-    span = {"y": ROW, "x": timeline.x("start_time"), "x2": {"field": "end_time"}}
+    span = timeline.stretch(ROW)
     gap = 18 + 6 * max(6, *rows["start"].str.len_chars(), *rows["end"].str.len_chars())
     figures = [
         *column("start", "Begin", ROW, dx=gap - 10),
         *column("end_label", "End", ROW, dx=2 * gap - 6),
         *column("strength_label", "Strength", ROW, dx=2 * gap + 54),
     ]
-    chart = plot(
-        mark("rule", track | {"x": {"datum": start}}, color=GRID, strokeWidth=3, aria=False),
-        mark("rule", track, color=PALE_BLUE, strokeWidth=3, aria=False),
-        mark("rule", span | {"tooltip": tooltip}, color=RED, strokeWidth=9, cursor="pointer"),
-        *row_labels("term", "Term", ROW, cursor="pointer"),
+    chart = term_rows(
+        mark("rule", track | {"x": {"datum": start}}, color=GRID, strokeWidth=3),
+        mark("rule", track, color=PALE_BLUE, strokeWidth=3),
+        mark("rule", span | {"tooltip": tooltip}, color=RED, strokeWidth=9),
         *(layer | {"transform": [{"filter": "!narrow"}]} for layer in figures),
-        height={"step": 20},
         width=420,
     )
     which = f"The strongest {rows.height} of" if rows.height < result.bursts.height else "All"
@@ -99,30 +92,19 @@ def macd_lines(result: Bursts) -> Figure | None:
     table = result.term_table.take(result.term_table.rows_of(keys))
     timeline, spans = TimeAxis(table.periods), result.settings.macd_spans
     lines = macd(prevalence(table), spans)
-    frame = table_frame(
-        table,
-        prevalence=lines.prevalence,
-        short=lines.short,
-        long=lines.long,
-        macd=lines.line,
-        signal=lines.signal,
-        histogram=lines.histogram,
-    ).with_columns(timeline.span("period", "period"))
+    names = ("prevalence", "short", "long", "line", "signal", "histogram")
+    frame = table_frame(table, **{name: getattr(lines, name) for name in names})
+    frame = frame.rename({"line": "macd"}).with_columns(timeline.span("period", "period"))
 
     def named_lines(title: str, names: dict[str, tuple[str, str]]) -> dict:
         colours = dict(names.values())
-        steps = [{"calculate": f"datum.{field}", "as": name} for field, (name, _) in names.items()]
-        encoding = {
-            "x": timeline.x(),
-            "y": number("value", title),
-            "color": series("line", colours, legend={"symbolType": "stroke", "orient": "bottom"}),
-        }
-        return mark(
-            "line",
-            encoding,
-            steps=[*steps, {"fold": list(colours), "as": ["line", "value"]}],
-            where="isValid(datum.value)",
-        )
+        steps: list[dict] = [
+            {"calculate": f"datum.{field}", "as": name} for field, (name, _) in names.items()
+        ]
+        steps.append({"fold": list(colours), "as": ["line", "value"]})
+        colour = series("line", colours, legend={"symbolType": "stroke", "orient": "bottom"})
+        encoding = {"x": timeline.x(), "y": number("value", title), "color": colour}
+        return mark("line", encoding, steps=steps, where="isValid(datum.value)")
 
     averages = {
         "prevalence": ("prevalence", INK),
@@ -130,25 +112,14 @@ def macd_lines(result: Bursts) -> Figure | None:
         "long": (f"average over {spans[1]}", BLUE),
     }
     title = "Change in prevalence (%)"
-    bars = {
-        "x": timeline.x("left"),
-        "x2": {"field": "right"},
-        "y": number("histogram", title),
-        "y2": {"datum": 0},
-    }
-    chart = grid(
-        [
-            plot(named_lines("Prevalence (%)", averages), term_heading(), height=150),
-            plot(
-                mark("rect", bars, steps=timeline.bars(), color=FAINT),
-                mark("rule", {"y": {"datum": 0}}, color=MUTED),
-                named_lines(title, {"macd": ("MACD", RED), "signal": ("signal", BLUE)}),
-                height=150,
-            ),
-        ],
-        1,
-        resolve={"scale": {"color": "independent"}},
+    above = plot(named_lines("Prevalence (%)", averages), term_heading(), height=150)
+    below = plot(
+        timeline.bars({"y": number("histogram", title)}, color=FAINT),
+        mark("rule", {"y": {"datum": 0}}, color=MUTED),
+        named_lines(title, {"macd": ("MACD", RED), "signal": ("signal", BLUE)}),
+        height=150,
     )
+    chart = grid([above, below], 1, resolve={"scale": {"color": "independent"}})
     caption = (
         "Above, the prevalence of a term with a strong burst (documents that hold it, per "
         "100 words of the period) and two exponential moving averages. Below, their difference "

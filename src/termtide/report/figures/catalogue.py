@@ -72,17 +72,13 @@ def leading_figure(findings: Findings, figures: dict[str, Figure]) -> str:
 def top_terms(table: TermTable, keys: pl.Series) -> Figure | None:
     if keys.is_empty():
         return None
-    title, caption = (
-        "The commonest terms",
-        "Of the selected terms, leaving out words of general prose.",
-    )
-    return term_panels(_some(table, keys), "top-terms", title, caption)
+    caption = "Of the selected terms, leaving out words of general prose."
+    return term_panels(_some(table, keys), "top-terms", "The commonest terms", caption)
 
 
 def evidence_figures(result: Lifecycles) -> Iterator[Figure | None]:
     yield diagnostics.evidence_for_k(result)
-    yield diagnostics.raw_trajectories(result)
-    yield diagnostics.normalised_trajectories(result)
+    yield from (diagnostics.trajectories(result, raw=raw) for raw in (True, False))
     if result.smoothing is not None:
         yield diagnostics.smoothing_search(result.smoothing)
     yield diagnostics.sample_fits(result)
@@ -125,13 +121,8 @@ def _outlook_figures(findings: Findings, result: Forecast) -> Iterator[Figure | 
         if keys.is_empty():
             keys = rows.sort("share", descending=True, maintain_order=True)["key"]
             caption = "No term is clearly likely to rise or fall, so these are the commonest."
-        yield forecast.forecast_panels(
-            result.terms,
-            _some(findings.table, keys),
-            "term-forecasts",
-            "Forecasts of terms",
-            caption,
-        )
+        past, title = _some(findings.table, keys), "Forecasts of terms"
+        yield forecast.forecast_panels(result.terms, past, "term-forecasts", title, caption)
 
 
 def _some(table: TermTable, keys: pl.Series) -> TermTable:

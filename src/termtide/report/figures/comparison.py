@@ -11,13 +11,13 @@ from termtide.report.figures.marks import (
     ROW,
     Spec,
     category,
-    grid,
+    dotted_line,
     mark,
     number,
-    panel,
+    panels,
     plot,
-    row_labels,
     series,
+    term_rows,
 )
 from termtide.report.figures.theme import BLUE, FAINT, GRID, RED
 from termtide.terms import TermTable
@@ -74,14 +74,8 @@ def _differences(result: Compared) -> Figure | None:
 
 
 def _uptake(result: Compared, timeline: TimeAxis) -> Figure | None:
-    rows = leading_terms(result, "first", ROWS).select(
-        "key",
-        "term",
-        "uptake_a",
-        "uptake_b",
-        A=timeline.time_of("uptake_a"),
-        B=timeline.time_of("uptake_b"),
-    )
+    times = {side: timeline.time_of(f"uptake_{side.lower()}") for side in "AB"}
+    rows = leading_terms(result, "first", ROWS).select("key", "term", "^uptake_.$", **times)
     if rows.is_empty():
         return None
     caption = (
@@ -94,18 +88,12 @@ def _uptake(result: Compared, timeline: TimeAxis) -> Figure | None:
 
 def _pairs(x: Spec) -> Spec:
     """A row for each term, with its values `A` and `B` joined by a line."""
-    steps: list[Spec] = [
-        {"fold": ["A", "B"], "as": ["corpus", "value"]},
-        {"filter": "isValid(datum.value)"},
-    ]
-    point = {"x": x, "y": ROW}
-    return plot(
-        mark("rule", {"y": ROW}, color=GRID, aria=False),
-        mark("line", point | {"detail": category("row")}, steps=steps, color=FAINT, aria=False),
-        mark("circle", point | {"color": _CORPUS}, steps=steps, size=70, opacity=1),
-        *row_labels("term", "Term", ROW),
-        height={"step": 19},
-        width=500,
+    point, steps = {"x": x, "y": ROW}, [{"fold": ["A", "B"], "as": ["corpus", "value"]}]
+    known: Spec = {"steps": steps, "where": "isValid(datum.value)"}
+    return term_rows(
+        mark("rule", {"y": ROW}, color=GRID),
+        mark("line", point | {"detail": category("row")}, color=FAINT, **known),
+        mark("circle", point | {"color": _CORPUS}, size=70, **known),
     )
 
 
@@ -120,7 +108,7 @@ def _curves(result: Compared, timeline: TimeAxis) -> Figure | None:
         for side, table in zip("AB", result.tables, strict=True)
     )
     layers = curve_layers(timeline, unit_of(result.tables[0]), small=True, color=_CORPUS)
-    chart = grid([panel(index, *layers, height=96) for index in range(terms.height)], 3)
+    chart = panels(terms.height, *layers)
     caption = f"Each panel has its own scale. {curve_caption(result.tables[0])}"
     return Figure("curves", "The same terms over time", caption, chart, {"curves": frame}, timeline)
 
@@ -128,11 +116,9 @@ def _curves(result: Compared, timeline: TimeAxis) -> Figure | None:
 def _documents(result: Compared, timeline: TimeAxis) -> Figure:
     frame = result.periods.select("period", "time", A="documents_a", B="documents_b")
     point = {"x": timeline.x(), "y": number("documents", "Documents"), "color": _CORPUS}
+    layers = dotted_line(point, timeline.tooltip, number("documents", "Documents", format=","))
     chart = plot(
-        mark("line", point, strokeWidth=1.5),
-        mark("circle", point, size=20, opacity=1, aria=False),
-        height=200,
-        transform=[{"fold": ["A", "B"], "as": ["corpus", "documents"]}],
+        *layers, height=200, transform=[{"fold": ["A", "B"], "as": ["corpus", "documents"]}]
     )
     title, caption = f"Documents per {timeline.unit}", "The documents used from each corpus."
     return Figure("documents", title, caption, chart, {"periods": frame}, timeline)

@@ -1,11 +1,12 @@
 """Figures of the corpus itself: its growth, its abstracts and the length of its texts."""
 
+import numpy as np
 import polars as pl
 
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.curves import TOTAL_SHARE, unit_of
+from termtide.report.figures.curves import TOTAL_SHARE, by_period, unit_of
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import Spec, mark, number, plot, series
+from termtide.report.figures.marks import Spec, dotted_line, number, plot, series
 from termtide.report.figures.theme import BLUE, PALE_BLUE, RED
 from termtide.terms import TermTable
 
@@ -18,39 +19,25 @@ def documents_by_period(periods: pl.DataFrame, name: str = "Documents") -> Figur
         *timeline.span("period", "period"),
     )
     tooltip = [timeline.tooltip, number("documents", name, format=",")]
-    bar = {
-        "x": timeline.x("left"),
-        "x2": {"field": "right"},
-        "y2": {"datum": 0},
-        "opacity": {"condition": {"test": "datum.partial", "value": 0.45}, "value": 1},
-    }
+    faded = {"condition": {"test": "datum.partial", "value": 0.45}, "value": 1}
     heights = {"documents": ("documents", BLUE)}
     if _has_some_abstracts(frame):
         heights = {"documents": ("no abstract", PALE_BLUE), "abstracts": ("abstract", BLUE)}
         tooltip.append(number("abstracts", "With an abstract", format=","))
     legend: Spec | None = {} if len(heights) > 1 else None
-    layers = [
-        mark(
-            "rect",
-            bar
-            | {
-                "y": number(field, name, axis={"format": ",d", "tickMinStep": 1}),
-                "color": series("kind", dict(heights.values()), legend=legend),
-                "tooltip": tooltip,
-            },
-            steps=[*timeline.bars(), {"calculate": f"'{kind}'", "as": "kind"}],
-        )
-        for field, (kind, _) in heights.items()
-    ]
+    colour = series("kind", dict(heights.values()), legend=legend)
+    axis = {"format": ",d", "tickMinStep": 1}
+    bar = {"color": colour, "opacity": faded, "tooltip": tooltip}
+    layers = [timeline.bars(bar | {"y": number(field, name, axis=axis)}) for field in heights]
+    for layer, (kind, _) in zip(layers, heights.values(), strict=True):
+        layer["transform"].append({"calculate": f"'{kind}'", "as": "kind"})
     caption = f"What each {timeline.unit}'s shares are out of."
     if (frame["documents"] == 0).any():
         caption += f" A {timeline.unit} without any counts as missing, not as zero."
     if frame["partial"].any():
         caption += " A faded bar is an unfinished period."
-    title = f"{name} per {timeline.unit}"
-    return Figure(
-        "documents", title, caption, plot(*layers, height=220), {"periods": frame}, timeline
-    )
+    title, chart = f"{name} per {timeline.unit}", plot(*layers, height=220)
+    return Figure("documents", title, caption, chart, {"periods": frame}, timeline)
 
 
 def period_totals(table: TermTable) -> Figure:
@@ -62,23 +49,12 @@ def abstract_coverage(periods: pl.DataFrame) -> Figure | None:
     if not _has_some_abstracts(periods):
         return None
     timeline = TimeAxis(periods)
-    frame = periods.select(
-        "period",
-        "time",
-        "documents",
-        "abstracts",
-        coverage=(pl.col("abstracts") / pl.col("documents")).fill_nan(None),
-    )
-    y = number(
-        "coverage", "Documents with an abstract", axis={"format": "%"}, scale={"domain": [0, 1]}
-    )
-    tooltip = [timeline.tooltip, number("coverage", "With an abstract", format=".0%")]
-    point = {"x": timeline.x(), "y": y}
-    chart = plot(
-        mark("line", point, strokeWidth=1.5),
-        mark("circle", point | {"tooltip": tooltip}, size=16, opacity=1, aria=False),
-        height=170,
-    )
+    coverage = (pl.col("abstracts") / pl.col("documents")).fill_nan(None)
+    frame = periods.select("period", "time", "documents", "abstracts", coverage=coverage)
+    title = "Documents with an abstract"
+    y = number("coverage", title, axis={"format": "%"}, scale={"domain": [0, 1]})
+    tooltip = timeline.tooltip, number("coverage", title, format=".0%")
+    chart = plot(*dotted_line({"x": timeline.x(), "y": y}, *tooltip), height=170)
     caption = (
         "An abstract holds many more terms than a title, so raw counts rise and fall with this "
         "line."
@@ -94,30 +70,18 @@ def text_length(table: TermTable) -> Figure | None:
     lengths = {"all documents": slice(None)}
     if table.stratum_documents[:, 0].any() and table.stratum_documents[:, 1:].any():
         lengths |= {"titles alone": slice(1), "longer texts": slice(1, None)}
-    frame = pl.concat(
-        table.periods.select(
-            "period",
-            "time",
-            texts=pl.lit(name),
-            words=(
-                pl.Series(table.stratum_tokens[:, strata].sum(axis=1))
-                / pl.Series(table.stratum_documents[:, strata].sum(axis=1))
-            ).fill_nan(None),
-        )
-        for name, strata in lengths.items()
+    words, documents = (
+        np.array([totals[:, strata].sum(axis=1) for strata in lengths.values()])
+        for totals in (table.stratum_tokens, table.stratum_documents)
     )
+    means = words / np.where(documents, documents, np.nan)
+    texts = pl.DataFrame({"texts": list(lengths)})
+    frame = by_period(texts, table.periods.select("period", "time"), words=means)
     colours = dict(zip(lengths, (BLUE, PALE_BLUE, RED), strict=False))
-    point = {
-        "x": timeline.x(),
-        "y": number("words", "Words per document"),
-        "color": series("texts", colours, legend={} if len(lengths) > 1 else None),
-    }
-    tooltip = [timeline.tooltip, number("words", "Words", format=",.1f")]
-    chart = plot(
-        mark("line", point, strokeWidth=1.5),
-        mark("circle", point | {"tooltip": tooltip}, size=12, opacity=1, aria=False),
-        height=170,
-    )
+    colour = series("texts", colours, legend={} if len(lengths) > 1 else None)
+    point = {"x": timeline.x(), "y": number("words", "Words per document"), "color": colour}
+    tooltip = timeline.tooltip, number("words", "Words", format=",.1f")
+    chart = plot(*dotted_line(point, *tooltip), height=170)
     caption = "The mean length of the texts that were counted."
     return Figure("text-length", "Length of texts", caption, chart, {"lengths": frame}, timeline)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import PERCENT, Spec, category, grid, mark, number, panel, plot
+from termtide.report.figures.marks import PERCENT, Spec, category, mark, number, panels, plot
 from termtide.report.figures.theme import SERIES
 from termtide.terms import TermTable
 from termtide.terms.smoothing import smooth_shares
@@ -95,16 +95,12 @@ def curve_layers(
     """The points and line of a `curve_frame`. A partial period's point is hollow."""
     x = timeline.x(small=small)
     size = float(np.clip(200 / timeline.periods.height**0.5, 10, 90).round()) / (2 if small else 1)
-    tooltip = [
-        category("term", "Term"),
-        timeline.tooltip,
-        unit.tooltip(),
-        number("documents", f"{unit.noun.capitalize()}s", format=","),
-    ]
+    counts = number("documents", f"{unit.noun.capitalize()}s", format=",")
+    tooltip = [category("term", "Term"), timeline.tooltip, unit.tooltip(), counts]
     points = {"x": x, "y": unit.y("value", small=small), "tooltip": tooltip, **encoding}
     line = {"x": x, "y": unit.y("smooth", small=small), **encoding}
     return [
-        mark("circle", points, where="!datum.partial", size=size, opacity=0.45, aria=False),
+        mark("circle", points, where="!datum.partial", size=size, opacity=0.45),
         mark("line", line, where="isValid(datum.smooth)", interpolate="monotone"),
         *unfinished_points(timeline, points, size + 14),
     ]
@@ -112,7 +108,7 @@ def curve_layers(
 
 def unfinished_points(timeline: TimeAxis, encoding: Spec, size: float) -> list[Spec]:
     """A layer of hollow points, if any period is partial."""
-    hollow = mark("point", encoding, where="datum.partial", size=size, strokeWidth=1.2, aria=False)
+    hollow = mark("point", encoding, where="datum.partial", size=size, strokeWidth=1.2)
     return [hollow] if timeline.periods["partial"].any() else []
 
 
@@ -128,11 +124,7 @@ def curve_caption(table: TermTable) -> str:
 def term_curves(table: TermTable, name: str = "terms") -> Figure:
     """The terms of a small table on one pair of axes."""
     timeline = TimeAxis(table.periods)
-    colour = category(
-        "term",
-        sort={"field": "panel", "op": "min"},
-        scale={"range": SERIES},
-    )
+    colour = category("term", sort={"field": "panel", "op": "min"}, scale={"range": SERIES})
     chart = plot(*curve_layers(timeline, unit_of(table), color=colour), height=300)
     tables = {"curves": curve_frame(table)}
     return Figure(name, "Terms over time", curve_caption(table), chart, tables, timeline)
@@ -142,6 +134,6 @@ def term_panels(table: TermTable, name: str, title: str, caption: str) -> Figure
     """The terms of a small table, each on its own scale."""
     timeline = TimeAxis(table.periods)
     layers = curve_layers(timeline, unit_of(table), small=True)
-    chart = grid([panel(index, *layers, height=84) for index in range(len(table))], 3)
+    chart = panels(len(table), *layers, height=84)
     caption = f"{caption} Each panel has its own scale. {curve_caption(table)}"
     return Figure(name, title, caption, chart, {"curves": curve_frame(table)}, timeline)

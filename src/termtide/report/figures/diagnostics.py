@@ -13,30 +13,25 @@ from termtide.report.figures.marks import (
     Spec,
     axis_title,
     category,
+    dotted_line,
     grid,
     mark,
     number,
-    panel,
+    panels,
     plot,
     series,
+    tips,
 )
 from termtide.report.figures.packing import UNPACK, evenly, pack_curves, sample_note
-from termtide.report.figures.theme import BLUE, BLUES, FAINT, MUTED, RED, SAND, SERIES
+from termtide.report.figures.theme import BLUES, FAINT, MUTED, RED, SAND, SERIES
 from termtide.wording import amount
 
 SAMPLE_FITS = 12
 
 
-def raw_trajectories(result: Lifecycles) -> Figure:
-    counts = result.table.occurrences.astype(np.float64)
-    return _trajectories(result, counts, "raw", "Occurrences")
-
-
-def normalised_trajectories(result: Lifecycles) -> Figure:
-    return _trajectories(result, result.values, "normalised", result.unit)
-
-
-def _trajectories(result: Lifecycles, values: Floats, kind: str, unit: str) -> Figure:
+def trajectories(result: Lifecycles, *, raw: bool) -> Figure:
+    kind, unit = ("raw", "Occurrences") if raw else ("normalised", result.unit)
+    values = result.table.occurrences.astype(np.float64) if raw else result.values
     timeline = TimeAxis(result.table.periods)
     packed = pack_curves(result.table, values)
     totals = result.table.terms["occurrences"].gather(packed["row"])
@@ -48,7 +43,7 @@ def _trajectories(result: Lifecycles, values: Floats, kind: str, unit: str) -> F
         example=pl.col("place") == pl.col("place").quantile(0.5, "lower").over("frequency_class")
     )
     # The tallest curves go behind: frequent terms in raw counts, rare ones once normalised.
-    curves = curves.sort("place", descending=kind == "raw").drop("row", "place")
+    curves = curves.sort("place", descending=raw).drop("row", "place")
     examples = curves.filter("example").sort(
         pl.col("frequency_class").cast(pl.Enum(FREQUENCY_CLASSES)), descending=True
     )
@@ -58,31 +53,17 @@ def _trajectories(result: Lifecycles, values: Floats, kind: str, unit: str) -> F
         "detail": category("key"),
     }
     classes = dict(zip(reversed(FREQUENCY_CLASSES), BLUES, strict=True))
-    layers = [
-        mark(
-            "line",
-            line
-            | {
-                "color": series("frequency_class", classes, "Frequency"),
-                "tooltip": category("term"),
-            },
-            steps=[{"filter": f"datum.frequency_class == '{name}'"}, UNPACK],
-            strokeWidth=0.6,
-            opacity=0.6,
-            aria=False,
-        )
-        for name in curves["frequency_class"].unique(maintain_order=True)
-    ]
-    named = category(
-        "term",
-        "One term of each class",
-        sort=None,
-        legend={"orient": "bottom"},
-        scale={"range": [RED, *SERIES[2:5]]},
-    )
-    layers.append(
-        mark("line", line | {"stroke": named}, table="examples", steps=[UNPACK], strokeWidth=1.6)
-    )
+    thin = line | {
+        "color": series("frequency_class", classes, "Frequency"),
+        "tooltip": category("term"),
+    }
+    layers = []
+    for name in curves["frequency_class"].unique(maintain_order=True):
+        steps = [{"filter": f"datum.frequency_class == '{name}'"}, UNPACK]
+        layers.append(mark("line", thin, steps=steps, strokeWidth=0.6, opacity=0.6, aria=False))
+    key: Spec = {"legend": {"orient": "bottom"}, "scale": {"range": [RED, *SERIES[2:5]]}}
+    named = line | {"stroke": category("term", "One term of each class", sort=None, **key)}
+    layers.append(mark("line", named, table="examples", steps=[UNPACK], strokeWidth=1.6))
     caption = (
         f"Every clustered term's {kind} frequency. The four classes hold equal numbers of terms, "
         f"by their total occurrences.{sample_note(curves, result.table)}"
@@ -94,30 +75,19 @@ def _trajectories(result: Lifecycles, values: Floats, kind: str, unit: str) -> F
 
 def smoothing_search(smoothing: Smoothing) -> Figure:
     best = smoothing.to_frame().sort("order", "penalty")
-    penalty = series(
-        "penalty",
-        dict(zip(best["penalty"].unique().sort(), SERIES, strict=False)),
-        "Order of the penalty",
-        legend={"columns": {"expr": "narrow ? 4 : 8"}},
-    )
+    colours = dict(zip(best["penalty"].unique().sort(), SERIES, strict=False))
+    legend = {"columns": {"expr": "narrow ? 4 : 8"}}
+    penalty = series("penalty", colours, "Order of the penalty", legend=legend)
     chosen = f"datum.order == {smoothing.order} && datum.penalty == {smoothing.penalty}"
     measures = {"log10_lambda": "log₁₀ λ", "df": "Degrees of freedom", "sse": "SSE", "gcv": "GCV"}
-    plots = []
+    x, plots = {"field": "order", "type": "ordinal", "title": "Order of the spline"}, []
     for field, title in measures.items():
-        place = {
-            "x": {"field": "order", "type": "ordinal", "title": "Order of the spline"},
-            "y": number(field, title, scale={"zero": False, "padding": 10}),
-        }
-        point = place | {"color": penalty, "tooltip": number(field, title, format=".5~r")}
-        plots.append(
-            plot(
-                mark("line", point, strokeWidth=1.2),
-                mark("circle", point, size=30, opacity=1),
-                mark("point", place, where=chosen, size=170, color=MUTED, strokeWidth=1.2),
-                height=130,
-                width=290,
-            )
+        place = {"x": x, "y": number(field, title, scale={"zero": False, "padding": 10})}
+        lines = dotted_line(
+            place | {"color": penalty}, number(field, title, format=".5~r"), size=30
         )
+        ring = mark("point", place, where=chosen, size=170, color=MUTED, strokeWidth=1.2)
+        plots.append(plot(*lines, ring, height=130, width=290))
     caption = (
         "The best λ of each order and penalty, with its effective degrees of freedom, sum of "
         "squared errors (SSE) and generalised cross-validation score (GCV). The ring marks the fit "
@@ -150,22 +120,11 @@ def _fits(
         curves, timeline.periods.select("period", "time"), value=values[rows], fitted=fitted[rows]
     )
     x = timeline.x(small=True)
-    layers = [
-        mark(
-            "circle",
-            {"x": x, "y": number("value", "Value", axis={"tickCount": 3})},
-            size=10,
-            opacity=0.5,
-            aria=False,
-        ),
-        mark(
-            "line",
-            {"x": x, "y": number("fitted", "Value")},
-            where="isValid(datum.fitted)",
-            color=RED,
-        ),
-    ]
-    chart = grid([panel(index, *layers, height=90) for index in range(len(rows))], 3)
+    value, fit = (
+        {"x": x, "y": number(y, "Value", axis={"tickCount": 3})} for y in ("value", "fitted")
+    )
+    line = mark("line", fit, where="isValid(datum.fitted)", color=RED)
+    chart = panels(len(rows), mark("circle", value, size=10, opacity=0.5), line)
     caption = (
         "Smooth curves over their points, from the largest root mean square residual to the "
         f"smallest. Each panel has its own scale. Values: {unit}."
@@ -183,19 +142,11 @@ def evidence_for_k(result: Lifecycles) -> Figure | None:
     else:
         y = number("explained", "Differences explained", axis={"format": "%"})
         point = {"x": x, "y": y, "tooltip": number("explained", "Explained", format=".1%")}
-        chart = plot(
-            mark("line", point, color=FAINT),
-            mark("circle", point, size=45, opacity=1, color=BLUE),
-            mark(
-                "circle",
-                point,
-                where=f"datum.k == {result.recommended}",
-                size=130,
-                opacity=1,
-                color=RED,
-            ),
-            height=200,
+        chosen = mark(
+            "circle", point, where=f"datum.k == {result.recommended}", size=130, color=RED
         )
+        layers = mark("line", point, color=FAINT), mark("circle", point, size=45), chosen
+        chart = plot(*layers, height=200)
         caption = (
             "How much of the differences between terms each number of clusters accounts for. "
             "Red marks the recommended number."
@@ -212,11 +163,7 @@ def _votes(x: Spec) -> tuple[Spec, str]:
         "y": number("count", "Votes of the criteria"),
         "color": series("place", dict(zip(places.values(), BLUES, strict=True)), "Ranked"),
         "order": {"field": "column", "type": "ordinal"},
-        "tooltip": [
-            category("k", "Clusters"),
-            category("place", "Ranked"),
-            number("count", "Votes"),
-        ],
+        "tooltip": tips(k="Clusters", place="Ranked", count="Votes"),
     }
     steps: list[Spec] = [
         {"fold": list(places), "as": ["column", "count"]},
@@ -226,5 +173,5 @@ def _votes(x: Spec) -> tuple[Spec, str]:
         "How often the quality criteria rank each number of clusters among their first four. "
         "The shaded ends of the range are set aside, as criteria tend to favour them."
     )
-    aside = mark("rect", {"x": x}, where="datum.set_aside", color=SAND, aria=False)
+    aside = mark("rect", {"x": x}, where="datum.set_aside", color=SAND)
     return plot(aside, mark("bar", bar, steps=steps, width={"band": 0.8}), height=220), caption

@@ -12,6 +12,7 @@ from termtide.report.figures.catalogue import figures_of
 from termtide.report.figures.figure import VEGA_LITE, Figure
 from termtide.report.figures.results import figures_of_result
 from termtide.results import Result
+from termtide.settings.keywords import takes
 
 if TYPE_CHECKING:
     import altair
@@ -20,13 +21,19 @@ Format = Literal["svg", "pdf", "png"]
 DOTS_PER_INCH = 300
 
 
+@takes()
 def plot(
     result: Result, figure: str | None = None, *, terms: str | Iterable[str] = ()
 ) -> "altair.LayerChart | altair.ConcatChart":
     """An Altair chart of any result, which a notebook shows and `.save("chart.svg")` writes.
 
-    `figure` names one of the result's figures, the first by default. `terms` draws the curves of
-    these terms instead, from a term table or a whole analysis.
+    Args:
+        result: An analysis, or any of its results.
+        figure: The name of one of the result's figures, the first by default.
+        terms: Draw the curves of these terms instead, from a term table or a whole analysis.
+
+    >>> tt.plot(tt.read_corpus("papers.csv"), "documents").description
+    'Documents per year'
     """
     import altair
 

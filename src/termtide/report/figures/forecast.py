@@ -13,13 +13,14 @@ from termtide.report.figures.marks import (
     Spec,
     category,
     column,
+    dotted_line,
     grid,
     mark,
     number,
-    panel,
+    panels,
     plot,
-    row_labels,
     series,
+    term_rows,
 )
 from termtide.report.figures.theme import BLUE, MUTED, RED, SERIES
 from termtide.terms import TermTable
@@ -43,15 +44,9 @@ def forecast_panels(
     observed = table_frame(history, share=history.adjusted_share).join(
         past, on="period", how="semi", maintain_order="left"
     )
-    forecasts = (
-        observed.select("panel", "key")
-        .unique(maintain_order=True)
-        .join(
-            rows.select("key", "term", "period", "time", "share", "low", "high", "p_rise"),
-            on="key",
-            maintain_order="left_right",
-        )
-    )
+    shown = rows.select("key", "term", "period", "time", "share", "low", "high", "p_rise")
+    keys = history.terms.select("key").with_row_index("panel")
+    forecasts = keys.join(shown, on="key", maintain_order="left_right")
     frame = pl.concat([observed, forecasts], how="diagonal")
 
     point = {"x": timeline.x(small=True), "y": DOCUMENT_SHARE.y("share", small=True)}
@@ -61,16 +56,12 @@ def forecast_panels(
     known, foreseen = "datum.partial === false && isValid(datum.share)", "isValid(datum.low)"
     single = ahead.height == 1
     layers = [
-        mark(
-            "bar" if single else "area", band, where=foreseen, color=RED, opacity=0.18, aria=False
-        ),
-        mark("line", point, where=known, strokeWidth=1.5),
-        mark("circle", point | {"tooltip": tooltip}, where=known, size=14, opacity=1, aria=False),
+        mark("bar" if single else "area", band, where=foreseen, color=RED, opacity=0.18),
+        *dotted_line(point, *tooltip, where=known),
         *unfinished_points(timeline, point | {"tooltip": tooltip}, 24),
-        mark("line", point, where=foreseen, color=RED, strokeDash=[3, 3], strokeWidth=1.5),
-        mark("circle", point | {"tooltip": tooltip + interval}, where=foreseen, color=RED, size=14),
+        *dotted_line(point, *tooltip, *interval, where=foreseen, color=RED, strokeDash=[3, 3]),
     ]
-    chart = grid([panel(index, *layers, height=96) for index in range(len(history))], 3)
+    chart = panels(len(history), *layers)
     caption += (
         " Blue is the past, and red the forecast with its 80% interval, both for the latest mix of "
         "documents. Each panel has its own scale."
@@ -85,31 +76,16 @@ def chances_of_rising(result: Forecast, rows: pl.DataFrame) -> Figure | None:
     surest = both_ways(rows, SUREST)
     if surest.is_empty():
         return None
-    frame = (
-        surest.select("key", "term", "period", "p_rise")
-        .sort("p_rise", descending=True, maintain_order=True)
-        .with_row_index("row")
-    )
-    frame = frame.with_columns(
-        label=pl.Series([percent(p) for p in frame["p_rise"]], dtype=pl.String)
-    )
-    bar = {
-        "y": ROW,
-        "x": number(
-            "p_rise",
-            "Chance of a rise",
-            scale={"domain": [0, 1]},
-            axis={"format": "%", "values": [0, 0.5, 1]},
-        ),
-        "x2": {"datum": 0.5},
-        "color": {"condition": {"test": "datum.p_rise > 0.5", "value": RED}, "value": BLUE},
-    }
-    chart = plot(
-        mark("bar", bar, height=11, cursor="pointer"),
-        mark("rule", {"x": {"datum": 0.5}}, color=MUTED, aria=False),
-        *row_labels("term", "Term", ROW, cursor="pointer"),
+    surest = surest.sort("p_rise", descending=True, maintain_order=True).with_row_index("row")
+    labels = pl.Series([percent(chance) for chance in surest["p_rise"]])
+    frame = surest.select("row", "key", "term", "period", "p_rise", label=labels)
+    axis = {"format": "%", "values": [0, 0.5, 1]}
+    x = number("p_rise", "Chance of a rise", scale={"domain": [0, 1]}, axis=axis)
+    colour = {"condition": {"test": "datum.p_rise > 0.5", "value": RED}, "value": BLUE}
+    chart = term_rows(
+        mark("bar", {"y": ROW, "x": x, "x2": {"datum": 0.5}, "color": colour}, height=11),
+        mark("rule", {"x": {"datum": 0.5}}, color=MUTED),
         *column("label", "Chance", ROW, dx=54),
-        height={"step": 18},
         width=440,
     )
     caption = (
@@ -134,14 +110,8 @@ def backtest_errors(result: Forecast) -> Figure | None:
         "color": series("model", colours, legend={"columns": {"expr": "narrow ? 2 : 3"}}),
     }
     tooltip = [category("model", "Method"), number("log_error", "Error", format=".3f")]
-    is_ours = f'datum.model == "{ours}"'
-    chart = plot(
-        mark("line", encoding, where=f"!({is_ours})", strokeWidth=1.3),
-        mark("circle", encoding | {"tooltip": tooltip}, size=30, opacity=1),
-        mark("line", encoding, where=is_ours, strokeWidth=3),
-        mark("circle", encoding | {"tooltip": tooltip}, where=is_ours, size=60, opacity=1),
-        height=240,
-    )
+    bold = dotted_line(encoding, *tooltip, where=f'datum.model == "{ours}"', size=60)
+    chart = plot(*dotted_line(encoding, *tooltip, size=30), *bold, height=240)
     caption = (
         "Each method was run from past periods of this corpus, knowing nothing later, and compared "
         "with what happened. Lower is better: an error of 0.4 means a typical miss by a factor of "
@@ -169,22 +139,12 @@ def forest_accuracy(result: Forecast) -> Figure | None:
     }
     plots = []
     for field, title in protocols.items():
-        encoding = {
-            "x": _periods_ahead("interval"),
-            "y": number(field, "Accuracy", axis={"format": "%"}, scale={"zero": False}),
-            "color": threshold,
-        }
-        tooltip = [number(field, "Accuracy", format=".1%"), number("size", "Examples", format=",")]
-        plots.append(
-            plot(
-                mark("rule", {"y": {"datum": 0.5}}, color=MUTED, strokeDash=[3, 3], aria=False),
-                mark("line", encoding, strokeWidth=1.5),
-                mark("circle", encoding | {"tooltip": tooltip}, size=30, opacity=1),
-                height=190,
-                width=190,
-                title=title,
-            )
-        )
+        y = number(field, "Accuracy", axis={"format": "%"}, scale={"zero": False})
+        encoding = {"x": _periods_ahead("interval"), "y": y, "color": threshold}
+        tooltip = number(field, "Accuracy", format=".1%"), number("size", "Examples", format=",")
+        chance = mark("rule", {"y": {"datum": 0.5}}, color=MUTED, strokeDash=[3, 3])
+        lines = dotted_line(encoding, *tooltip, size=30)
+        plots.append(plot(chance, *lines, height=190, width=190, title=title))
     caption = (
         "Accuracy of the random forest by interval and threshold, first over "
         f"{counted(result.settings.forest_folds, 'shuffled fold')} as in the paper. The dashed "

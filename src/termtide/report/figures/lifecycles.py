@@ -46,14 +46,9 @@ def _together(result: Lifecycles) -> Figure:
         f"{cluster} {shape}" for cluster, shape in result.clusters.select("cluster", "shape").rows()
     ]
     means = result.curves.with_columns(name=pl.Series(names).gather(result.curves["cluster"] - 1))
-    colour = series(
-        "name",
-        dict(zip(names, colours_in_time(result.k), strict=True)),
-        legend={
-            "symbolType": "stroke",
-            "columns": {"expr": f"narrow ? 3 : {ceil(result.k / ceil(result.k / 7))}"},
-        },
-    )
+    columns = {"expr": f"narrow ? 3 : {ceil(result.k / ceil(result.k / 7))}"}
+    colours = dict(zip(names, colours_in_time(result.k), strict=True))
+    colour = series("name", colours, legend={"symbolType": "stroke", "columns": columns})
     line = {"x": timeline.x(), "y": number("value", axis_title(result.unit, 50)), "color": colour}
     tooltip = [
         category("name", "Cluster"),
@@ -73,7 +68,7 @@ def _together(result: Lifecycles) -> Figure:
     means = means.join(peaks, on=["cluster", "period"], how="left", maintain_order="left")
     number_at_peak = line | {"text": category("cluster")}
     chart = plot(
-        mark("circle", points, size=10, opacity=0.3, clip=True, aria=False),
+        mark("circle", points, size=10, opacity=0.3, clip=True),
         mark("line", line | {"tooltip": tooltip}, strokeWidth=2.5, interpolate="monotone"),
         *side_labels(number_at_peak, "datum.label_side", dy=-9, fontWeight="bold"),
         height=TOGETHER_HEIGHT,
@@ -88,12 +83,8 @@ def _together(result: Lifecycles) -> Figure:
 
 def _singly(result: Lifecycles, means: pl.DataFrame, curves: pl.DataFrame) -> Figure:
     timeline = TimeAxis(result.table.periods)
-    panels = [
-        _cluster_panel(result, cluster, colour, timeline)
-        for cluster, colour in zip(
-            result.clusters.iter_rows(named=True), colours_in_time(result.k), strict=True
-        )
-    ]
+    pairs = zip(result.clusters.iter_rows(named=True), colours_in_time(result.k), strict=True)
+    plots = [_cluster_panel(result, cluster, colour, timeline) for cluster, colour in pairs]
     caption = (
         "Thin lines are the smooth curves of a cluster's terms, the thick line is their mean, and "
         "the points are that mean unsmoothed. Each panel has its own scale, which cuts off the "
@@ -105,7 +96,7 @@ def _singly(result: Lifecycles, means: pl.DataFrame, curves: pl.DataFrame) -> Fi
         "terms": curves,
     }
     name, title = f"clusters-{result.k}-singly", "The clusters one by one"
-    return Figure(name, title, caption, grid(panels, 2), tables, timeline)
+    return Figure(name, title, caption, grid(plots, 2), tables, timeline)
 
 
 def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: TimeAxis) -> Spec:
@@ -119,61 +110,43 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
         return {"x": timeline.x(small=True), "y": y}
 
     lookup = {"data": {"name": "terms"}, "key": "key", "fields": ["time", "value"]}
-    terms = mark(
-        "line",
-        at("value") | {"detail": category("key"), "tooltip": category("term")},
-        table="members",
-        steps=[own, {"lookup": "key", "from": lookup}, {"filter": "isValid(datum.time)"}, UNPACK],
-        color=colour,
-        strokeWidth=0.7,
-        opacity=round(min(0.4, 1.5 / cluster["size"] ** 0.5), 2),
-        clip=True,
-        aria=False,
-    )
-    names = result.members.filter(cluster=cluster["cluster"])["term"].head(12)
-    first = fitting(names, 330)
-    lines = {-24: (1, first), -10: (first + 1, first + fitting(names[first:], 330))}
-    typical = [
-        mark(
-            "text",
-            {"text": category("terms")},
-            table="members",
-            steps=[
-                own,
-                {"filter": f"inrange(datum.rank, [{start}, {end}])"},
-                {"aggregate": [{"op": "values", "as": "rows"}], "groupby": ["cluster"]},
-                {"calculate": "join(pluck(datum.rows, 'term'), ', ')", "as": "terms"},
-            ],
-            x=0,
-            y=y,
-            align="left",
-            color=MUTED,
-            fontSize=11,
-            limit=330,
-        )
-        for y, (start, end) in lines.items()
+    found: list[Spec] = [
+        own,
+        {"lookup": "key", "from": lookup},
+        {"filter": "isValid(datum.time)"},
+        UNPACK,
     ]
-    return plot(
-        terms,
+    thin: Spec = {"strokeWidth": 0.7, "opacity": round(min(0.4, 1.5 / cluster["size"] ** 0.5), 2)}
+    curves = at("value") | {"detail": category("key"), "tooltip": category("term")}
+    layers = [
         mark(
-            "circle",
-            at("observed"),
-            steps=[own],
-            color=INK,
-            size=9,
-            opacity=0.5,
+            "line",
+            curves,
+            table="members",
+            steps=found,
+            color=colour,
             clip=True,
             aria=False,
+            **thin,
         ),
-        mark(
-            "line", at("value"), steps=[own], color="white", strokeWidth=5, opacity=0.8, aria=False
-        ),
+        mark("circle", at("observed"), steps=[own], color=INK, size=9, opacity=0.5, clip=True),
+        mark("line", at("value"), steps=[own], color="white", strokeWidth=5, opacity=0.8),
         mark("line", at("value"), steps=[own], color=colour, strokeWidth=3),
-        *(line | {"description": "heading"} for line in typical),
-        height=160,
-        width=300,
-        title=f"Cluster {cluster['cluster']}: {cluster['shape']}, {size}",
-    )
+    ]
+    names = result.members.filter(cluster=cluster["cluster"])["term"].head(12)
+    first = fitting(names, 330)
+    style: Spec = {"x": 0, "align": "left", "color": MUTED, "fontSize": 11, "limit": 330}
+    for y, ranks in ((-24, [1, first]), (-10, [first + 1, first + fitting(names[first:], 330)])):
+        steps: list[Spec] = [
+            own,
+            {"filter": f"inrange(datum.rank, {ranks})"},
+            {"aggregate": [{"op": "values", "as": "rows"}], "groupby": ["cluster"]},
+            {"calculate": "join(pluck(datum.rows, 'term'), ', ')", "as": "terms"},
+        ]
+        line = mark("text", {"text": category("terms")}, table="members", steps=steps, y=y, **style)
+        layers.append(line | {"description": "heading"})
+    title = f"Cluster {cluster['cluster']}: {cluster['shape']}, {size}"
+    return plot(*layers, height=160, width=300, title=title)
 
 
 def _domain(curves: pl.DataFrame, *columns: str, headroom: float) -> list[float]:
@@ -195,31 +168,18 @@ def era_bands(result: Eras, timeline: TimeAxis | None = None) -> Figure | None:
         eras = eras.with_columns(timeline.span())
     labels = []
     for start, end, terms in eras.select("start", "end", "terms").rows():
-        dates, names = (
-            f"{timeline.dates_in_full(start, end)}: ",
-            (terms or "no term stands out").split("; "),
-        )
+        dates = f"{timeline.dates_in_full(start, end)}: "
+        names = (terms or "no term stands out").split("; ")
         labels.append(dates + ", ".join(names[: fitting(names, WIDTH - 6 * len(dates))]))
     eras = eras.with_columns(label=pl.Series(labels))
     y = {"field": "era", "type": "ordinal", "axis": None}
-    band = {
-        "y": y,
-        "x": timeline.x("start_time"),
-        "x2": {"field": "end_time"},
-        "color": category("era", scale={"range": colours_in_time(eras.height)}, legend=None),
-        "tooltip": category("terms"),
-    }
+    colour = category("era", scale={"range": colours_in_time(eras.height)}, legend=None)
+    band = timeline.stretch(y) | {"color": colour, "tooltip": category("terms")}
+    label = {"y": y, "text": category("label")}
     chart = plot(
-        mark("rule", {"y": y}, color=GRID, strokeWidth=10, yOffset=6, aria=False),
+        mark("rule", {"y": y}, color=GRID, strokeWidth=10, yOffset=6),
         mark("rule", band, strokeWidth=10, yOffset=6),
-        mark(
-            "text",
-            {"y": y, "text": category("label")},
-            x=0,
-            dy=-9,
-            align="left",
-            limit={"expr": "width"},
-        ),
+        mark("text", label, x=0, dy=-9, align="left", limit={"expr": "width"}),
         height={"step": 42},
     )
     caption = (

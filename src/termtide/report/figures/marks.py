@@ -45,12 +45,27 @@ def mark(
     **style: Any,
 ) -> Spec:
     """One layer, drawn from `table` after the transforms in `steps` and the filter `where`."""
-    layer: Spec = {"mark": {"type": kind, **style}, "encoding": encoding}
+    is_spoken = kind in ("text", "bar") or ("tooltip" in encoding and kind != "circle")
+    layer: Spec = {"mark": {"type": kind, "aria": is_spoken, **style}, "encoding": encoding}
     if table:
         layer["data"] = {"name": table}
     if transforms := [*steps, *([{"filter": where}] if where else [])]:
         layer["transform"] = transforms
     return layer
+
+
+def dotted_line(encoding: Spec, *tooltip: Spec, size: int = 16, **style: Any) -> list[Spec]:
+    """A line with a dot on each of its points, where the tooltip shows."""
+    dots = encoding | {"tooltip": list(tooltip)}
+    return [
+        mark("line", encoding, strokeWidth=max(1.5, size / 20), **style),
+        mark("circle", dots, size=size, **style),
+    ]
+
+
+def tips(**titles: str) -> list[Spec]:
+    """A tooltip of these fields, each under its title."""
+    return [category(field, title) for field, title in titles.items()]
 
 
 def plot(*layers: Spec, height: int | Spec = 260, width: int = WIDTH, **more: Any) -> Spec:
@@ -63,24 +78,19 @@ def grid(plots: Sequence[Spec], columns: int, **more: Any) -> Spec:
     return {"concat": list(plots), "columns": columns, "align": "all", **more}
 
 
-def panel(index: int, *layers: Spec, height: int = 110, width: int = 190) -> Spec:
-    """The plot of the rows whose `panel` is `index`, headed by their `term`."""
-    only = [{"filter": f"datum.panel == {index}"}]
-    return plot(*layers, term_heading(), height=height, width=width, transform=only)
+def panels(count: int, *layers: Spec, height: int = 96) -> Spec:
+    """A small plot of the rows of each `panel`, headed by their `term`."""
+    whole = plot(*layers, term_heading(), height=height, width=190)
+    return grid(
+        [whole | {"transform": [{"filter": f"datum.panel == {n}"}]} for n in range(count)], 3
+    )
 
 
 def term_heading() -> Spec:
     """The `term` of a plot's rows, above it."""
-    return mark(
-        "text",
-        {"text": category("term")},
-        steps=[{"aggregate": [], "groupby": ["term"]}],
-        x=0,
-        y=-14,
-        align="left",
-        fontWeight="bold",
-        limit=210,
-    )
+    once = [{"aggregate": [], "groupby": ["term"]}]
+    style: Spec = {"x": 0, "y": -14, "align": "left", "fontWeight": "bold", "limit": 210}
+    return mark("text", {"text": category("term")}, steps=once, **style)
 
 
 def column(field: str, heading: str, y: Spec, *, dx: int, **style: Any) -> list[Spec]:
@@ -91,6 +101,11 @@ def column(field: str, heading: str, y: Spec, *, dx: int, **style: Any) -> list[
         title | {"data": {"values": [{}]}},
         mark("text", {"y": y, "text": category(field)}, **place | style),
     ]
+
+
+def term_rows(*layers: Spec, width: int = 500) -> Spec:
+    """A plot with a `ROW` for each `term`."""
+    return plot(*layers, *row_labels("term", "Term", ROW), height={"step": 19}, width=width)
 
 
 def row_labels(field: str, heading: str, y: Spec, **style: Any) -> list[Spec]:

@@ -34,18 +34,12 @@ def _figures(result: object) -> Iterable[Figure | None]:
             figures = catalogue.figures_of(result)
             return [figures[catalogue.leading_figure(result, figures)], *figures.values()]
         case Corpus():
-            return corpus.documents_by_period(result.periods), corpus.abstract_coverage(
-                result.periods
-            )
+            periods = result.periods
+            return corpus.documents_by_period(periods), corpus.abstract_coverage(periods)
         case TermTable():
-            commonest = result.terms.filter("selected", ~pl.col("generic")).sort(
-                "documents", descending=True, maintain_order=True
-            )
-            return (
-                catalogue.top_terms(result, commonest["key"]),
-                corpus.period_totals(result),
-                corpus.text_length(result),
-            )
+            subjects = result.terms.filter("subject").sort(-pl.col("documents"), "key")
+            commonest = catalogue.top_terms(result, subjects["key"])
+            return commonest, corpus.period_totals(result), corpus.text_length(result)
         case Lifecycles():
             return *lifecycles.cluster_figures([result]), *catalogue.evidence_figures(result)
         case Smoothing():

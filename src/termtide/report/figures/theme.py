@@ -1,6 +1,6 @@
 """How all figures look. The colours stay distinct under the common kinds of colour blindness."""
 
-from typing import Any
+from termtide.files import read_data
 
 INK = "#1c2b33"
 MUTED = "#5b6b73"
@@ -10,7 +10,6 @@ BLUE = "#14688f"
 PALE_BLUE = "#a9cfe0"
 RED = "#cf4a1c"
 SAND = "#f6efdc"
-FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 
 SERIES = [BLUE, RED, "#009e73", "#e69f00", "#7b4fa3", "#56b4e9", "#cc79a7", "#3d3d3d"]
 """For series in no order: Okabe and Ito's hues, the darkest first."""
@@ -20,48 +19,7 @@ BLUES = ["#0b3c5d", "#2a7fad", "#7db8d6", "#c3dfec"]
 _TIDE = ["#12305a", "#5a3a9c", "#a8347f", "#db5340", "#ee8f1f", "#d9b81c"]
 """From dark to light, so that the order shows without the hues too."""
 
-CONFIG: dict[str, Any] = {
-    "font": FONT,
-    "background": "white",
-    "padding": 6,
-    "view": {"stroke": None},
-    "axis": {
-        "domainColor": FAINT,
-        "tickColor": FAINT,
-        "gridColor": GRID,
-        "labelColor": MUTED,
-        "labelFontSize": 11,
-        "labelOverlap": "parity",
-        "labelSeparation": 6,
-        "titleColor": MUTED,
-        "titleFontSize": 11,
-        "titleFontWeight": "normal",
-        "titlePadding": 8,
-    },
-    "axisX": {"grid": False, "labelSeparation": 12, "labelAngle": 0, "labelFlush": False},
-    "axisY": {"domain": False, "ticks": False, "labelPadding": 6, "tickCount": 4},
-    "legend": {
-        "orient": "top",
-        "direction": "horizontal",
-        "columns": {"expr": "narrow ? 2 : 4"},
-        "offset": 14,
-        "labelColor": INK,
-        "labelFontSize": 12,
-        "labelLimit": {"expr": "narrow ? 125 : 200"},
-        "titleColor": MUTED,
-        "titleFontSize": 11,
-        "titleFontWeight": "normal",
-        "symbolStrokeWidth": 2.5,
-        "symbolOpacity": 1,
-    },
-    "concat": {"spacing": 26},
-    "title": {"anchor": "start", "frame": "group", "color": INK, "fontSize": 12},
-    "text": {"color": INK, "fontSize": 12},
-    "line": {"color": BLUE, "strokeWidth": 2, "strokeCap": "round", "strokeJoin": "round"},
-    "bar": {"color": BLUE},
-    "circle": {"color": BLUE},
-    "point": {"color": BLUE},
-}
+CONFIG = read_data("report/figures/theme")
 
 
 def colours_in_time(count: int) -> list[str]:

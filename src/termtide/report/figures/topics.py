@@ -8,7 +8,16 @@ from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import curve_frame, unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.labels import NARROW_WIDTH, place_labels, side_labels
-from termtide.report.figures.marks import Spec, category, mark, number, plot, row_labels, series
+from termtide.report.figures.marks import (
+    Spec,
+    category,
+    mark,
+    number,
+    plot,
+    row_labels,
+    series,
+    tips,
+)
 from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED
 from termtide.topics import Bursts
 
@@ -33,16 +42,8 @@ def topic_timeline(result: Bursts) -> Figure | None:
     rows = topics.select(
         "topic", "label", "acronym", "start", "peak", "end", *timeline.span()
     ).with_row_index("panel")
-    curves = curve_frame(table).select(
-        "panel",
-        "term",
-        "period",
-        "time",
-        "documents",
-        "value",
-        "smooth",
-        height=(pl.col("smooth") / pl.col("smooth").max().over("panel")).fill_nan(0),
-    )
+    height = (pl.col("smooth") / pl.col("smooth").max().over("panel")).fill_nan(0)
+    curves = curve_frame(table).drop("key", "partial").with_columns(height=height)
     scale = {"domain": [rows.height - 0.8, -1], "nice": False}
 
     def y(field: str) -> Spec:
@@ -53,20 +54,14 @@ def topic_timeline(result: Bursts) -> Figure | None:
         {"filter": "isValid(datum.height)"},
         {"calculate": "datum.panel - 0.92 * datum.height", "as": "top"},
     ]
-    outline: Spec = {"table": "curves", "steps": steps, "interpolate": "monotone", "aria": False}
-    span = {
-        "x": timeline.x("start_time"),
-        "x2": {"field": "end_time"},
-        "y": y("panel"),
-        "tooltip": [
-            category(name, name.capitalize()) for name in ("label", "start", "peak", "end")
-        ],
-    }
+    outline: Spec = {"table": "curves", "steps": steps, "interpolate": "monotone"}
+    tooltip = tips(label="Topic", start="Start", peak="Peak", end="End")
+    span = timeline.stretch(y("panel")) | {"tooltip": tooltip}
     chart = plot(
         mark("area", ridge | {"y2": {"field": "panel"}}, color=PALE_BLUE, opacity=0.75, **outline),
         mark("line", ridge, strokeWidth=1, **outline),
-        mark("rule", span, color=RED, strokeWidth=3, cursor="pointer"),
-        *row_labels("label", "Topic", y("panel"), dy=-5, cursor="pointer"),
+        mark("rule", span, color=RED, strokeWidth=3),
+        *row_labels("label", "Topic", y("panel"), dy=-5),
         height=max(21 * rows.height, 70),
         width=500,
     )
@@ -130,21 +125,15 @@ def size_against_growth(result: Bursts) -> Figure | None:
             },
         ),
     }
-    point = position | {
-        "color": series("state", {"still bursting": RED, "not bursting": BLUE}),
-        "tooltip": [
-            category("label", "Topic"),
-            unit.tooltip("size"),
-            number("growth", "Growth", format=".2f"),
-        ],
-    }
+    tooltip = [*tips(label="Topic"), unit.tooltip("size"), number("growth", "Growth", format=".2f")]
+    colour = series("state", {"still bursting": RED, "not bursting": BLUE})
+    point = position | {"color": colour, "tooltip": tooltip}
     narrow, usual, wide = LABEL_WIDTHS
     side = f"datum['side_' + (width < {usual} ? {narrow} : width < {wide} ? {usual} : {wide})]"
     chart = plot(
-        mark("rule", {"y": {"datum": 1}}, color=GRID, strokeWidth=2, aria=False)
-        | {"data": {"values": [{}]}},
-        mark("circle", point, size=60, opacity=0.85, cursor="pointer"),
-        *side_labels(position | {"text": category("label")}, side, fontSize=11, cursor="pointer"),
+        mark("rule", {"y": {"datum": 1}}, color=GRID, strokeWidth=2) | {"data": {"values": [{}]}},
+        mark("circle", point, size=60, opacity=0.85),
+        *side_labels(position | {"text": category("label")}, side, fontSize=11),
         height=SCATTER_HEIGHT,
     )
     caption = (

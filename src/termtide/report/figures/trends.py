@@ -6,7 +6,7 @@ import polars as pl
 from termtide.analysis.trends import Trends
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import ROW, category, mark, number, plot, row_labels
+from termtide.report.figures.marks import ROW, category, mark, number, term_rows, tips
 from termtide.report.figures.packing import evenly
 from termtide.report.figures.theme import GRID, PALE_BLUE
 
@@ -19,41 +19,21 @@ def trend_topics(trends: Trends, timeline: TimeAxis, counts: str) -> Figure | No
     terms = trends.trend_topics
     per_period = max(1, MOST_ROWS // terms["median"].n_unique())
     terms = terms.filter(pl.col("rank") <= per_period)
-    rows = (
-        terms[evenly(np.arange(terms.height), MOST_ROWS)]
-        .with_columns(
-            *timeline.span("first_quartile", "third_quartile"), time=timeline.time_of("median")
-        )
-        .with_row_index("row")
-    )
+    rows = terms[evenly(np.arange(terms.height), MOST_ROWS)].with_row_index("row")
+    quartiles = timeline.span("first_quartile", "third_quartile")
+    rows = rows.with_columns(*quartiles, time=timeline.time_of("median"))
     largest = 10 ** int(np.log10(rows["documents"].to_numpy().max()))
-    tooltip = [
-        category("term", "Term"),
-        number("documents", counts, format=","),
-        category("first_quartile", "A quarter by"),
-        category("median", "Half by"),
-        category("third_quartile", "Three quarters by"),
-    ]
-    size = number(
-        "documents",
-        counts,
-        scale={"type": "sqrt", "range": [12, 200], "zero": True},
-        legend={
-            "format": ",d",
-            "values": [largest // 10 or 1, largest],
-            "titleOrient": "left",
-            "symbolStrokeWidth": 0,
-        },
+    tooltip = [category("term", "Term"), number("documents", counts, format=",")]
+    tooltip += tips(
+        first_quartile="A quarter by", median="Half by", third_quartile="Three quarters by"
     )
-    span = {"y": ROW, "x": timeline.x("start_time"), "x2": {"field": "end_time"}}
-    median = {"y": ROW, "x": timeline.x(), "size": size, "tooltip": tooltip}
-    chart = plot(
-        mark("rule", {"y": ROW}, color=GRID, aria=False),
-        mark("rule", span, color=PALE_BLUE, strokeWidth=4, aria=False),
-        mark("circle", median, opacity=1, cursor="pointer"),
-        *row_labels("term", "Term", ROW, cursor="pointer"),
-        height={"step": 18},
-        width=520,
+    legend = {"format": ",d", "values": [largest // 10 or 1, largest], "titleOrient": "left"}
+    scale = {"type": "sqrt", "range": [12, 200], "zero": True}
+    size = number("documents", counts, scale=scale, legend=legend | {"symbolStrokeWidth": 0})
+    chart = term_rows(
+        mark("rule", {"y": ROW}, color=GRID),
+        mark("rule", timeline.stretch(ROW), color=PALE_BLUE, strokeWidth=4),
+        mark("circle", {"y": ROW, "x": timeline.x(), "size": size, "tooltip": tooltip}),
     )
     caption = (
         f"Terms that belong to a particular time. The dot is the {timeline.unit} of a term's "
@@ -72,13 +52,6 @@ def commonest_terms(trends: Trends, counts: str) -> Figure | None:
         .with_row_index("row")
     )
     x = number("documents", counts, axis={"format": ",d", "tickMinStep": 1, "tickCount": 5})
-    chart = plot(
-        mark(
-            "bar", {"x": x, "y": ROW, "tooltip": number("documents")}, height=11, cursor="pointer"
-        ),
-        *row_labels("term", "Term", ROW, cursor="pointer"),
-        height={"step": 18},
-        width=520,
-    )
+    chart = term_rows(mark("bar", {"x": x, "y": ROW, "tooltip": number("documents")}, height=11))
     caption = "Of the selected terms, leaving out words of general prose."
     return Figure("commonest", "The commonest terms", caption, chart, {"terms": rows})

@@ -13,18 +13,17 @@ import polars as pl
 from termtide import wording
 from termtide.analysis import highlights
 from termtide.analysis.findings import Findings
-from termtide.analysis.subjects import LISTED_BURSTS, candidate_partitions
+from termtide.analysis.subjects import LISTED_BURSTS, LISTED_TOPICS, candidate_partitions
+from termtide.analysis.tables import TABLES, define
 from termtide.analysis.timeline import Timeline
 from termtide.corpus.summary import RULES
 from termtide.forecast.result import METRICS, MODELS
-from termtide.report.columns import TABLES, define
 from termtide.report.figures.catalogue import figures_of, leading_figure
 from termtide.report.figures.comparison import Compared, comparison_figures, leading_terms
 from termtide.report.figures.curves import unit_of
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.theme import colours_in_time
 from termtide.report.page import assets
-from termtide.report.page.cards import topic_cards
 from termtide.report.page.payload import pack
 from termtide.report.page.search import first_terms, search_figures, searchable
 from termtide.report.page.subjects import subject_tables
@@ -40,15 +39,16 @@ def render_page(findings: Findings) -> str:
     figures = figures_of(findings)
     terms = searchable(findings, figures.values())
     figures |= search_figures(terms)
+    unit = unit_of(findings.table)
     context = {
         "findings": findings,
         "timeline": Timeline(findings.table.periods),
-        "noun": unit_of(findings.table).noun,
+        "noun": unit.noun,
+        "unit": unit,
         "limits": highlights.limits_of(findings),
         "leading": leading_figure(findings, figures),
         "definitions": {"terms": findings.table.take([]).to_frame(), **findings.tables},
         "partitions": partitions,
-        "topics": topic_cards(findings.bursts, findings.forecast) if findings.bursts else [],
         "first_terms": first_terms(findings),
     }
     while True:
@@ -120,5 +120,6 @@ def _environment() -> jinja2.Environment:
         "MODELS": MODELS,
         "METRICS": METRICS,
         "LISTED_BURSTS": LISTED_BURSTS,
+        "LISTED_TOPICS": LISTED_TOPICS,
     }
     return environment

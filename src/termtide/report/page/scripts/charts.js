@@ -44,6 +44,9 @@ async function drawNow(element, figure) {
     if (Math.abs(fitted - view.signal(width)) > 1) await view.signal(width, fitted).resize().runAsync();
   }
   view.addEventListener("click", (_, item) => openDatum(item?.datum));
+  view.addEventListener("pointerover", (_, item) => {
+    element.style.cursor = ["burst", "topic", "era", "key"].some((name) => item?.datum?.[name]) ? "pointer" : "";
+  });
 
   const drawing = drawings.get(element);
   drawing.finalize?.();

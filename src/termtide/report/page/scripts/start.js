@@ -44,6 +44,7 @@ async function start() {
   markCurrentSection();
   drawLazily();
   if (byId("search")) {
+    startCards();
     startPanel();
     startSearch();
   }

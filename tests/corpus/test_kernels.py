@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,11 +17,9 @@ SENTENCES = st.lists(st.lists(st.sampled_from(WORDS), max_size=10), min_size=1, 
 
 
 def spans_of(texts):
-    frame = pl.DataFrame(
-        {"title": None, "abstract": texts}, {"title": pl.String, "abstract": pl.String}
-    )
-    spans = find_spans(frame)
-    return spans.with_columns(text=pieces(frame["abstract"], spans))
+    texts = pl.Series(texts, dtype=pl.String)
+    spans = find_spans(texts)
+    return spans.with_columns(text=pieces(texts, spans))
 
 
 def plain_spans(sentences):
@@ -87,11 +84,9 @@ TOKENS = [
 @given(st.lists(st.lists(st.sampled_from(TOKENS), max_size=12), min_size=1, max_size=5))
 def test_evidence_of_language_matches_the_twin(texts):
     data, offsets = as_bytes(pl.Series([" ".join(tokens) for tokens in texts]))
-    keys, holders, scripts = language._tables()
-    scores, letters, words = (np.zeros((len(texts), n), np.int32) for n in (len(LANGUAGES), 16, 2))
     starts, ends, in_names = offsets[:-1].copy(), offsets[1:].copy(), language.bits(["es"])
-    _kernels.count_evidence(
-        data, starts, ends, keys, holders, in_names, scripts, scores, letters, words
+    scores, letters, words = _kernels.count_evidence(
+        data, starts, ends, *language._tables(), in_names, len(LANGUAGES)
     )
     for row, tokens in enumerate(texts):
         firsts = {}

@@ -40,9 +40,7 @@ def find_spans(data: NDArray[np.uint8], offsets: NDArray[np.int64], out: NDArray
     It holds the text's row, the span's start, end, words, kind and hash, and the hash of the word
     that a glued span touches. Numbers and URLs add nothing to a span's hash or its words.
     """
-    longest = 0
-    for row in range(len(offsets) - 1):
-        longest = max(longest, offsets[row + 1] - offsets[row])
+    longest = np.append(np.diff(offsets), 0).max()
     hashes = np.empty(longest // 2 + 1, np.uint64)
     starts = np.empty(longest // 2 + 1, np.int64)
     found = 0
@@ -119,22 +117,23 @@ def count_evidence(
     ends: NDArray[np.int64],
     keys: NDArray[np.uint64],
     holders: NDArray[np.int64],
-    in_names: int,
     scripts: NDArray[np.uint8],
-    scores: NDArray[np.int32],
-    letters: NDArray[np.int32],
-    words: NDArray[np.int32],
-) -> None:
-    """Gather the evidence of language in each range of bytes.
+    in_names: int,
+    languages: int,
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+    """The `scores`, `letters` and `words` of each range of bytes.
 
     `keys` is an open-addressed table of function words, and `holders` the bits of their languages.
     Each distinct one adds 2 to the `scores` of these, or 1 to those `in_names` if it stands
     before a capitalised word, as in "Sima de los Huesos". `letters` are counted by script,
     which `scripts` gives by code point. `words` counts all words, and accented lower-case ones.
     """
+    scores = np.zeros((len(starts), languages), np.int32)
+    words = np.zeros((len(starts), 2), np.int32)
+    letters = np.zeros((len(starts), scripts.max() + 1), np.int32)
     seen = np.full(len(keys), -1, np.int64)
     for row in range(len(starts)):
-        at, last = starts[row], ends[row]
+        first, at, last = starts[row], starts[row], ends[row]
         while at < last:
             start, value, accented, plain = at, HASH_START, False, 0
             while at < last:
@@ -169,13 +168,12 @@ def count_evidence(
             while keys[slot] != 0 and keys[slot] != value:
                 slot = (slot + 1) & (len(keys) - 1)
             # A lone capital is an initial, and a word at a hyphen is part of a compound.
-            joined = (at < last and data[at] == 45) or (
-                start > starts[row] and data[start - 1] == 45
-            )
+            joined = (at < last and data[at] == 45) or (start > first and data[start - 1] == 45)
             initial = at - start == 1 and not lower and at < last and data[at] == 46
             if keys[slot] == value and seen[slot] != row and not (joined or initial):
                 seen[slot] = row
                 name = at + 2 < last and _CLASS[data[at + 1]] == _UPPER and data[at + 2] > 96
-                for language in range(scores.shape[1]):
+                for language in range(languages):
                     if holders[slot] >> language & 1:
                         scores[row, language] += 1 if name and in_names >> language & 1 else 2
+    return scores, letters, words

@@ -43,9 +43,9 @@ def strip_headings(texts: pl.Series) -> pl.Series:
 
 
 def _strip_headings(texts: pl.Series) -> pl.Series:
-    texts = rewrite(texts, texts.str.contains(_LABELLED), lambda s: substitute(s, _ANY_CAPITALS))
+    texts = rewrite(texts, texts.str.contains(_LABELLED), substitute, _ANY_CAPITALS)
     texts = substitute(texts, _HEADINGS)
-    texts = rewrite(texts, texts.str.contains(_UNPUNCTUATED), lambda s: substitute(s, _NO_COLON))
+    texts = rewrite(texts, texts.str.contains(_UNPUNCTUATED), substitute, _NO_COLON)
     return texts.replace("", None)
 
 

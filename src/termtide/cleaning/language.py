@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from termtide.cleaning import _kernels
 from termtide.cleaning.function_words import LANGUAGES, function_words
-from termtide.cleaning.rewriting import as_bytes, pieces
+from termtide.cleaning.rewriting import as_bytes
 from termtide.cleaning.word_lists import word_list
 from termtide.settings import CorpusSettings
 
@@ -84,12 +84,8 @@ def evidence_in(texts: pl.Series) -> Evidence:
 
 
 def _evidence(data: NDArray[np.uint8], starts: NDArray[Any], ends: NDArray[Any]) -> Evidence:
-    keys, holders, scripts = _tables()
-    scores, letters, words = (
-        np.zeros((len(starts), width), np.int32) for width in (len(LANGUAGES), len(_SCRIPTS) + 2, 2)
-    )
-    _kernels.count_evidence(
-        data, starts.copy(), ends.copy(), keys, holders, _IN_NAMES, scripts, scores, letters, words
+    scores, letters, words = _kernels.count_evidence(
+        data, starts.copy(), ends.copy(), *_tables(), _IN_NAMES, len(LANGUAGES)
     )
     # In quarters of a function word. An accented word is worth three to any language but English,
     # and names no language unless that language's own words are there too.
@@ -113,9 +109,7 @@ def _evidence(data: NDArray[np.uint8], starts: NDArray[Any], ends: NDArray[Any])
         if codes == ["ja"]:
             count = np.where(count > 1, count + letters[:, 2], 0)
         # Greek letters in a formula and a quoted Chinese word make no text foreign.
-        written = (count * worth > latin) | (
-            (count >= 6) & (worth > 1) & (count * worth * 3 > latin)
-        )
+        written = count * worth * np.where((count >= 6) & (worth > 1), 3, 1) > latin
         own = bits(codes)
         possible = np.where(written, np.where(likeliest & own, likeliest & own, own), possible)
         likeliest = np.where(written, possible, likeliest)
@@ -137,14 +131,12 @@ def gather_evidence(texts: pl.DataFrame, read_abstract: bool) -> pl.DataFrame:
     tail = _evidence(data, np.where(is_long, ends - _TAIL_BYTES, ends), ends)
     by_head = (head.possible != _ALL) & (read_abstract | (title.possible == _ALL))
     body, likeliest = np.where(said > 0, said, [title.possible, title.likeliest])
-    return pl.DataFrame(
-        {
-            "title_languages": title.possible,
-            "body": np.where(by_head, head.possible, body),
-            "tail": tail.possible,
-            "likeliest": np.where(by_head, head.likeliest, likeliest | head.likeliest),
-            "clear": np.where(by_head, head.clear, title.clear | (said > 0)),
-        }
+    return pl.select(
+        title_languages=title.possible,
+        body=np.where(by_head, head.possible, body),
+        tail=tail.possible,
+        likeliest=np.where(by_head, head.likeliest, likeliest | head.likeliest),
+        clear=np.where(by_head, head.clear, title.clear | (said > 0)),
     )
 
 
@@ -191,13 +183,11 @@ def choose_languages(facts: pl.DataFrame, settings: CorpusSettings) -> Languages
     body_kept = is_kept[language]
     differs = (tail != _ALL) & (tail >> language & 1 == 0)
     tail_kept = differs & is_kept[_commonest(tail, order)]
-    records = pl.DataFrame(
-        {
-            "language": pl.Series(CODES, dtype=pl.Enum(CODES)).gather(language),
-            "foreign": ~body_kept & ~tail_kept,
-            "foreign_title": facts["title_languages"].to_numpy() & kept == 0,
-            "mixed": differs & (body_kept != tail_kept),
-        }
+    records = pl.select(
+        language=pl.Series(CODES, dtype=pl.Enum(CODES)).gather(language),
+        foreign=~body_kept & ~tail_kept,
+        foreign_title=facts["title_languages"].to_numpy() & kept == 0,
+        mixed=differs & (body_kept != tail_kept),
     )
     known = tuple(code for code in languages if code != UNKNOWN)
     return Languages(known or ("en",), kept, records)
@@ -232,13 +222,9 @@ def _assign(
     order = [CODES.index(code) for code in sorted(CODES, key=lambda code: -votes[code])]
     language = _commonest(body, order)
     for hint in ("venue", "declared"):
-        if facts[hint].is_null().all():
-            continue
-        hinted = _hinted(facts[hint], language, sure & counted, counted)
-        follows = (
-            ~sure & (hinted >= 0) & ((likeliest == 0) | (likeliest >> hinted.clip(0) & 1 == 1))
-        )
-        language = np.where(follows, hinted, language)
+        hinted = _hinted(facts.select(hint=hint, language=language, sure=sure, counted=counted))
+        agrees = (likeliest == 0) | (likeliest >> hinted.clip(0) & 1 == 1)
+        language = np.where(~sure & (hinted >= 0) & agrees, hinted, language)
     return language, order
 
 
@@ -248,33 +234,14 @@ def _commonest(possible: NDArray[np.int64], order: list[int]) -> NDArray[np.int8
     return np.array(order, np.int8)[firsts][np.searchsorted(sets, possible)]
 
 
-def _hinted(
-    hints: pl.Series,
-    language: NDArray[np.int8],
-    sure: NDArray[np.bool_],
-    counted: NDArray[np.bool_],
-) -> NDArray[np.int8]:
+def _hinted(records: pl.DataFrame) -> NDArray[np.int8]:
     """The language of nearly all the records with the same hint whose text shows one, or -1.
 
     A declared language is not taken at its word: databases give it for translated titles too.
     """
-    frame = pl.DataFrame({"hint": hints, "language": language, "sure": sure})
-    shown = pl.col("sure").sum().over("hint")
-    usual = (
-        frame.filter(counted)
-        .group_by("hint", "language")
-        .agg(pl.col("sure").sum(), records=pl.len())
-        .filter(
-            pl.col("sure") >= 5,
-            pl.col("sure") >= 0.8 * shown,
-            3 * shown >= pl.col("records").sum().over("hint"),
-        )
+    sure, shown = pl.col("sure"), pl.col("sure").sum().over("hint")
+    counts = records.drop_nulls("hint").filter("counted").group_by("hint", "language")
+    usual = counts.agg(sure.sum(), pl.len()).filter(
+        sure >= 5, sure >= 0.8 * shown, 3 * shown >= pl.col("len").sum().over("hint")
     )
-    found = frame.select("hint").join(usual, on="hint", how="left", maintain_order="left")
-    return found["language"].fill_null(-1).to_numpy()
-
-
-def foreign_sentences(texts: pl.Series, sentences: pl.DataFrame, kept: int) -> pl.DataFrame:
-    """Those of `sentences` (`row`, `start`, `end`) that lean to a language that is not kept."""
-    likeliest = evidence_in(pieces(texts, sentences)).likeliest
-    return sentences.filter((likeliest != 0) & (likeliest & kept == 0))
+    return records["hint"].replace_strict(usual["hint"], usual["language"], default=-1).to_numpy()

@@ -23,11 +23,11 @@ def holds_any(texts: pl.Series, literals: Sequence[str]) -> pl.Series:
 
 
 def rewrite(
-    texts: pl.Series, where: pl.Series, change: Callable[[pl.Series], pl.Series]
+    texts: pl.Series, where: pl.Series, change: Callable[..., pl.Series], *arguments: Any
 ) -> pl.Series:
     """`texts`, with `change` applied only where a cheap test says that it may matter."""
     rows = where.arg_true()
-    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
+    return texts.clone().scatter(rows, change(texts[rows], *arguments)) if len(rows) else texts
 
 
 def substitute(texts: pl.Series, rules: Sequence[tuple[str, str]]) -> pl.Series:
@@ -47,10 +47,8 @@ def as_bytes(texts: pl.Series) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     array: Any = texts.fill_null("").rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
     _, offsets, data = array.buffers()
     bounds = np.frombuffer(memoryview(offsets).toreadonly(), np.int64)
-    return (
-        np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8),
-        bounds[array.offset : array.offset + len(texts) + 1],
-    )
+    bounds = bounds[array.offset : array.offset + len(texts) + 1]
+    return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds
 
 
 def pieces(texts: pl.Series, spans: pl.DataFrame) -> pl.Series:

@@ -1,16 +1,13 @@
 """The word lists and patterns in `words/`."""
 
 import re
-import tomllib
-from functools import cache
-from pathlib import Path
 from typing import Any
 
+from termtide.files import read_data
 
-@cache
+
 def word_list(name: str) -> dict[str, Any]:
-    """The content of one file."""
-    return tomllib.loads((Path(__file__).parent / "words" / f"{name}.toml").read_text("utf-8"))
+    return read_data(f"cleaning/words/{name}")
 
 
 def pattern(name: str, value: str | list[str]) -> str:

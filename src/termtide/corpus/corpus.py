@@ -1,9 +1,8 @@
 """The corpus: every record found, and the cleaned text of those that are used."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -16,7 +15,6 @@ from termtide.corpus.summary import Summary
 from termtide.errors import InputError
 from termtide.results import Result
 from termtide.settings import CorpusSettings, takes
-from termtide.store import stage
 from termtide.workers import Kept, Workers, detached, find_workers
 
 
@@ -33,10 +31,7 @@ def read_corpus(*inputs: Any, settings: CorpusSettings) -> "Corpus":
     workers = find_workers(settings.threads, settings.scheduler)
     found = Inputs.find(inputs, workers)
     loaded = load(found, named_columns(settings), workers)
-    return Corpus(found, loaded, _screen(loaded, settings), settings)
-
-
-_screen = stage("Cleaning records")(screen)
+    return Corpus(found, loaded, screen(loaded, settings), settings)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +71,9 @@ class Corpus(Result):
     @property
     def settings(self) -> CorpusSettings:
         """If today's date showed a period to be unfinished, `partial_from` holds that period."""
-        return self._asked.settled(partial_from=self._screened.settings.partial_from)
+        return self._asked.settled(
+            partial_from=self._screened.partial_from or self._asked.partial_from
+        )
 
     @property
     def workers(self) -> Workers:
@@ -93,13 +90,10 @@ class Corpus(Result):
         given = self._inputs.given
         return given if all(isinstance(one, str | os.PathLike) for one in given) else ()
 
-    @cached_property
-    def _verdicts(self) -> list[pl.DataFrame]:
-        return self._loaded.split(self._screened.verdicts)
-
-    @cached_property
-    def _merged(self) -> list[pl.DataFrame]:
-        return self._loaded.split(self._screened.merged)
+    @property
+    def _shards(self) -> tuple[Sequence[Any], ...]:
+        """The arguments of `outcome`."""
+        return self._loaded.shards, self._screened.verdicts, self._screened.merged
 
     def __len__(self) -> int:
         return self.summary.used
@@ -123,58 +117,41 @@ class Corpus(Result):
         if "threads" in changed and not self.workers.remote:
             loaded = replace(loaded, workers=Workers(new.threads))
         is_same = changed <= {"preset", "seed", "threads"}
-        return Corpus(
-            self._inputs, loaded, self._screened if is_same else _screen(loaded, new), new
-        )
+        screened = self._screened if is_same else screen(loaded, new)
+        return Corpus(self._inputs, loaded, screened, new)
 
     def metadata(self, *columns: str) -> pl.DataFrame:
         """A row per used document: `record`, `period` (a row of `periods`), and these columns of
         `to_frame`."""
-        shards = self._loaded.shards, self._verdicts, self._merged
-        return pl.concat(self.workers.map(_metadata, *shards, columns=columns))
+        return pl.concat(self.workers.map(_metadata, *self._shards, columns=columns))
 
     def records(self, ids: Iterable[int]) -> pl.DataFrame:
         """These records, in the order given: `record`, `id`, `year`, `date`, `period` (its label),
         `title`, `abstract`, `venue` and `doi`. The fields that were counted are cleaned."""
-        wanted = pl.DataFrame({"record": list(ids)}, {"record": pl.Int64})
-        for record in wanted.filter(~pl.col("record").is_between(0, self.summary.read - 1))[
-            "record"
-        ]:
-            raise InputError(f"There is no record {record}: the last is {self.summary.read - 1}.")
+        wanted, last = pl.DataFrame([list(ids)], {"record": pl.Int64}), self.summary.read - 1
+        for record in wanted["record"].filter(~wanted["record"].is_between(0, last)):
+            raise InputError(f"There is no record {record}: the last is {last}.")
         parts = self._loaded.split(wanted.unique().sort("record"))
         shards = [n for n, part in enumerate(parts) if part.height] or [0]
-        columns = self._loaded.shards, self._verdicts, self._merged, self.texts, parts
-        found = self.workers.map(
-            _cleaned_records,
-            *([column[n] for n in shards] for column in columns),
-            labels=self.periods["period"],
-            fields=self.settings.text,
-        )
+        columns = ([column[n] for n in shards] for column in (*self._shards, self.texts, parts))
+        labels, fields = self.periods["period"], self.settings.text
+        found = self.workers.map(_cleaned_records, *columns, labels=labels, fields=fields)
         return wanted.join(pl.concat(found), on="record", maintain_order="left")
 
     def to_frame(self) -> pl.DataFrame:
         """Every record with its raw text, as `save` writes it. `excluded` is null if it is used."""
-        return pl.concat(
-            self.workers.map(
-                outcome,
-                self._loaded.shards,
-                self._verdicts,
-                self._merged,
-                column=self._loaded.columns.period,
-            )
-        )
+        column = self._loaded.columns.period
+        return pl.concat(self.workers.map(outcome, *self._shards, column=column))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `to_frame` as .parquet (a folder of shards where large) or .csv."""
-        save_records(self._loaded, self._verdicts, self._merged, path)
+        save_records(self._loaded, self._shards, path)
 
 
 def _metadata(
     raw: pl.DataFrame, verdicts: pl.DataFrame, merged: pl.DataFrame, columns: tuple[str, ...]
 ) -> pl.DataFrame:
-    rows = verdicts.select("record", "period").hstack(
-        outcome(raw, verdicts, merged).select(columns)
-    )
+    rows = verdicts["record", "period"].hstack(outcome(raw, verdicts, merged).select(columns))
     return detached(rows.filter(verdicts["excluded"].is_null()))
 
 

@@ -3,6 +3,7 @@
 Only hashes leave the workers, apart from the short fields that a copy gives to the one kept.
 """
 
+from operator import itemgetter
 from typing import NamedTuple
 
 import polars as pl
@@ -45,36 +46,28 @@ def find_duplicates(loaded: Loaded) -> Duplicates:
     """Keep the copy with the longest abstract, then the fullest, whatever the order of rows."""
     workers = loaded.workers
     keys = pl.concat(workers.map(_keys, loaded.shards, loaded.starts))
-    shared = (
-        col(name).is_not_null() & col(name).is_duplicated() for name in ("doi", "name", "same")
-    )
-    suspects = keys.filter(pl.any_horizontal(shared))
+    names = col("doi", "name", "same")
+    suspects = keys.filter(pl.any_horizontal(names.is_not_null() & names.is_duplicated()))
     if suspects.is_empty():
         return NO_DUPLICATES
-    years = (
-        keys.join(suspects, on="title", how="semi")
-        .group_by("title")
-        .agg(years=col("name").n_unique())
-    )
+    namesakes = keys.join(suspects, on="title", how="semi").group_by("title")
+    years = namesakes.agg(years=col("name").n_unique())
     suspects = suspects.join(years, on="title", how="left", maintain_order="left")
     details = loaded.select(_details, suspects.select("record"))
+    fullness = "length", col("filled").bitwise_count_ones(), "content"
     ranked = (
         _group(suspects.hstack(details), loaded.count)
         .filter(col("group").is_not_null() & col("group").is_duplicated())
-        .sort(
-            "length",
-            col("filled").bitwise_count_ones(),
-            "content",
-            descending=True,
-            maintain_order=True,
-        )
+        .sort(fullness, descending=True, maintain_order=True)
         .with_columns(kept=col("group").is_first_distinct())
     )
     gains = col("filled").bitwise_or().over("group") != col("filled").first().over("group")
     givers = ranked.filter(gains).select("record", "group")
     merged = NO_DUPLICATES.merged
     if givers.height:
-        fields = loaded.select(_fields, givers.select("record").sort("record"))
+        fields = loaded.select(
+            itemgetter(["record", *_MERGED]), givers.select("record").sort("record")
+        )
         merged = _merge(givers.join(fields, on="record", maintain_order="left"))
     return Duplicates(ranked.filter(~col("kept"))["record"].sort(), merged)
 
@@ -184,10 +177,6 @@ def _group(suspects: pl.DataFrame, records: int) -> pl.DataFrame:
     # A record without a DOI joins its namesake that has one. Two DOIs are two works.
     adopted = pl.when(versions("doi", "name") == 1).then(col("doi").max().over("name"))
     return keyed.with_columns(group=pl.coalesce("doi", adopted, "name"))
-
-
-def _fields(raw: pl.DataFrame) -> pl.DataFrame:
-    return raw.select("record", *_MERGED)
 
 
 def _merge(copies: pl.DataFrame) -> pl.DataFrame:

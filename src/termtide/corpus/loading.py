@@ -84,7 +84,7 @@ class Inputs:
     @classmethod
     def find(cls, given: Sequence[Any], workers: Workers) -> Self:
         sources = find_sources(given)
-        hashes = chain.from_iterable(workers.map(_digests, sources))
+        hashes = chain.from_iterable(workers.map(Source.digests, sources))
         places = [file.inside for source in sources for file in source.files]
         places += [reason for source in sources for reason in source.skipped]
         named = tuple((PurePath(name).name, digest) for name, digest in hashes)
@@ -130,11 +130,7 @@ def _some(sentences: list[str], rest: str) -> list[str]:
     return sentences if more <= 0 else [*sentences[:_LISTED], f"{more:,} more {rest}."]
 
 
-def _digests(source: Source) -> list[tuple[str, str]]:
-    return source.digests()
-
-
-class _Note(NamedTuple):
+class _Extent(NamedTuple):
     """A shard's extent, and the batches that it came from, emptied of their records."""
 
     rows: int
@@ -150,7 +146,7 @@ def _sizes(records: pl.DataFrame) -> pl.Series:
 
 def _read_shards(
     source: Source, columns: Columns, size: int
-) -> Iterator[tuple[pl.DataFrame, _Note]]:
+) -> Iterator[tuple[pl.DataFrame, _Extent]]:
     """Gather small batches and slice large ones."""
     batches: list[Batch] = []
     held = 0
@@ -164,11 +160,11 @@ def _read_shards(
         yield from _slice(batches, 1)
 
 
-def _slice(batches: list[Batch], count: int) -> Iterator[tuple[pl.DataFrame, _Note]]:
+def _slice(batches: list[Batch], count: int) -> Iterator[tuple[pl.DataFrame, _Extent]]:
     records = pl.concat((batch.records for batch in batches), rechunk=True)
-    remarks = [replace(batch, records=SCHEMA.to_frame()) for batch in batches]
+    logs = [replace(batch, records=SCHEMA.to_frame()) for batch in batches]
     sizes = _sizes(records).to_numpy()
     cuts = np.searchsorted(sizes.cumsum(), sizes.sum() * np.arange(1, count) / count, side="right")
     for start, end in pairwise([0, *cuts.tolist(), records.height]):
-        yield records[start:end], _Note(end - start, int(sizes[start:end].sum()), remarks)
-        remarks = []
+        yield records[start:end], _Extent(end - start, int(sizes[start:end].sum()), logs)
+        logs = []

@@ -83,10 +83,8 @@ def make_timeline(
     """The periods from the first used record to the last. Then each record's index among them."""
     if not CALENDAR.fullmatch(settings.period):
         periods = _column_periods(dates.filter(used), settings.period)
-        index = dates["period"].replace_strict(
-            periods["period"], range(periods.height), default=None, return_dtype=pl.Int32
-        )
-        return periods, index
+        index = dates["period"].cast(pl.Enum(periods["period"]), strict=False).to_physical()
+        return periods, index.cast(pl.Int32)
     slots = dates.select(slot(settings)).to_series()
     taken = slots.filter(used).to_numpy()
     first, last = int(taken.min()), int(taken.max())

@@ -1,8 +1,9 @@
 """Writing every record found, with what became of it."""
 
 import os
-import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -33,12 +34,7 @@ def outcome(
     return records.select(*_COLUMNS, *own)
 
 
-def save_records(
-    loaded: Loaded,
-    verdicts: list[pl.DataFrame],
-    merged: list[pl.DataFrame],
-    path: str | os.PathLike[str],
-) -> None:
+def save_records(loaded: Loaded, shards: Sequence[Any], path: str | os.PathLike[str]) -> None:
     """Write a corpus. What was at `path` stays whole until the new file is complete."""
     target, workers = Path(path).expanduser().absolute(), loaded.workers
     kind = target.suffix.lower()
@@ -48,7 +44,7 @@ def save_records(
         raise InputError(
             f"Cannot write {path}: it is a folder that holds other files. Give another name."
         )
-    shards, column = (loaded.shards, verdicts, merged), loaded.columns.period
+    column = loaded.columns.period
     frames = workers.map(outcome, *shards, column=column)
     try:
         with replacing(target) as new:
@@ -61,7 +57,7 @@ def save_records(
                         )
             elif workers.remote or loaded.size > FILE_BYTES:
                 new.mkdir()
-                names = [str(new / f"part-{n:06}.parquet") for n in range(len(verdicts))]
+                names = [str(new / f"part-{n:06}.parquet") for n in range(len(loaded.shards))]
                 list(workers.map(_write_part, *shards, names, column=column))
             else:
                 _write(pl.concat(frames, rechunk=True), new)
@@ -90,6 +86,4 @@ def _write_part(
 
 
 def _is_part(path: Path) -> bool:
-    return re.fullmatch(
-        r"part-\d{6}\.parquet", path.name
-    ) is not None and "termtide" in pl.read_parquet_metadata(path)
+    return path.match("part-*.parquet") and "termtide" in pl.read_parquet_metadata(path)

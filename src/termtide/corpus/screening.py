@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 from polars import col
 
@@ -21,9 +22,11 @@ from termtide.corpus.shards import (
     tally_shard,
 )
 from termtide.corpus.summary import REASONS, RULES, Notice, Reason, Summary
-from termtide.corpus.warnings import nothing_left, on_corpus, on_kept_copies, on_stray_years
+from termtide.corpus.warnings import ON_COPIES, ON_STRAY_YEARS, nothing_left, on_corpus
 from termtide.errors import InputError
 from termtide.settings import CorpusSettings
+from termtide.store import stage
+from termtide.wording import counted
 from termtide.workers import Kept
 
 _NOTICES_LISTED = 20
@@ -38,13 +41,14 @@ class Screened:
     languages: tuple[str, ...]
     summary: Summary
     warnings: tuple[str, ...]
-    settings: CorpusSettings
-    verdicts: pl.DataFrame
-    """Every `record`, why it is `excluded`, its `period`, and the `identity` that stands for a
-    missing id."""
-    merged: pl.DataFrame
+    partial_from: str | None
+    verdicts: list[pl.DataFrame]
+    """By shard, every `record`, why it is `excluded`, its `period`, and the `identity` that stands
+    for a missing id."""
+    merged: list[pl.DataFrame]
 
 
+@stage("Cleaning records")
 def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     """Date, select and clean the records."""
     if loaded.ambiguous and settings.period in ("month", "quarter"):
@@ -54,10 +58,10 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     if not settings.drop_duplicates:
         by_preset = "drop_duplicates" not in settings.options()
         if by_preset and len(duplicates.copies) > loaded.count / 50:
-            warnings.append(on_kept_copies(len(duplicates.copies)))
+            warnings.append(ON_COPIES.format(len(duplicates.copies)))
         duplicates = NO_DUPLICATES
     # A Dask Client cannot be sent to its workers.
-    sent = settings.model_copy(update={"scheduler": None})
+    sent = settings.settled(scheduler=None)
     drafts, notices, facts = _draft(loaded, duplicates, sent, warnings)
     facts = _exclude(facts, settings, warnings)
     languages = choose_languages(facts, settings)
@@ -77,18 +81,22 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     if partial := find_partial(labels, dates, settings):
         later = "" if partial.first == len(labels) - 1 else " So are those after it."
         warnings.append(f"Period {labels[partial.first]} is unfinished: {partial.cause}.{later}")
-        if partial.by_clock:
-            settings = settings.model_copy(update={"partial_from": labels[partial.first]})
 
-    verdicts = facts.select(
-        "record", "excluded", "foreign_title", "mixed", period=pl.when(used).then(index)
-    )
-    parts = loaded.split(verdicts)
+    # Used records with the same content are numbered.
+    identity: pl.Expr = pl.when(used).then("identity")
+    identity ^= pl.int_range(pl.len(), dtype=pl.UInt64).over(identity)
+    verdicts = "record", "excluded", "foreign_title", "mixed", identity
+    parts = loaded.split(facts.select(*verdicts, period=pl.when(used).then(index)))
     finished = loaded.workers.keep(
         finish_shard, drafts, parts, notices=notices, kept=languages.kept, settings=sent
     )
     texts, reports = zip(*finished, strict=True)
-    periods = _count_documents(periods, reports, partial.first if partial else len(labels))
+    documents, abstracts = (
+        np.bincount(np.concatenate(places), minlength=len(labels))
+        for places in ([index.filter(used)], [report.abstracts for report in reports])
+    )
+    is_partial = np.arange(len(labels)) >= (partial.first if partial else len(labels))
+    periods = periods.with_columns(documents=documents, abstracts=abstracts, partial=is_partial)
     foreign = facts.filter(excluded="language").group_by("language").len()
     summary = Summary(
         read=facts.height,
@@ -106,15 +114,15 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         languages=languages.codes,
         summary=summary,
         warnings=(*loaded.warnings, *warnings),
-        settings=settings,
-        verdicts=verdicts.select("record", "excluded", "period", identity=_identities(facts)),
-        merged=duplicates.merged,
+        partial_from=labels[partial.first] if partial and partial.by_clock else None,
+        verdicts=[part.drop("foreign_title", "mixed") for part in parts],
+        merged=loaded.split(duplicates.merged),
     )
 
 
 def _draft(
     loaded: Loaded, duplicates: Duplicates, settings: CorpusSettings, warnings: list[str]
-) -> tuple[Sequence[Kept[Draft]], pl.DataFrame, pl.DataFrame]:
+) -> tuple[Sequence[Kept[Draft]], dict[str, pl.Series], pl.DataFrame]:
     """The shards with each record cleaned by itself, the recurring notices, and a row of facts on
     each record."""
     rate = -(-loaded.count // recurring.SAMPLE)
@@ -128,11 +136,12 @@ def _draft(
         for name, value in notes[0].matched
         if not any(note.matched[name, value] for note in notes)
     ]
-    notices = recurring.NO_NOTICES
+    notices = {}
     if settings.strip_recurring:
-        hashes, templated = recurring.find_candidates([note.sample for note in notes], rate)
+        hashes, templated = recurring.find_candidates([note.samples for note in notes], rate)
         tallies = list(loaded.workers.map(tally_shard, shards, candidates=hashes))
-        notices = recurring.choose_notices(tallies, templated)
+        for name in recurring.PROSE:
+            notices[name] = recurring.choose_notices([t[name] for t in tallies], templated, name)
     evidence = loaded.workers.map(examine_shard, shards, notices=notices, settings=settings)
     return shards, notices, pl.concat(note.records for note in notes).hstack(pl.concat(evidence))
 
@@ -141,7 +150,8 @@ def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str])
     """Fill `excluded` with every reason but language."""
     years = facts["year"].filter(~facts["duplicate"])
     if stray := stray_years(years, settings.years):
-        warnings.append(on_stray_years(stray, int(years.is_in(stray).sum())))
+        records = counted(int(years.is_in(stray).sum()), "record")
+        warnings.append(ON_STRAY_YEARS.format(records, ", ".join(map(str, stray[:8]))))
         facts = facts.with_columns(year=pl.when(~col("year").is_in(stray)).then("year"))
     # A corpus of news or of book reviews is what its user means to read.
     signs = col("minor_title", "minor_type")
@@ -156,30 +166,6 @@ def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str])
     return facts.with_columns(excluded=pl.coalesce(reasons))
 
 
-def _identities(facts: pl.DataFrame) -> pl.Series:
-    """Those of the used records. Any with the same content are numbered."""
-    identity = pl.when(col("excluded").is_null()).then("identity")
-    earlier = pl.int_range(pl.len(), dtype=pl.UInt64).over(identity)
-    return facts.select(identity ^ earlier).to_series()
-
-
-def _count_documents(
-    periods: pl.DataFrame, reports: Sequence[ShardSummary], partial: int
-) -> pl.DataFrame:
-    counts = (
-        pl.concat(report.periods for report in reports)
-        .group_by(index="period")
-        .agg(col("documents", "abstracts").sum())
-    )
-    numbered = periods.with_columns(index=pl.int_range(pl.len(), dtype=pl.Int32))
-    return numbered.join(counts, on="index", how="left", maintain_order="left").select(
-        "period",
-        "time",
-        col("documents", "abstracts").fill_null(0).cast(pl.Int64),
-        partial=col("index") >= partial,
-    )
-
-
 def _commonest_notices(reports: Sequence[ShardSummary]) -> tuple[Notice, ...]:
     """Texts that differ only in numbers and punctuation count as one, in its commonest spelling."""
     counts = (
@@ -191,6 +177,4 @@ def _commonest_notices(reports: Sequence[ShardSummary]) -> tuple[Notice, ...]:
         .agg(col("text").first(), col("documents").sum())
         .sort("documents", "text", "rule", descending=[True, False, False])
     )
-    return tuple(
-        Notice(*row) for row in counts.select(Notice._fields).head(_NOTICES_LISTED).iter_rows()
-    )
+    return tuple(map(Notice._make, counts[:_NOTICES_LISTED, Notice._fields].iter_rows()))

@@ -11,22 +11,14 @@ from termtide.settings import CorpusSettings
 from termtide.wording import counted
 
 _LONG_GAP = 30
-
-
-def on_stray_years(years: list[int], records: int) -> str:
-    """Which years were set aside, and how to keep them."""
-    return (
-        f"Years far from all the others were not believed, in {counted(records, 'record')}: "
-        f"{', '.join(map(str, years[:8]))}. To keep them, give both ends of `years`."
-    )
-
-
-def on_kept_copies(copies: int) -> str:
-    """For a preset whose paper did not look for duplicates."""
-    return (
-        f"{copies:,} records are copies of others, and this preset counts them all. "
-        "Merge them with `drop_duplicates=True`."
-    )
+ON_STRAY_YEARS = (
+    "Years far from all the others were not believed, in {}: {}. "
+    "To keep them, give both ends of `years`."
+)
+ON_COPIES = (
+    "{:,} records are copies of others, and this preset counts them all. "
+    "Merge them with `drop_duplicates=True`."
+)
 
 
 def _lacking(settings: CorpusSettings) -> str:
@@ -47,13 +39,8 @@ def nothing_left(excluded: dict[str, int], warnings: list[str], settings: Corpus
         "language": "Check `language`.",
     }
     counts = ", ".join(f"{count:,} {reason}" for reason, count in excluded.items() if count)
-    return " ".join(
-        [
-            f"No record is left to use ({counts}).",
-            *warnings,
-            advice[max(advice, key=excluded.__getitem__)],
-        ]
-    )
+    chief = max(advice, key=excluded.__getitem__)
+    return " ".join([f"No record is left to use ({counts}).", *warnings, advice[chief]])
 
 
 def on_corpus(

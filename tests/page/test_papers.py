@@ -14,8 +14,11 @@ from termtide.settings import Settings
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/papers.md").read_text("utf-8")
 PAPERS = dict(zip(("trevisani-tuzzi", "tattershall"), PAGE.split("\n## ")[1:], strict=True))
-QUICK = {"cluster_range": (2, 4), "restarts": 2, "spline_order": 3, "forest_window": 8}
-QUICK |= {"forest_trees": 3, "forest_folds": 2, "forest_intervals": 1, "forest_thresholds": (0.0,)}
+QUICK = {
+    "trevisani-tuzzi": {"cluster_range": (2, 4), "restarts": 2, "spline_order": 3},
+    "tattershall": {"forest_window": 8, "forest_trees": 3, "forest_folds": 2}
+    | {"forest_intervals": 1, "forest_thresholds": (0.0,)},
+}
 
 
 def named(preset, column):
@@ -41,7 +44,7 @@ def test_functions_exist_and_settings_have_the_presets_values(preset):
 
 @pytest.mark.parametrize("preset", PAPERS)
 def test_each_preset_draws_its_papers_figures(preset, analysis):
-    run = tt.analyze(analysis.corpus, preset=preset, **QUICK)
+    run = tt.analyze(analysis.corpus, preset=preset, **QUICK[preset])
     drawn = figures_of_result(run, ()) | figures_of_result(run, ["graphene"])
     assert set(named(preset, 2)) <= {re.sub(r"\d+", "K", name) for name in drawn}
 

@@ -106,7 +106,7 @@ class WordForms:
             stemmer = Stemmer.Stemmer("porter" if language == "en" else language, 0)
         except KeyError:
             raise SettingError(
-                f"There is no stemmer for the language {language}. Use --word-forms inflection."
+                f'There is no stemmer for the language {language}. Use `word_forms="inflection"`.'
             ) from None
         stems = pl.Series(stemmer.stemWords(words.to_list()), dtype=pl.String)
         return stems.zip_with(words.str.len_chars() > 2, words)
@@ -121,7 +121,7 @@ class WordForms:
             return pl.Series(lemmas, dtype=pl.String).str.to_lowercase().str.replace_all(" ", "-")
         if self.settings.word_forms == "lemmas":
             raise SettingError(
-                f"There are no lemmas for the language {language}. Use --word-forms none."
+                f'There are no lemmas for the language {language}. Use `word_forms="none"`.'
             )
         return words
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from termtide.cleaning.rewriting import rewrite
-from termtide.concordance.english import PLURAL_ENDINGS, WORDS
+from termtide.concordance.words import ENGLISH, WORDS
 
 _IRREGULAR = dict(pair.split(":") for pair in WORDS["irregular_plurals"])
 _SINGULAR = WORDS["singulars"]
@@ -33,7 +33,7 @@ def _fold(words: pl.Series) -> pl.Series:
 
 def _change_ending(words: pl.Series) -> pl.Series:
     changed = words
-    for ending, replacement in PLURAL_ENDINGS.items():
+    for ending, replacement in ENGLISH["plural_endings"].items():
         changed = changed.zip_with(changed != words, words.str.replace(ending, replacement))
     return changed
 

@@ -95,7 +95,7 @@ def build_vocabulary(
     if first_rare > 2**WORD_BITS or len(order) >= 2 ** (32 - WORD_SHIFT):
         raise InputError(
             f"The corpus has {first_rare:,} frequent words of {len(order):,}, and the limits are "
-            f"{2**WORD_BITS:,} and {2 ** (32 - WORD_SHIFT):,}. Raise --min-documents, or split it."
+            f"{2**WORD_BITS:,} and {2 ** (32 - WORD_SHIFT):,}. Raise `min_documents`, or split it."
         )
     numbers = np.zeros(len(keys), np.int64)
     numbers[order] = np.arange(1, len(order) + 1)

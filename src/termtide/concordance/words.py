@@ -2,8 +2,10 @@
 
 import polars as pl
 
-from termtide.concordance.english import WORDS
+from termtide.files import read_data
 
+ENGLISH = read_data("concordance/english")
+WORDS = {name: entry.split() for name, entry in ENGLISH.items() if isinstance(entry, str)}
 PREFIXES = "|".join(WORDS["prefixes"])
 _LETTER = r"[\p{L}\p{M}\x{200C}\x{200D}]"
 _SIGN = r"[\p{L}\p{M}\p{N}\x{200C}\x{200D}]"

@@ -3,7 +3,7 @@
 from termtide.terms.counting import count_terms
 from termtide.terms.ready_made import read_term_table
 from termtide.terms.relations import distinct, relate
-from termtide.terms.suggestions import find_variants, suggest_thesaurus
+from termtide.terms.suggestions import suggest_thesaurus
 from termtide.terms.table import Concordance, TermTable
 
 __all__ = [
@@ -11,7 +11,6 @@ __all__ = [
     "TermTable",
     "count_terms",
     "distinct",
-    "find_variants",
     "read_term_table",
     "relate",
     "suggest_thesaurus",

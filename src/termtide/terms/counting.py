@@ -17,7 +17,7 @@ from termtide.errors import InputError
 from termtide.settings import CorpusSettings, CountSettings, TermSettings, takes
 from termtide.store import stage
 from termtide.terms.generic import has_generic_wording
-from termtide.terms.ngrams import Ngrams, count_ngrams
+from termtide.terms.ngrams import count_ngrams
 from termtide.terms.rules import Rules, describe_unmatched
 from termtide.terms.table import Concordance, TermTable
 from termtide.workers import Workers
@@ -97,8 +97,8 @@ def _count(concordance: Concordance) -> TermTable:
     def order_and_link() -> tuple[pl.DataFrame, Cells]:
         terms = _keys(words, vocabulary).to_frame("key").with_row_index("row").sort("key")
         rows = terms["row"].to_numpy()
-        parts = _parts(words[rows], numbers[rows], ngrams, vocabulary.first_content)
-        terms = terms.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32), **parts)
+        parts = _parts(words[rows], terms["key"], vocabulary)
+        terms = terms.hstack(parts).with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
         return terms, ngrams.tally.drain(numbers[rows], totals)
 
     def describe() -> pl.DataFrame:
@@ -146,39 +146,17 @@ def _cohesion(
     }
 
 
-def _parts(
-    words: NDArray[np.int32], numbers: NDArray[np.int64], ngrams: Ngrams, first_content: int
-) -> dict[str, pl.Series]:
+def _parts(words: NDArray[np.int32], keys: pl.Series, vocabulary: Vocabulary) -> pl.DataFrame:
     """The rows of the terms that each phrase holds: its ends, and what is left without either."""
-    phrases = np.flatnonzero(words[:, 1:].any(axis=1))
-    whole = list(words.T[:, phrases])
-    # Each is a list of columns. A part ends and begins with a content word, as every term does.
-    is_ending, is_kept = np.zeros((2, len(phrases)), bool)
-    without_last: list[NDArray[np.int32]] = []
-    without_first, last = [np.zeros_like(whole[0])] * len(whole), whole[0]
-    for position in reversed(range(len(whole))):
-        word = whole[position]
-        is_content = word >= first_content
-        is_kept |= is_ending & is_content
-        last = np.where(is_content & ~is_ending, word, last)
-        is_ending |= is_content
-        without_last.insert(0, word * is_kept)
-        if position:
-            rest = [*whole[position:], *[0] * position]
-            without_first = [
-                np.where(is_content, *pair) for pair in zip(rest, without_first, strict=True)
-            ]
-    parts = {
-        "without_last": ngrams.terms(without_last),
-        "without_first": ngrams.terms(without_first),
-        "first_word": whole[0],
-        "last_word": last,
-    }
-    rows = np.full(ngrams.first_phrase + ngrams.phrases.size, -1, np.int32)
-    rows[numbers] = np.arange(len(numbers))
-    links = np.full((len(parts), len(words)), -1, np.int32)
-    links[:, phrases] = [rows[part] for part in parts.values()]
-    return {name: pl.Series(link) for name, link in zip(parts, links, strict=True)}
+    # A part begins and ends with a content word, as every term does.
+    is_content = words >= vocabulary.first_content
+    begun = is_content.cumsum(axis=1, dtype=np.int8)
+    left = begun[:, -1:] - begun + is_content
+    kept = {"without_last": left > 1, "without_first": begun > 1}
+    kept |= {"first_word": is_content & (begun == 1), "last_word": is_content & (left == 1)}
+    parts = (_keys(words * mask, vocabulary).str.strip_chars().alias(n) for n, mask in kept.items())
+    row = pl.all().replace_strict(keys, range(len(keys)), default=-1, return_dtype=pl.Int32)
+    return pl.DataFrame(list(parts)).select(pl.when(pl.Series(begun[:, -1] > 1)).then(row))
 
 
 @stage("Applying your lists")

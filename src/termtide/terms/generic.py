@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.concordance.english import WORDS
 from termtide.concordance.vocabulary import Vocabulary
+from termtide.concordance.words import WORDS
 
 _ADVERB = "(?:al|ous|ive|ful|ss|nt|te|ed|ng|ar|[ai]b|ct|[rs]i|[gt]h|id|st|[gs]e|ain|it|rm)ly$"
 _NO_ADVERB = "^(?:anomaly|italy)$"

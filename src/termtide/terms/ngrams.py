@@ -45,15 +45,6 @@ class Ngrams:
         words[:, 0] += terms * (terms < self.first_phrase)
         return words
 
-    def terms(self, columns: Sequence[NDArray[np.int32]]) -> NDArray[np.int64]:
-        """The reverse of `words`, from its columns. A phrase that was no candidate becomes one."""
-        keys = np.zeros((len(columns[0]), 2), np.uint64)
-        for position, word in enumerate(columns):
-            keys[:, position // 3] |= word.astype(np.uint64) << _SHIFTS[position % 3]
-        terms, phrases = columns[0].astype(np.int64), np.flatnonzero(keys[:, 0] >> _SHIFTS[1])
-        terms[phrases] = self.first_phrase + self.phrases.number(keys.take(phrases, axis=0))
-        return terms
-
 
 def count_ngrams(
     shards: Sequence[Kept[TokenShard]],

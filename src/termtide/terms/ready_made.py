@@ -15,7 +15,7 @@ from termtide.errors import SettingError
 from termtide.settings import TermSettings
 from termtide.terms.rules import Rules, describe_unmatched
 from termtide.terms.sheets import read_sheet
-from termtide.terms.storage import open_table, stored_description
+from termtide.terms.storage import read_fields, stored_description
 from termtide.terms.table import TermTable
 
 _COUNTING = ("ngrams", "word_forms", "letters_only", "function_words", "thesaurus")
@@ -38,7 +38,7 @@ def read_term_table(path: Any, totals: Any = None, **options: Any) -> TermTable:
             asked.settled(min_documents=asked.min_documents or 1),
         )
 
-    table = open_table(path, whole)
+    table = TermTable(**read_fields(path, whole)).flagged()
     for name in _COUNTING:
         if name in options and getattr(asked, name) != getattr(table.settings, name):
             raise _already_counted(path, f"{name} cannot change")

@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,68 +15,54 @@ from termtide.concordance.cells import MEASURES, Cells
 from termtide.errors import InputError
 from termtide.settings import TermSettings
 from termtide.terms.selection import FACTS
-from termtide.terms.table import TermTable
 
 FORMAT = 2
 """Format 1 has fewer FACTS."""
 _MARK = "termtide.terms"
-_PLAIN = ("languages", "occurrences_only", "sizes", "warnings")
+_PLAIN = {"languages": tuple, "occurrences_only": bool, "sizes": dict, "warnings": tuple}
+_ARRAYS = ("stratum_documents", "stratum_tokens")
+_OLDEST = pl.CompatLevel.oldest()
 _ROWS = 1_000_000
 
 
-def save_table(table: TermTable, path: Path) -> None:
-    """Write `to_frame`'s rows, each with its term's flags and its counts by stratum.
-
-    What belongs to no row, such as the periods and the settings, is in the file's metadata.
-    """
-    is_blank = np.diff(table.cells.starts) == 0
-    blank = table.terms.with_row_index().filter(is_blank).select("index", "key", "term", *FACTS)
+def save_table(table: Any, path: Path) -> None:
+    """Write a `TermTable`. What belongs to no row, such as its periods, is the file's metadata."""
+    starts = table.cells.starts
+    blank = table.terms.with_row_index().filter(np.diff(starts) == 0)
     whole = {
         "format": FORMAT,
-        "periods": table.periods.to_dict(as_series=False),
-        "stratum_documents": table.stratum_documents.tolist(),
-        "stratum_tokens": table.stratum_tokens.tolist(),
         "settings": table.settings.model_dump(mode="json", exclude={"threads"}),
-        "blank": blank.to_dict(as_series=False),
+        "blank": blank.select("index", "key", "term", *FACTS).to_dict(as_series=False),
+        "periods": table.periods.to_dict(as_series=False),
         "unmatched": table.unmatched.rows(),
+        **{name: getattr(table, name).tolist() for name in _ARRAYS},
         **{name: getattr(table, name) for name in _PLAIN},
     }
-    cuts = np.searchsorted(table.cells.starts, np.arange(_ROWS, table.cells.starts[-1], _ROWS))
-    blocks = (_block(table, rows) for rows in np.split(np.arange(len(table)), cuts))
-    first = next(blocks)
+    cuts = np.searchsorted(starts, np.arange(_ROWS, starts[-1], _ROWS))
+    blocks = map(table.take, np.split(np.arange(len(table)), cuts))
+    parts = (_rows(block.to_frame(), block.terms, block.cells) for block in blocks)
+    first = next(parts)
     plain = {"use_dictionary": ["key", "term", "period"], "write_statistics": False}
     with pq.ParquetWriter(
         path, first.schema, compression="zstd", store_schema=False, **plain
     ) as file:
-        file.write_table(first)
-        for block in blocks:
-            file.write_table(block)
+        for part in chain([first], parts):
+            file.write_table(part)
         file.add_key_value_metadata({_MARK: json.dumps(whole)})
 
 
-def _block(table: TermTable, rows: np.ndarray) -> pa.Table:
-    part = table.take(rows)
-    cells, term = part.cells, part.cells.rows()
-    firsts = np.flatnonzero(np.diff(term.astype(np.int64) << 16 | cells.period, prepend=-1))
-    term, period = term[firsts], cells.period[firsts].astype(np.int32)
-    terms = part.terms.to_arrow(compat_level=pl.CompatLevel.oldest()).combine_chunks()
+def _rows(frame: pl.DataFrame, terms: pl.DataFrame, cells: Cells) -> pa.Table:
+    """The rows of `TermTable.to_frame`, each with its term's flags and its counts by stratum."""
+    firsts = np.flatnonzero(np.diff(cells.rows().astype(np.int64) << 16 | cells.period, prepend=-1))
+    term = cells.rows()[firsts]
     strata = pa.StructArray.from_arrays([cells.stratum, *cells.counts.T], ["stratum", *MEASURES])
+    lists = pa.ListArray.from_arrays(np.append(firsts, len(strata)).astype(np.int32), strata)
     # The facts stand on a term's first row only, which makes them quick to write.
     lead = pa.array(term, mask=np.diff(term, prepend=-1) == 0)
-    facts = terms.select(list(FACTS)).to_struct_array().combine_chunks()
-    columns = {
-        "key": pa.DictionaryArray.from_arrays(term, terms["key"].combine_chunks()),
-        "term": terms["term"].take(term),
-        "period": pa.DictionaryArray.from_arrays(period, part.periods["period"].to_list()),
-        **{
-            name: getattr(part, name)[term, period]
-            for name in ("documents", "occurrences", "share", "adjusted_share")
-        },
-        **{name: terms[name].take(term) for name in ("selected", "generic", "folded_into")},
-        "strata": pa.ListArray.from_arrays(np.append(firsts, len(strata)).astype(np.int32), strata),
-        "facts": facts.take(lead),
-    }
-    return pa.table(columns)
+    facts = terms.select(*FACTS).to_arrow(compat_level=_OLDEST).to_struct_array().take(lead)
+    flags = terms["selected", "generic", "folded_into"][term]
+    rows = frame.hstack(flags).to_arrow(compat_level=_OLDEST)
+    return rows.append_column("strata", lists).append_column("facts", facts)
 
 
 def stored_description(path: Any) -> dict[str, Any] | None:
@@ -92,9 +79,9 @@ def stored_description(path: Any) -> dict[str, Any] | None:
     return whole
 
 
-def open_table(path: Path, whole: dict[str, Any]) -> TermTable:
-    """The table that `save_table` wrote, without its concordance."""
-    periods, settings = pl.DataFrame(whole["periods"]), TermSettings(**whole["settings"])
+def read_fields(path: Path, whole: dict[str, Any]) -> dict[str, Any]:
+    """The fields of the table that `save_table` wrote."""
+    periods = pl.DataFrame(whole["periods"])
     rows = pl.DataFrame(pq.read_table(path, columns=["key", "term", "period", "strata", "facts"]))
     lengths, is_first = rows["strata"].list.len().to_numpy(), rows["facts"].is_not_null().to_numpy()
     strata = rows["strata"].explode(empty_as_null=False).struct.unnest()
@@ -112,18 +99,12 @@ def open_table(path: Path, whole: dict[str, Any]) -> TermTable:
         strata["stratum"].to_numpy(writable=True),
         strata.select(MEASURES).to_numpy(order="c", writable=True),
     )
-    return TermTable(
-        terms,
-        periods,
-        cells,
-        np.array(whole["stratum_documents"]),
-        np.array(whole["stratum_tokens"]),
-        settings,
-        tuple(whole["languages"]),
-        occurrences_only=whole["occurrences_only"],
-        sizes=whole["sizes"],
-        unmatched=pl.DataFrame(
-            whole["unmatched"], {"list": pl.String, "entry": pl.String}, orient="row"
-        ),
-        warnings=tuple(whole["warnings"]),
-    ).flagged()
+    return {
+        "terms": terms,
+        "periods": periods,
+        "cells": cells,
+        "settings": TermSettings(**whole["settings"]),
+        "unmatched": pl.DataFrame(whole["unmatched"], {"list": str, "entry": str}, orient="row"),
+        **{name: np.array(whole[name]) for name in _ARRAYS},
+        **{name: kind(whole[name]) for name, kind in _PLAIN.items()},
+    }

@@ -5,19 +5,13 @@ import polars as pl
 from termtide.terms.table import TermTable
 
 
-def find_variants(table: TermTable) -> pl.DataFrame:
-    """Rows of `key` and `variant_of`, the key of the same term as it is more often written."""
-    variants = table.terms.drop_nulls("variant_of")
-    return variants.sort("documents", "key", descending=[True, False]).select("key", "variant_of")
-
-
 def suggest_thesaurus(table: TermTable) -> str:
     """A thesaurus in VOSviewer's format: the user's own lines, then the suggestions.
 
     So the file can be edited and passed back round after round, and nothing in it is lost.
     """
     terms = dict(table.terms.select("key", "term").iter_rows())
-    merges = dict(find_variants(table).iter_rows())
+    merges = dict(table.terms.select("key", "variant_of").drop_nulls().iter_rows())
     lines: dict[str, tuple[str, str]] = {}
     if table.concordance:
         rules, acronyms = table.concordance.rules, table.concordance.acronyms

@@ -22,6 +22,7 @@ from termtide.terms.exposure import fit_exposure
 from termtide.terms.prominence import documents_about
 from termtide.terms.rules import Rules
 from termtide.terms.selection import flag_terms
+from termtide.terms.storage import save_table
 from termtide.workers import Workers
 
 
@@ -249,8 +250,6 @@ class TermTable(Result):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write `tables/terms.parquet`, which `read_term_table` opens, and `tables/periods.csv`."""
-        from termtide.terms.storage import save_table
-
         tables = Path(folder, "tables")
         tables.mkdir(parents=True, exist_ok=True)
         save_table(self, tables / "terms.parquet")

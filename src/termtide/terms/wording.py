@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from termtide.concordance.english import AMERICAN
+from termtide.concordance.words import ENGLISH
 
 _YEAR = r"(?:\b|\p{L})((?:19|20)[0-9]{2})\b|\p{L}([0-9]{2})\b"
 """As in "SemEval-2019", "EACL2021" or "WMT18"."""
@@ -21,7 +21,7 @@ def describe_wording(terms: pl.DataFrame, language: str) -> pl.DataFrame:
 
 def plain_spelling(keys: pl.Series, *, british: bool = True, endings: bool = True) -> pl.Series:
     """What all spellings of a key have in common: American, and with its words run together."""
-    for pattern, american in AMERICAN.items() if british else ():
+    for pattern, american in ENGLISH["american"].items() if british else ():
         keys = keys.str.replace_all(pattern, american)
     if not endings:
         keys = keys.str.replace_all(r"(\w{3})(?:ing |ed |ing$|ed$|e$)", "${1}")

@@ -25,7 +25,6 @@ from termtide.run.analysis import analyze as analyze
 from termtide.run.lookup import TermHistory as TermHistory
 from termtide.run.lookup import trace_term as trace_term
 from termtide.settings import Settings as Settings
-from termtide.terms.ready_made import read_term_table as read_term_table
 from termtide.terms.table import TermTable as TermTable
 from termtide.topics.result import Bursts as Bursts
 import termtide.corpus.corpus
@@ -171,9 +170,30 @@ class _CorpusSettings(TypedDict, total=False):
     strip_recurring: bool
     scheduler: Any
 
+class _TermSettings(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
+    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
+    seed: int
+    threads: int | None
+    ngrams: Iterable[Any] | str | float
+    word_forms: Literal['inflection', 'stems', 'lemmas', 'none']
+    letters_only: bool
+    function_words: Literal['inside', 'dropped']
+    min_documents: int | None
+    min_occurrences: int
+    min_share: float
+    min_run: int
+    min_is: float
+    top_phrases: int | None
+    fold_fragments: bool
+    glossary: Any
+    stop_words: Any
+    thesaurus: Any
+
 def cluster_lifecycles(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Lifecycles: ...
 def count_terms(corpus: Any, **options: Unpack[_CountSettings]) -> termtide.terms.table.TermTable: ...
 def detect_bursts(table: termtide.terms.table.TermTable, **options: Unpack[_BurstSettings]) -> termtide.topics.result.Bursts: ...
 def find_eras(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Eras: ...
 def forecast_terms(table: termtide.terms.table.TermTable, *, topics: termtide.terms.table.TermTable | None = None, **options: Unpack[_ForecastSettings]) -> termtide.forecast.result.Forecast: ...
 def read_corpus(*inputs: Any, **options: Unpack[_CorpusSettings]) -> termtide.corpus.corpus.Corpus: ...
+def read_term_table(path: Any, totals: Any = None, **options: Unpack[_TermSettings]) -> termtide.terms.table.TermTable: ...

@@ -12,7 +12,7 @@ import polars as pl
 from termtide.concordance.cells import Cells
 from termtide.concordance.forms import WordForms
 from termtide.errors import SettingError
-from termtide.settings import TermSettings
+from termtide.settings import TermSettings, takes
 from termtide.terms.rules import Rules, describe_unmatched
 from termtide.terms.sheets import read_sheet
 from termtide.terms.storage import read_fields, stored_description
@@ -21,30 +21,36 @@ from termtide.terms.table import TermTable
 _COUNTING = ("ngrams", "word_forms", "letters_only", "function_words", "thesaurus")
 
 
-def read_term_table(path: Any, totals: Any = None, **options: Any) -> TermTable:
+@takes(TermSettings)
+def read_term_table(path: Any, totals: Any = None, *, settings: TermSettings) -> TermTable:
     """Read a ready-made table of counts, or the table or folder that `termtide count` wrote.
 
-    A ready-made table is a file or frame with a term per row and a period per column. `totals` has
-    a row per period, with its documents, its tokens or both; without it, shares are of the column
-    sums. `options` are those of `TermSettings` that select terms.
+    Args:
+        path: A file or frame with a term per row and a period per column, or that folder.
+        totals: A file or frame with a row per period and its documents, its tokens or both.
+            Without it, shares are of the column sums.
+
+    >>> read_term_table(pl.DataFrame({"term": ["tide"], "2020": [3], "2021": [5]})).documents
+    array([[3, 5]], dtype=int32)
     """
-    asked = TermSettings.resolve(options)
+    asked, options = settings, settings.options()
     if isinstance(path, str | os.PathLike) and Path(path).is_dir():
         path = Path(path, "tables" if Path(path, "tables").is_dir() else "", "terms.parquet")
     whole = stored_description(path)
     if whole is None:
         return _select(
-            read_sheet(path, totals),
-            asked.settled(min_documents=asked.min_documents or 1),
+            read_sheet(path, totals), asked.settled(min_documents=asked.min_documents or 1)
         )
 
     table = TermTable(**read_fields(path, whole)).flagged()
     for name in _COUNTING:
         if name in options and getattr(asked, name) != getattr(table.settings, name):
-            raise _already_counted(path, f"{name} cannot change")
+            raise _already_counted(path, f"`{name}` cannot change")
     for name in ("min_documents", "min_occurrences"):
         if name in options and (getattr(asked, name) or math.inf) < getattr(table.settings, name):
-            raise _already_counted(path, f"{name} cannot go below {getattr(table.settings, name)}")
+            raise _already_counted(
+                path, f"`{name}` cannot go below {getattr(table.settings, name)}"
+            )
     changes = {
         name: value
         for name, value in asked
@@ -61,14 +67,10 @@ def _already_counted(path: Any, consequence: str) -> SettingError:
 def _select(table: TermTable, settings: TermSettings, was: TermSettings | None = None) -> TermTable:
     """Apply the user's lists and thresholds by the terms' labels, as there are no documents."""
     terms, cells, warnings = table.terms, table.cells, table.warnings
-    lists = {"glossary": (), "stop_words": (), "thesaurus": None}
-    done = {
-        name: none
-        for name, none in lists.items()
-        if was and getattr(was, name) == getattr(settings, name)
-    }
+    lists = ("glossary", "stop_words", "thesaurus")
+    done = [name for name in lists if was and getattr(was, name) == getattr(settings, name)]
     forms = WordForms(settings, table.languages)
-    rules = Rules.read(settings.model_copy(update=done), forms.keys_of)
+    rules = Rules.read(settings.without(*done), forms.keys_of)
     unmatched = table.unmatched
     if rules != Rules():
         keys = pl.Series(forms.keys_of(terms["term"].to_list()), dtype=pl.String)

@@ -23,6 +23,7 @@ _HOMES = {
     "forecast": ("forecast_terms", "Forecast"),
     "report": ("plot",),
     "run.analysis": ("Analysis", "analyze"),
+    "run.opening": ("open_run",),
     "run.lookup": ("TermHistory", "trace_term"),
     "comparison": ("Comparison", "compare"),
 }

@@ -1,7 +1,7 @@
 """Writing files safely, and telling whether one has changed."""
 
 import hashlib
-import tempfile
+import shutil
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import polars as pl
 
@@ -41,12 +42,23 @@ def unguard_formulas(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 @contextmanager
+def scratch(beside: Path) -> Iterator[Path]:
+    """A hidden folder beside a file. On Windows, `tempfile` would try for ever where it may not
+    write (CPython issue 66305)."""
+    folder = beside.with_name(f".{beside.name}.{uuid4().hex[:8]}")
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Give a path at which to make a file or folder. Once complete, it takes `target`'s place."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as staging:
-        new = Path(staging, "new")
+    with scratch(target) as staging:
+        new = staging / "new"
         yield new
         if target.exists() and (target.is_dir() or new.is_dir()):
-            target.rename(Path(staging, "old"))
+            target.rename(staging / "old")
         new.replace(target)

@@ -54,15 +54,15 @@ def analyze(
     **options: Any,
 ) -> None:
     """Find life cycles, eras, bursts and forecasts, and write the report."""
-    _analyze(output, *inputs, config=config, table=table, totals=totals, **options)
+    _analyze(output, *inputs, config=config, table=table, totals=totals, options=options)
 
 
-def _analyze(output: Path, *inputs: Any, **options: Any) -> None:
+def _analyze(output: Path, *inputs: Any, **asked: Any) -> None:
     from termtide.run.analysis import run_job
     from termtide.run.job import Job
     from termtide.run.output import ANALYSIS_FILES, check_output
 
-    job = Job(*inputs, **options)
+    job = Job(*inputs, output=output, **asked)
     check_output(output, job.files, ANALYSIS_FILES)
     with showing():
         analysis = run_job(job)
@@ -79,7 +79,7 @@ def read(*inputs: Inputs, output: OutputFile, config: Config = None, **options: 
     from termtide.run.output import save_records
 
     with showing():
-        corpus = save_records(Job(*inputs, config=config, **options), output)
+        corpus = save_records(Job(*inputs, config=config, options=options), output)
     warn(corpus.warnings)
     say(f"{corpus.summary}.", f"Wrote {output}")
 
@@ -91,7 +91,7 @@ def count(*inputs: Inputs, output: OutputFolder, config: Config = None, **option
     from termtide.run.job import Job
     from termtide.run.output import COUNT_FILES, check_output, save_run
 
-    job = Job(*inputs, config=config, **options)
+    job = Job(*inputs, config=config, options=options, output=output)
     check_output(output, job.files, COUNT_FILES)
     with showing():
         counted = job.count()
@@ -164,5 +164,5 @@ def demo(*, output: OutputFolder = Path("demo-report"), **options: Any) -> None:
     """Run the main job on the State of the Union addresses, offline."""
     from termtide.demo import OPTIONS, paragraphs
 
-    _analyze(output, paragraphs(), **OPTIONS | options)
+    _analyze(output, paragraphs(), options=OPTIONS | options)
     say(OPTIONS["credit"])

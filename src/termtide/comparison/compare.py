@@ -14,9 +14,9 @@ from termtide.comparison.result import Comparison
 from termtide.errors import InputError, NotEnoughData
 from termtide.progress import step
 from termtide.run.job import Counted, Job, StrPath, carried_options
-from termtide.run.output import is_run, open_run
+from termtide.run.opening import is_run, open_run
 from termtide.run.recipe import full_name, read_recipe
-from termtide.settings import Settings, TermSettings
+from termtide.settings import Settings, TermSettings, takes
 from termtide.settings.reference import own_fields
 from termtide.terms import TermTable
 from termtide.wording import percent
@@ -31,6 +31,7 @@ _UNDATED = {"partial_from": None}
 MOSTLY = 0.9
 
 
+@takes(Settings)
 def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) -> Comparison:
     """Find the terms that are more common in one corpus, and which took each up first.
 
@@ -48,7 +49,10 @@ def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) ->
         {name: earlier[name] for name in _ALIKE if name in earlier} | {"period": "year"} | given
     )
     jobs = [
-        Job(data, **({} if own.get("period", "year") == shared["period"] else _UNDATED) | shared)
+        Job(
+            data,
+            options=({} if own.get("period", "year") == shared["period"] else _UNDATED) | shared,
+        )
         for data, own in opened
     ]
     sides = [job.count() for job in jobs]
@@ -72,8 +76,7 @@ def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) ->
 def _open(source: Any) -> tuple[Any, dict[str, Any]]:
     """What to read for one side, and the options with which it was made."""
     if is_run(source):
-        run = open_run(source)
-        return run.corpus(), run.settings.options()
+        source = open_run(source)
     data = source.table if isinstance(source, Findings) else source
     if isinstance(data, TermTable) and data.concordance is None:
         raise InputError("A ready-made table has no documents to compare. Give the records.")

@@ -9,7 +9,6 @@ the next command undoes one that a kill cut short.
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
@@ -19,7 +18,7 @@ from pathlib import Path, PurePosixPath
 from filelock import FileLock
 
 from termtide.errors import InputError, TermtideError
-from termtide.files import file_hash
+from termtide.files import file_hash, scratch
 
 FORMAT = 1
 
@@ -32,6 +31,8 @@ class Staging:
 
     path: Path
     notes: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    """Files of the earlier run that stay, and count among the new results."""
 
 
 class Folder:
@@ -46,6 +47,7 @@ class Folder:
         self.path = Path(path).expanduser()
         self._inputs = {source.resolve() for source in inputs}
         self._state = self.path / ".termtide"
+        self.store = self._state / "store"
         self._manifest = self._state / f"{kind}.json"
         self._work = self._state / f"{kind}.work"
         self._new, self._old = self._work / "new", self._work / "old"
@@ -59,7 +61,8 @@ class Folder:
             )
             if not nearest.is_dir():
                 raise InputError(f"{nearest} is not a folder. Choose another output.")
-            tempfile.TemporaryFile(dir=nearest).close()
+            with scratch(nearest / "termtide"):
+                pass
             with self._locked() if self._state.exists() else nullcontext():
                 written = self._read(self._manifest)
                 ours = self._unchanged(written)
@@ -81,6 +84,10 @@ class Folder:
         path = (self.path / name).resolve()
         return path in self._inputs or path.parent in self._inputs
 
+    def written(self) -> Hashes:
+        """The hash of each file of the last run, as it wrote them."""
+        return self._read(self._manifest)
+
     def settle(self) -> None:
         """Wait for a run that is writing here, and undo one that was killed."""
         if self._work.exists():
@@ -88,9 +95,8 @@ class Folder:
                 pass
 
     @contextmanager
-    def replacing(self, kept: Iterable[str] = ()) -> Iterator[Staging]:
-        """Give an empty folder to fill. Its files then replace those of the earlier run, but
-        for the inputs named in `kept`, which count among the new results."""
+    def replacing(self) -> Iterator[Staging]:
+        """Give an empty folder to fill. Its files then replace those of the earlier run."""
         with self._writing():
             self._state.mkdir(parents=True, exist_ok=True)
             with self._locked():
@@ -98,7 +104,7 @@ class Folder:
                     self._new.mkdir(parents=True)
                     staging = Staging(self._new)
                     yield staging
-                    self._swap(staging, kept)
+                    self._swap(staging)
                 finally:
                     self._undo()
 
@@ -108,15 +114,15 @@ class Folder:
             self._undo()
             yield
 
-    def _swap(self, staging: Staging, kept: Iterable[str]) -> None:
+    def _swap(self, staging: Staging) -> None:
         names = _files_under(self._new)
         with ThreadPoolExecutor(4) as pool:
             hashes = pool.map(_seal, [self._new / name for name in names])
             written = self._read(self._manifest)
-            ours = self._unchanged(written)
+            ours = self._unchanged({n: written[n] for n in written if n not in staging.kept})
             new = dict(zip(names, hashes, strict=True))
         for name in names:
-            if name not in ours and self._holds(name, new[name]):
+            if name not in ours and self.holds(name, new[name]):
                 (self._new / name).unlink()
                 if name not in written:
                     del new[name]
@@ -127,7 +133,7 @@ class Folder:
                 staging.notes.append(f"Your {name} is untouched. This run's is {beside}.")
             else:
                 self._refuse_obstacle(name, ours, written)
-        new |= {name: written[name] for name in kept if name in written}
+        new |= {name: written[name] for name in staging.kept if name in written}
         arriving = _files_under(self._new)
         draft = self._work / "draft.json"
         draft.write_text(json.dumps({"format": FORMAT, "files": new, "moved": arriving}, indent=1))
@@ -146,7 +152,7 @@ class Folder:
             arrived = [
                 name
                 for name in moved
-                if not (self._new / name).exists() and self._holds(name, hashes[name])
+                if not (self._new / name).exists() and self.holds(name, hashes[name])
             ]
             _move(arrived, self.path, self._new)
             _prune(moved, self.path)
@@ -174,10 +180,11 @@ class Folder:
         return {
             name
             for name, digest in written.items()
-            if not self.is_input(name) and self._holds(name, digest)
+            if not self.is_input(name) and self.holds(name, digest)
         }
 
-    def _holds(self, name: str, digest: str) -> bool:
+    def holds(self, name: str, digest: str) -> bool:
+        """Whether there is a file of this name with this hash."""
         path = self.path / name
         return path.is_file() and not path.is_symlink() and file_hash(path) == digest
 

@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,17 @@ from typing import Any
 from termtide.corpus import Corpus, read_corpus
 from termtide.errors import InputError, SettingError
 from termtide.files import file_hash
+from termtide.run.folder import Folder
 from termtide.run.recipe import Recipe, full_name, is_url, map_paths, read_recipe, rule_files
 from termtide.settings import CorpusSettings, Settings, TermSettings
 from termtide.settings.base import Part
 from termtide.settings.reference import names_files, own_fields
+from termtide.store import Store
 from termtide.terms import TermTable, count_terms, read_term_table
 
 StrPath = str | os.PathLike[str]
 TERMS_FILE = "tables/terms.parquet"
-_RECORDS_FILE = "corpus.parquet"
+RECORDS_FILE = "corpus.parquet"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +30,16 @@ class Counted:
 
     settings: Settings
     table: TermTable
-    corpus: Corpus | None
     recipe: Recipe
     rules: dict[Path, bytes]
     """The glossaries, thesaurus and other rule files, as they were when the run began."""
     notes: tuple[str, ...]
     """How the files differ from those of the run that is being repeated."""
+    store: Store
+
+    @property
+    def corpus(self) -> Corpus | None:
+        return _corpus_of(self.table)
 
     @property
     def files(self) -> list[Path]:
@@ -58,8 +65,9 @@ class Counted:
 class Job:
     """Inputs and options that have been checked, before any long work.
 
-    Explicit `options` override those of the `config` file, which override the preset's. The
-    file's inputs are read only if no others are given.
+    Explicit `options` override those of the `config` file, which override those chosen `earlier`
+    and the preset's. The file's inputs are read only if no others are given. Stages are sought in
+    the stores of `output` and of the file's run.
     """
 
     def __init__(
@@ -68,20 +76,25 @@ class Job:
         config: StrPath | None = None,
         table: StrPath | None = None,
         totals: StrPath | None = None,
-        **options: Any,
+        options: Mapping[str, Any] = {},
+        earlier: Mapping[str, Any] = {},
+        output: StrPath | None = None,
     ) -> None:
+        self._run = run = data[0] if data and isinstance(data[0], Counted) else None
+        if run is not None:
+            data, earlier = (run.table, *data[1:]), run.recipe.options
         data = tuple(part for item in data for part in (item if _is_paths(item) else [item]))
         if config is not None and Path(config).is_dir():
             config = Path(config, "settings.toml")
-        self._earlier = earlier = Recipe() if config is None else read_recipe(config)
+        self._repeated = recipe = Recipe() if config is None else read_recipe(config)
         if not data and table is None:
-            data, table = earlier.inputs, earlier.table
+            data, table = recipe.inputs, recipe.table
             _check_still_there(data, config)
-        if table is not None and full_name(table) == earlier.table:
-            totals = totals or earlier.totals
-        inherited = earlier.options
+        if table is not None and full_name(table) == recipe.table:
+            totals = totals or recipe.totals
+        inherited = {**earlier, **recipe.options}
         self._chosen = tuple(options)
-        self._reads_copy = (earlier.from_frame and data is earlier.inputs) or _is_run(data, config)
+        self._reads_copy = (recipe.from_frame and data is recipe.inputs) or _is_run(data, config)
         if self._reads_copy:
             inherited = options_for_copy(inherited)
         _check_sources(data, table, totals)
@@ -92,7 +105,10 @@ class Job:
         self._table, self._totals = table, totals
         settings = Settings.resolve(options, carried_options(*data) | inherited)
         self.settings = settings.settled(**map_paths(settings.options(), _absolute))
-        self._rules = {path: _read_rule(path) for path in rule_files(self.settings.options())}
+        self._rules = read_rules(self.settings.options())
+        homes = [output, config and Path(config).parent]
+        folders = [Folder(home).store for home in homes if home]
+        self.store = Store(self.settings, folders, run.store if run else None)
 
     @property
     def files(self) -> list[Path]:
@@ -108,7 +124,7 @@ class Job:
         options = self.settings.options(CorpusSettings)
         if (source := _corpus_of(self.data[0])) is not None:
             return source.with_options(**options)
-        corpus, then = read_corpus(*self.data, **options), self._earlier
+        corpus, then = read_corpus(*self.data, settings=self.settings), self._repeated
         # A period that was unfinished on the day of a run is still so in the same records.
         same = self._reads_copy or set(dict(corpus.inputs).values()) <= set(
             dict(then.hashes).values()
@@ -120,25 +136,33 @@ class Job:
 
     def count(self) -> Counted:
         """Read and count, or take up the table that was given."""
-        settings, corpus = self.settings, None
+        with self.store.using():
+            settings, table = self._count()
+        recipe = self._recipe(settings, _corpus_of(table))
+        notes = recipe.changes_since(self._repeated, self._chosen)
+        return Counted(settings, table, recipe, self._rules, notes, self.store)
+
+    def _count(self) -> tuple[Settings, TermTable]:
+        settings = self.settings
         options = settings.options(TermSettings)
         given = self.data[0] if self.data and isinstance(self.data[0], TermTable) else None
         if self._table is not None:
             table = read_term_table(self._table, self._totals, **options)
-            settings = _as_counted(table, settings)
-        elif given is not None and given.concordance is None:
+            return _as_counted(table, settings), table
+        if given is not None and given.concordance is None:
             clashes = {name: options[name] for name in _changes(given, settings) if name in options}
             _refuse(clashes, TermSettings, "a term table that is already made")
-            table, settings = given, _as_counted(given, settings)
-        else:
-            corpus = self.read()
-            if given is not None and corpus is _corpus_of(given) and not _changes(given, settings):
-                table = given
-            else:
-                table = count_terms(corpus, **options)
-        recipe = self._recipe(settings, corpus)
-        notes = recipe.changes_since(self._earlier, self._chosen)
-        return Counted(settings, table, corpus, recipe, self._rules, notes)
+            return _as_counted(given, settings), given
+        corpus = self.read()
+        is_edited = self._run is not None and self._run.rules != self._rules
+        if (
+            given is None
+            or corpus is not _corpus_of(given)
+            or is_edited
+            or _changes(given, settings)
+        ):
+            return settings, count_terms(corpus, **options)
+        return settings, given
 
     def _recipe(self, settings: Settings, corpus: Corpus | None) -> Recipe:
         hashes = [(str(file), file_hash(file)) for file in _table_files(self._table, self._totals)]
@@ -151,6 +175,10 @@ class Job:
             totals=None if self._totals is None else full_name(self._totals),
             hashes=tuple(hashes),
         )
+        if self._run is not None and (corpus is None or not corpus.given):
+            before = self._run.recipe
+            read = [pair for pair in before.hashes if Path(pair[0]) not in self._run.rules]
+            return replace(before, options=recipe.options, hashes=(*read, *hashes))
         if corpus is None:
             return recipe
         return replace(
@@ -185,11 +213,11 @@ def _is_paths(item: Any) -> bool:
 
 def _check_sources(data: tuple[Any, ...], table: StrPath | None, totals: StrPath | None) -> None:
     if not data and table is None:
-        raise InputError("There is nothing to read. Name files or folders, --table or --config.")
+        raise InputError("There is nothing to read. Name files or folders, `table` or `config`.")
     if data and table is not None:
-        raise InputError("Give either inputs or a ready-made --table, not both.")
+        raise InputError("Give either inputs or a ready-made `table`, not both.")
     if totals is not None and table is None:
-        raise InputError("--totals belongs to a ready-made table. Name that with --table.")
+        raise InputError("`totals` belongs to a ready-made table. Name that with `table`.")
     if len(data) > 1 and any(isinstance(item, Corpus | TermTable) for item in data):
         raise InputError("Give a corpus or a term table alone, and settings by their names.")
 
@@ -199,11 +227,11 @@ def _is_run(data: tuple[Any, ...], config: StrPath | None) -> bool:
     if config is None or len(data) != 1 or not isinstance(data[0], str | os.PathLike):
         return False
     folder = Path(full_name(config)).parent
-    return full_name(data[0]) == str(folder) and (folder / _RECORDS_FILE).exists()
+    return full_name(data[0]) == str(folder) and (folder / RECORDS_FILE).exists()
 
 
 def _check_still_there(inputs: tuple[str, ...], config: StrPath | None) -> None:
-    if config is None or not (Path(config).parent / _RECORDS_FILE).exists():
+    if config is None or not (Path(config).parent / RECORDS_FILE).exists():
         return
     for name in inputs:
         if not (is_url(name) or Path(name).exists() or glob.has_magic(name)):
@@ -213,11 +241,14 @@ def _check_still_there(inputs: tuple[str, ...], config: StrPath | None) -> None:
             )
 
 
-def _read_rule(path: Path) -> bytes:
+def read_rules(options: Mapping[str, Any]) -> dict[Path, bytes]:
+    """The content of each rule file that the options name."""
     try:
-        return path.read_bytes()
+        return {path: path.read_bytes() for path in rule_files(options)}
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the name.") from None
+        raise InputError(
+            f"Cannot read {error.filename}: {error.strerror}. Check the name."
+        ) from None
 
 
 def _corpus_of(item: Any) -> Corpus | None:
@@ -233,10 +264,10 @@ def carried_options(*data: Any) -> dict[str, Any]:
     return {name: value for part in parts for name, value in part.options().items()}
 
 
-def _refuse(options: dict[str, Any], part: type[Part], what: str) -> None:
+def _refuse(options: Mapping[str, Any], part: type[Part], what: str) -> None:
     for name in own_fields(part):
         if name in options:
-            raise SettingError(f"Setting {name} does not apply to {what}. Leave it out.")
+            raise SettingError(f"Setting `{name}` does not apply to {what}. Leave it out.")
 
 
 def _changes(table: TermTable, settings: Settings) -> dict[str, Any]:

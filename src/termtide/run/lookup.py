@@ -12,10 +12,10 @@ from termtide.analysis.trends import curves
 from termtide.concordance.forms import WordForms
 from termtide.errors import InputError, NotEnoughData, SettingError
 from termtide.results import Result
-from termtide.run.job import TERMS_FILE, StrPath
-from termtide.run.output import SavedRun, open_run
-from termtide.settings import BurstSettings, Settings, TermSettings
-from termtide.terms import Concordance, TermTable, count_terms, read_term_table
+from termtide.run.job import StrPath
+from termtide.run.opening import open_run
+from termtide.settings import Settings, takes
+from termtide.terms import Concordance, TermTable
 from termtide.topics import detect_bursts
 from termtide.wording import amount, counted, percent
 
@@ -75,31 +75,33 @@ class TermHistory(Result):
         return lines
 
 
+@takes()
 def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) -> TermHistory:
     """Count any phrase as a run would have, and give its bursts and dated quotations.
 
-    `run` is an `Analysis` or its output folder. A term that the run examined has the run's own
-    bursts. Any other is tested alone, by the run's method.
+    A term that the run examined has the run's own bursts. Any other is tested alone, by the run's
+    method.
 
-        >>> trace_term("out", "neural networks").quotations
+    Args:
+        run: An `Analysis`, or its output folder.
+        phrase: Any word or phrase, however rare.
+        quotations: How many quotations to give.
+
+    >>> trace_term(tt.analyze("papers.csv", only="bursts"), "unheard of").quotations.height
+    0
     """
     if quotations < 0:
         raise SettingError(f"The number of quotations cannot be {quotations}.")
     source = run if isinstance(run, Findings) else open_run(run)
-    if isinstance(source, SavedRun) and source.has_documents:
-        concordance = count_terms(
-            source.corpus(), **source.settings.options(TermSettings)
-        ).concordance
-    else:
-        whole = source.table if isinstance(source, Findings) else read_term_table(source.path)
-        concordance = whole.concordance
+    whole, concordance = source.table, source.table.concordance
     if concordance is None:
         table, notes = _row_of(whole, phrase), ["The run has no documents to quote."]
     else:
         table, notes = _count(concordance, phrase), []
 
     key = table.terms["key"].item()
-    known, bursts = _in_run(source, key)
+    known = whole.terms.filter(key=key)
+    bursts = None if source.bursts is None else source.bursts.bursts.filter(key=key)
     table = replace(table, terms=table.terms.with_columns(selected=True), concordance=None)
     if known.height:
         table = replace(table, terms=table.terms.with_columns(known["term"]))
@@ -130,25 +132,10 @@ def _row_of(table: TermTable, phrase: str) -> TermTable:
     return table.take(rows[:1])
 
 
-def _in_run(source: Findings | SavedRun, key: str) -> tuple[pl.DataFrame, pl.DataFrame | None]:
-    """The term's row in the run's table, if it has one, and its bursts if the run sought any."""
-    if isinstance(source, Findings):
-        bursts = None if source.bursts is None else source.bursts.bursts.filter(key=key)
-        return source.table.terms.filter(key=key), bursts
-    stored = pl.scan_parquet(source.path / TERMS_FILE, glob=False)
-    known = stored.filter(key=key).select("term", "selected").head(1).collect()
-    file = source.path / "tables" / "bursts.csv"
-    if not file.exists():
-        return known, None
-    types = {"key": pl.String, **_BURST}
-    rows = pl.read_csv(file.read_bytes(), columns=list(types), schema_overrides=types)
-    return known, rows.with_columns(pl.col(pl.String).str.strip_prefix("'")).filter(key=key)
-
-
 def _test_alone(table: TermTable, settings: Settings) -> pl.DataFrame:
     if table.documents.any():
         with suppress(NotEnoughData):
-            return detect_bursts(table, **settings.options(BurstSettings) | {"topics": None}).bursts
+            return detect_bursts(table, settings=settings.without("topics")).bursts
     return pl.DataFrame(schema=_BURST)
 
 

@@ -1,11 +1,12 @@
-"""The output folder: which files a run writes there, and how a later command reads them back."""
+"""The output folder: which files a run writes there."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,17 @@ import polars as pl
 from termtide import report
 from termtide.analysis.findings import Findings
 from termtide.analysis.tables import LEADING
-from termtide.corpus import Corpus, read_corpus
+from termtide.corpus import Corpus
 from termtide.errors import InputError
 from termtide.files import guard_formulas
 from termtide.progress import step
 from termtide.report.vosviewer import vosviewer_files
 from termtide.report.workbook import workbook
-from termtide.run.folder import Folder
-from termtide.run.job import TERMS_FILE, Counted, Job, StrPath, options_for_copy
-from termtide.run.recipe import is_url, map_paths, stored_options, write_recipe
-from termtide.settings import CorpusSettings, Settings
-from termtide.terms import suggest_thesaurus
+from termtide.run.folder import Folder, Hashes
+from termtide.run.job import RECORDS_FILE, TERMS_FILE, Counted, Job, StrPath
+from termtide.run.recipe import stored_options, write_recipe
+from termtide.store import Store, Unusable
+from termtide.terms import TermTable, suggest_thesaurus
 from termtide.terms.storage import save_table
 
 FORMAT = 1
@@ -34,7 +35,7 @@ ANALYSIS_FILES = (
     *(
         "report.html",
         "termtide.xlsx",
-        "corpus.parquet",
+        RECORDS_FILE,
         "vosviewer/map.txt",
         "vosviewer/network.txt",
     ),
@@ -72,25 +73,62 @@ def save_run(
     """Write a term table, and the findings on it if there are any, in place of earlier results."""
     target = Folder(folder, counted.files)
     target.refuse_hiding_inputs()
-    kept = [TERMS_FILE] if target.is_input(TERMS_FILE) else []
-    with step("Writing the results"), target.replacing(kept) as staging:
-        path, table = staging.path, counted.table
-        write = partial(write_files, path)
-        write({**_run_files(counted, findings, target.path), "tables/periods.csv": table.periods})
-        jobs: list[Callable[[], object]] = []
-        if not kept:
-            jobs.append(partial(save_table, table, path / TERMS_FILE))
-        if table.concordance is not None:
-            jobs.append(lambda: write({"thesaurus.suggested.txt": suggest_thesaurus(table)}))
-        if findings is not None and findings.corpus is not None:
-            jobs.append(partial(findings.corpus.save, path / "corpus.parquet"))
+    table, store, corpus = counted.table, counted.store, counted.corpus
+    # The largest files depend on one value each, and stay if it is the same.
+    large: dict[str, tuple[Any, Callable[[Path], object]]] = {}
+    if not target.is_input(TERMS_FILE):
+        large[TERMS_FILE] = table, partial(save_table, table)
+    if table.concordance is not None:
+        large["thesaurus.suggested.txt"] = table, partial(_write_thesaurus, table)
+    if corpus is not None and findings is not None:
+        large[RECORDS_FILE] = corpus, corpus.save
+    keys = {name: store.keys.of((name, value)) for name, (value, _) in large.items()}
+    with step("Writing the results"), target.replacing() as staging:
+        path, jobs = staging.path, []
+        staging.kept += [TERMS_FILE] * target.is_input(TERMS_FILE)
+        write_files(path, _run_files(counted, findings, target.path))
+        write_files(path, {"tables/periods.csv": table.periods})
         with ThreadPoolExecutor(min(counted.settings.threads or 2, 2)) as pool:
-            running = [pool.submit(job) for job in jobs]
+            for name, (_, write) in large.items():
+                if files := _still_there(target, store, keys[name]):
+                    staging.kept += files
+                else:
+                    jobs.append(pool.submit(write, path / name))
             if findings is not None:
                 _write_findings(findings, path)
-            for job in running:
+            for job in jobs:
                 job.result()
+    for name, key in keys.items():
+        files = {file: digest for file, digest in target.written().items() if file.startswith(name)}
+        store.add(key, files)
+    store_run(target, store, findings)
     return tuple(staging.notes)
+
+
+def _still_there(target: Folder, store: Store, key: str) -> Hashes:
+    """The files that an earlier run wrote from the same value, if none of them has changed."""
+    with suppress(Unusable):
+        files = store.load(key)
+        if files.items() <= target.written().items() and all(starmap(target.holds, files.items())):
+            return files
+    return {}
+
+
+def store_run(target: Folder, store: Store, findings: Findings | None) -> None:
+    """Keep the stages of a run beside its results, and the findings for `open_run`."""
+    if findings is not None:
+        store.add(findings_key(target, store), findings)
+    with step("Storing the stages"):
+        store.save(target.store)
+
+
+def findings_key(folder: Folder, store: Store) -> str:
+    """Findings are known by the files that show them, so those of another run are never opened."""
+    return store.keys.of(("findings", folder.written()))
+
+
+def _write_thesaurus(table: TermTable, path: Path) -> None:
+    write_files(path.parent, {path.name: suggest_thesaurus(table)})
 
 
 def write_files(folder: Path, files: Mapping[str, str | bytes | pl.DataFrame]) -> None:
@@ -152,56 +190,3 @@ def _documents(counted: Counted) -> dict[str, Any]:
     return {
         name: getattr(summary, name) for name in ("read", "used", "excluded", "damaged", "cleaned")
     }
-
-
-@dataclass(frozen=True, eq=False)
-class SavedRun:
-    """An output folder of `analyze` or `count`."""
-
-    path: Path
-    settings: Settings
-    documents: int
-
-    @property
-    def has_documents(self) -> bool:
-        return (self.path / "corpus.parquet").exists()
-
-    def corpus(self) -> Corpus:
-        """The documents that the run used."""
-        if not self.has_documents:
-            raise InputError(f"{self.path} holds no documents. Run termtide analyze on its inputs.")
-        options = options_for_copy(self.settings.options(CorpusSettings))
-        corpus = read_corpus(self.path / "corpus.parquet", **options)
-        if len(corpus) != self.documents:
-            raise InputError(
-                f"{self.path} now gives {len(corpus):,} documents, not {self.documents:,}. "
-                "Its corpus or termtide has changed, so run the analysis again."
-            )
-        return corpus
-
-
-def is_run(source: object) -> bool:
-    """Whether this is the name of a folder that holds a run's results."""
-    if not isinstance(source, str | Path) or is_url(source):
-        return False
-    folder = Folder(source)
-    folder.settle()
-    return all((folder.path / name).is_file() for name in COUNT_FILES)
-
-
-def open_run(folder: StrPath) -> SavedRun:
-    """Read what a run recorded about itself."""
-    path = Path(folder).expanduser()
-    if not is_run(path):
-        raise InputError(f"{path} holds no results. Name the output folder of termtide analyze.")
-    try:
-        summary = json.loads((path / "summary.json").read_bytes())
-        if summary["format"] == FORMAT:
-            settings = Settings.resolve({}, summary["options"])
-            settings = settings.settled(**map_paths(settings.options(), path.joinpath))
-            return SavedRun(path, settings, summary["documents"]["used"])
-    except (ValueError, KeyError, TypeError):
-        pass
-    raise InputError(
-        f"{path}/summary.json is damaged or from another version. Run the analysis again."
-    )

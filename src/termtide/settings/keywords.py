@@ -1,7 +1,6 @@
 """Makes a keyword parameter of each setting, so that none is declared twice."""
 
 import inspect
-import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -53,18 +52,16 @@ def takes(part: type[Part] | None = None) -> Callable[[Callable[..., T]], Callab
             with watching(progress):
                 return function(*arguments, **keywords)
 
-        fields = {} if part is None else part.model_fields | {"progress": _PROGRESS}
+        fields = ({} if part is None else part.model_fields) | {"progress": _PROGRESS}
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
             for name, field in fields.items()
         ]
-        meanings = "\n".join(f"{name}: {meaning(field)}" for name, field in fields.items())
+        meanings = "\n".join(f"    {name}: {meaning(field)}" for name, field in fields.items())
         vars(public).update(
             part=part, __signature__=signature.replace(parameters=[*own.values(), *added])
         )
-        public.__doc__ = f"{inspect.getdoc(function)}" + (
-            meanings and f"\n\nKeyword Args:\n{textwrap.indent(meanings, '    ')}"
-        )
+        public.__doc__ = f"{inspect.getdoc(function)}\n\nKeyword Args:\n{meanings}"
         return public
 
     return decorate

@@ -20,21 +20,32 @@ def type_stub() -> str:
     imports, parts, functions = set(), dict[Any, str](), []
     for name in (name for name in dir(termtide) if name != "__version__"):
         value = getattr(termtide, name)
-        if not getattr(value, "part", None) or inspect.isclass(value):
+        if not hasattr(value, "__wrapped__"):
             imports.add(f"from {value.__module__} import {name} as {name}")
             continue
-        options = parts.setdefault(value.part, f"_{value.part.__name__}")
-        signature = str(inspect.signature(value.__wrapped__, eval_str=True))
-        signature = re.sub(
-            r"(\*, )?(settings|\*\*options): [\w.]+", f"**options: Unpack[{options}]", signature
+        options = parts.setdefault(
+            value.part, f"_{value.part.__name__ if value.part else 'Progress'}"
         )
+        own = [
+            one
+            for one in inspect.signature(value).parameters.values()
+            if one.annotation is not one.empty
+        ]
+        rest = inspect.Parameter("options", inspect.Parameter.VAR_KEYWORD)
+        signature = str(
+            inspect.signature(value.__wrapped__, eval_str=True).replace(parameters=[*own, rest])
+        )
+        signature = signature.replace("**options", f"**options: Unpack[{options}]")
         signature = re.sub(r"(?<=pathlib)\._local", "", signature)
         imports |= {f"import {module}" for module in re.findall(r"([a-z][\w.]*)\.\w+", signature)}
         functions.append(f"def {name}{signature}: ...")
     classes = [
         f"class {name}(TypedDict, total=False):\n"
         "    progress: Callable[[str, float], object] | None\n"
-        + "".join(f"    {key}: {_hint(one.annotation)}\n" for key, one in part.model_fields.items())
+        + "".join(
+            f"    {key}: {_hint(one.annotation)}\n"
+            for key, one in getattr(part, "model_fields", {}).items()
+        )
         for part, name in parts.items()
     ]
     return "\n".join([_HEAD, *sorted(imports), "\n__version__: str\n", *classes, *functions, ""])

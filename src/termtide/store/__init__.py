@@ -6,6 +6,7 @@ damaged or from another version is computed again.
 """
 
 import inspect
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
@@ -70,6 +71,9 @@ class Store:
         self._used: set[str] = set()
         self._found: dict[Path, list[str]] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Store, (self._settings,)
+
     @contextmanager
     def using(self) -> Iterator[None]:
         """Let the stages within use this store."""
@@ -98,6 +102,8 @@ class Store:
 
     def save(self, folder: Path) -> None:
         """Write the stages that this run used, and remove all others. A full disk stops nothing."""
+        if folder.is_symlink() or folder.parent.is_symlink():
+            return  # In a folder from someone else, a link could lead to the user's own files.
         waiting, saved = list(self._used), set()
         with suppress(OSError):
             while waiting:
@@ -107,7 +113,7 @@ class Store:
         for path in folder.glob("*"):
             if path.name not in saved:
                 with suppress(OSError):
-                    path.unlink()
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def _write(self, key: str, folder: Path) -> list[str]:
         """Write one value unless it is there already, and give the keys of its parts."""

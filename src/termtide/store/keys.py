@@ -40,7 +40,7 @@ class Keys:
         self._known: dict[int, tuple[str, Any]] = dict(earlier._known) if earlier else {}
 
     def add(self, key: str, value: Any) -> None:
-        self.values.setdefault(key, value)
+        self.values[key] = value
         if is_dataclass(value) or isinstance(value, Kept):
             self._known.setdefault(id(value), (key, value))
 

@@ -1,0 +1,57 @@
+"""Every analysis that the data can support, in order."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from termtide.analysis.evidence import find_evidence, term_evidence, topic_subjects
+from termtide.analysis.findings import Findings
+from termtide.analysis.network import term_network
+from termtide.analysis.trends import describe_trends
+from termtide.errors import NotEnoughData
+from termtide.forecast import forecast_terms
+from termtide.lifecycles import cluster_lifecycles, find_eras
+from termtide.settings import Settings
+from termtide.terms import TermTable
+from termtide.topics import detect_bursts
+
+T = TypeVar("T")
+_ASKED_FOR_AS = {"eras": "lifecycles"}
+
+
+def find_all(table: TermTable, settings: Settings) -> Findings:
+    """Run the analyses that the settings ask for. One that the data cannot support is skipped."""
+    skipped: dict[str, str] = {}
+
+    def attempt(name: str, function: Callable[..., T], **more: Any) -> T | None:
+        if _ASKED_FOR_AS.get(name, name) not in settings.only:
+            by_preset = settings.preset and "only" not in settings.options()
+            skipped[name] = (
+                f"Not part of the {settings.preset} preset." if by_preset else "Not asked for."
+            )
+            return None
+        try:
+            return function(table, **more, settings=settings)
+        except NotEnoughData as error:
+            skipped[name] = str(error)
+            return None
+
+    lifecycles = attempt("lifecycles", cluster_lifecycles)
+    eras = attempt("eras", find_eras)
+    bursts = attempt("bursts", detect_bursts)
+    topics = bursts.topic_table if bursts is not None and len(bursts.topic_table) else None
+    spans = None if bursts is None else bursts.bursts.drop("topic")
+    evidence = term_evidence(table, lifecycles, eras, spans)
+    return Findings(
+        settings=settings,
+        table=table,
+        trends=describe_trends(table),
+        term_evidence=evidence,
+        topic_evidence=find_evidence(table, topic_subjects(bursts, evidence)),
+        network=term_network(table, lifecycles, spans),
+        corpus=None if table.concordance is None else table.concordance.corpus,
+        lifecycles=lifecycles,
+        eras=eras,
+        bursts=bursts,
+        forecast=attempt("forecast", forecast_terms, topics=topics),
+        skipped=skipped,
+    )

@@ -1,12 +1,17 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import doctest
+import inspect
 import re
 import shlex
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
 import small_field
 
+import termtide as tt
 from termtide.cli.commands import app
 
 ROOT = Path(__file__).parents[1]
@@ -45,6 +50,31 @@ def test_commands_parse_and_links_resolve(page):
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
             assert anchor in slugs, f"{page.name} links to {file}#{anchor}"
+
+
+FUNCTIONS = [name for name in tt.__all__ if name.islower()]
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_each_public_function_explains_its_parameters_and_has_an_example(
+    name, tmp_path, monkeypatch
+):
+    function = getattr(tt, name)
+    for parameter in inspect.signature(function).parameters.values():
+        assert parameter.kind is not parameter.VAR_KEYWORD
+        assert re.search(rf"^ +(\w+, )*{parameter.name}[:,]", function.__doc__, re.M), parameter
+    monkeypatch.chdir(tmp_path)
+    small_field.papers().write_csv("papers.csv")
+    names = {"pl": pl, "np": np, "tt": tt} | {each: getattr(tt, each) for each in tt.__all__}
+    test = doctest.DocTestParser().get_doctest(function.__doc__, names, name, None, 0)
+    assert test.examples
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_wrong_argument_is_told_in_pythons_terms(name):
+    with pytest.raises(tt.TermtideError, match="^(?!.*--)"):
+        getattr(tt, name)(object())
 
 
 def test_the_readme_lists_every_page():

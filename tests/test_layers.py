@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import termtide
@@ -25,25 +26,37 @@ LAYERS = [
 RANK = {part: rank for rank, layer in enumerate(LAYERS) for part in layer}
 
 
-def imported_parts(path):
+ROOT = Path(termtide.__file__).parent
+FILES = {
+    ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in ROOT.rglob("*.py")
+}
+
+
+def imported(path):
+    """The modules of termtide that a file names, within functions and for type checkers too."""
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             assert not getattr(node, "level", 0), f"{path} has a relative import"
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            home = getattr(node, "module", None)
             for alias in node.names:
-                package, *parts = (prefix + alias.name).split(".")
-                if package == "termtide":
-                    yield parts[0]
+                names = f"{home}.{alias.name}", home or alias.name
+                yield from [name for name in names if name in FILES][:1]
+
+
+IMPORTS = {name: set(imported(path)) for name, path in FILES.items()}
+
+
+def part(module):
+    return [*module.split("."), "__init__"][1]
 
 
 def test_imports_run_one_way():
-    root = Path(termtide.__file__).parent
-    imports = {
-        (path.relative_to(root).parts[0].removesuffix(".py"), other)
-        for path in root.rglob("*.py")
-        for other in imported_parts(path)
-    }
-    assert ("terms", "corpus") in imports
-    assert [
-        (one, other) for one, other in imports if one != other and RANK[one] <= RANK[other]
-    ] == []
+    pairs = {(part(one), part(other)) for one, others in IMPORTS.items() for other in others}
+    assert ("terms", "corpus") in pairs
+    assert [(one, other) for one, other in pairs if one != other and RANK[one] <= RANK[other]] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    order = list(TopologicalSorter(IMPORTS).static_order())
+    assert order.index("termtide.errors") < order.index("termtide.run.job")

@@ -234,7 +234,8 @@ def test_a_run_that_is_stopped_leaves_the_earlier_results_whole(run, source, sto
     assert process.returncode == (130 if stop == "SIGINT" else -9) and "Traceback" not in errors
     assert contents("out").items() >= before.items()
     run("count", source, "-o", "out")
-    assert contents("out") == before
+    manifest = {".termtide/results.json": None}
+    assert contents("out") | manifest == before | manifest
 
 
 @UNIX

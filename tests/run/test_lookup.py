@@ -51,19 +51,20 @@ def test_a_table_without_documents_gives_its_own_terms(analysis, run, source):
         tt.trace_term("out", "odd duck")
 
 
-def test_a_folder_whose_documents_have_changed_is_refused(saved, tmp_path):
-    folder = shutil.copytree(saved, tmp_path / "out")
+def test_results_that_had_to_be_made_from_other_documents_say_so(saved, tmp_path):
+    folder = shutil.copytree(saved, tmp_path / "out", ignore=shutil.ignore_patterns("store"))
     pl.read_parquet(saved / "corpus.parquet").head(700).write_parquet(folder / "corpus.parquet")
-    with pytest.raises(tt.InputError, match="700 documents, not 800"):
-        tt.trace_term(folder, "quantum dot")
+    assert "may differ from those in its report" in tt.trace_term(folder, "quantum dot").warnings[0]
 
 
 def test_a_corpus_saved_as_shards_replaces_a_file_and_is_traced(
     analysis, saved, tmp_path, monkeypatch
 ):
-    folder = shutil.copytree(saved, tmp_path / "out")
+    folder = shutil.copytree(saved, tmp_path / "out", ignore=shutil.ignore_patterns("store"))
+    analysis = tt.analyze(analysis.table, seed=1, only="bursts")
     monkeypatch.setattr("termtide.corpus.saving.FILE_BYTES", 0)
     analysis.save(folder)
     assert (folder / "corpus.parquet").is_dir()
+    shutil.rmtree(folder / ".termtide/store")
     found, expected = (tt.trace_term(run, "punched cards") for run in (folder, analysis))
     assert found.describe() == expected.describe()

@@ -19,7 +19,7 @@ def written(folder, recipe):
 
 
 def settings_of(config, **options):
-    return Job("papers.csv", config=config, **options).settings
+    return Job("papers.csv", config=config, options=options).settings
 
 
 @pytest.mark.parametrize(

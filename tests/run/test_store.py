@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+from contextlib import chdir
 
 import pytest
 import small_field
@@ -32,7 +33,8 @@ def results(folder):
 def first(tmp_path_factory):
     folder = tmp_path_factory.mktemp("store")
     small_field.papers().write_csv(folder / "papers.csv")
-    assert analyze(folder / "papers.csv", "-o", folder / "out") >= EARLY
+    with chdir(folder):
+        assert analyze("papers.csv", "-o", "out") >= EARLY
     return folder
 
 

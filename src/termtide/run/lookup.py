@@ -110,7 +110,7 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
         if bursts.height:
             notes.append("The run did not test this phrase for bursts, so it was tested alone.")
     quoted = _quote(concordance, table, quotations)
-    return TermHistory(table, bursts.select(*_BURST), quoted, tuple(notes))
+    return TermHistory(table, bursts.select(*_BURST), quoted, (*source.notes, *notes))
 
 
 def _count(concordance: Concordance, phrase: str) -> TermTable:

@@ -32,9 +32,7 @@ def type_stub() -> str:
             if one.annotation is not one.empty
         ]
         rest = inspect.Parameter("options", inspect.Parameter.VAR_KEYWORD)
-        signature = str(
-            inspect.signature(value.__wrapped__, eval_str=True).replace(parameters=[*own, rest])
-        )
+        signature = str(inspect.signature(value).replace(parameters=[*own, rest]))
         signature = signature.replace("**options", f"**options: Unpack[{options}]")
         signature = re.sub(r"(?<=pathlib)\._local", "", signature)
         imports |= {f"import {module}" for module in re.findall(r"([a-z][\w.]*)\.\w+", signature)}

@@ -73,7 +73,7 @@ def test_each_public_function_explains_its_parameters_and_has_an_example(
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_wrong_argument_is_told_in_pythons_terms(name):
-    with pytest.raises(tt.TermtideError, match="^(?!.*--)"):
+    with pytest.raises(tt.TermtideError, match=r"^(?!.*--)"):
         getattr(tt, name)(object())
 
 

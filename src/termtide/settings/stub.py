@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 _HEAD = """\
 # Made by: python -m termtide.settings.reference
 # fmt: off
-# ruff: noqa: E501, I001
+# ruff: noqa: E501, I001, UP037
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypedDict, Unpack
 """

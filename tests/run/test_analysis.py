@@ -22,7 +22,7 @@ PROMISED = {
 
 def test_the_folder_has_the_promised_files_and_columns(saved):
     for name, columns in PROMISED.items():
-        header = (saved / f"tables/{name}.csv").read_text().partition("\n")[0]
+        header = (saved / f"tables/{name}.csv").read_text("utf-8-sig").partition("\n")[0]
         assert f"{header},".startswith(f"{columns.replace(' ', ',')},")
     summary = json.loads((saved / "summary.json").read_text())
     assert summary["format"] == 1
@@ -116,3 +116,7 @@ def test_text_that_looks_like_a_formula_is_guarded_in_every_table(tmp_path):
     assert {"'=qdot", "'=v2010"} <= cells
     assert not [cell for cell in cells if cell[0] in "=@"]
     assert tt.trace_term(tmp_path / "out", "quantum dots").bursts["start"].to_list() == ["=v2010"]
+
+
+def test_windows_excel_can_tell_that_tables_are_utf8(saved):
+    assert {path.read_bytes()[:3] for path in saved.rglob("*.csv")} == {b"\xef\xbb\xbf"}

@@ -17,7 +17,7 @@ from termtide.analysis.findings import Findings
 from termtide.analysis.tables import LEADING
 from termtide.corpus import Corpus
 from termtide.errors import InputError
-from termtide.files import guard_formulas
+from termtide.files import write_csv
 from termtide.progress import step
 from termtide.report.vosviewer import vosviewer_files
 from termtide.report.workbook import workbook
@@ -134,12 +134,13 @@ def _write_thesaurus(table: TermTable, path: Path) -> None:
 def write_files(folder: Path, files: Mapping[str, str | bytes | pl.DataFrame]) -> None:
     """Write texts, bytes and tables. In a table, nothing can run as a spreadsheet's formula."""
     for name, content in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
         if isinstance(content, pl.DataFrame):
-            content = guard_formulas(content.fill_nan(None)).write_csv()
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(
-            content.encode(errors="replace") if isinstance(content, str) else content
-        )
+            write_csv(content, path)
+        else:
+            path.write_bytes(
+                content.encode(errors="replace") if isinstance(content, str) else content
+            )
 
 
 def _write_findings(findings: Findings, folder: Path) -> None:

@@ -136,7 +136,7 @@ class Unpacker:
                 return kept_on_demand(partial(self._build, shard))
             case ["workers"]:
                 return find_workers(self._run.threads)
-            case ["settings" | "record", module, name, content]:
+            case ["settings" | "record", module, name, content] if "__" not in module:
                 kind = getattr(import_module(f"termtide.{module}"), name)
                 return self._instance(kind, self._build(content))
             case [kind, *members]:

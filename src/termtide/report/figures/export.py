@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from termtide.analysis.findings import Findings
 from termtide.errors import NotEnoughData, SettingError
-from termtide.files import guard_formulas
+from termtide.files import write_csv
 from termtide.report.figures.catalogue import figures_of
 from termtide.report.figures.figure import VEGA_LITE, Figure
 from termtide.report.figures.results import figures_of_result
@@ -60,7 +60,7 @@ def write_figures(findings: Findings, folder: str | os.PathLike[str], format: Fo
     for figure in figures:
         (folder / f"{figure.name}.{format}").write_bytes(image_of(figure, format))
         for name, table in figure.flat_tables().items():
-            guard_formulas(table).write_csv(folder / f"{name}.csv")
+            write_csv(table, folder / f"{name}.csv")
     captions = (f"{figure.name}: {figure.title}. {figure.caption}\n" for figure in figures)
     (folder / "captions.txt").write_text("\n".join(captions), "utf-8", newline="\n")
 

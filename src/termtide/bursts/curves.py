@@ -24,9 +24,19 @@ def observed(table: TermTable, matrix: NDArray) -> Matrix:
     return np.ascontiguousarray(matrix[:, table.observed], dtype=np.float64)
 
 
+def unfinished(table: TermTable) -> Mask:
+    """Which of the periods that have documents are unfinished."""
+    return table.periods["partial"].to_numpy()[table.observed]
+
+
+def period_length(table: TermTable) -> float:
+    """In years, or in the unit of the period column."""
+    return float(np.median(np.diff(table.times))) if len(table.times) > 1 else 1.0
+
+
 def has_spikes(table: TermTable) -> bool:
     """Whether one period is short enough for a single issue or event to lift it."""
-    return bool(np.median(np.diff(table.times)) <= 1.5)
+    return period_length(table) <= 1.5
 
 
 def within(start: NDArray[np.integer], stop: NDArray[np.integer], n_periods: int) -> Mask:
@@ -100,6 +110,6 @@ class Curves:
         """Each period's share less its standard error, so that a few documents make no peak."""
         return (self.counts - 0.9 * np.sqrt(self.counts)) / self.exposure
 
-    def peak(self, periods: Mask) -> NDArray[np.int64]:
-        """Which of these periods has the highest assured share."""
-        return np.where(periods, self.assured(), -1).argmax(axis=1)
+    def peak(self, periods: Mask, partial: Mask) -> NDArray[np.int64]:
+        """Which of these periods has the highest assured share: an unfinished one only if alone."""
+        return np.where(periods, np.where(partial, -0.5, self.assured()), -1).argmax(axis=1)

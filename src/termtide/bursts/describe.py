@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from termtide.bursts.curves import Curves, blocks, observed, spans_of, total
+from termtide.bursts.curves import Curves, blocks, observed, spans_of, total, unfinished
 from termtide.bursts.kleinberg import kleinberg_bursts
 from termtide.bursts.macd import macd, prevalence
 from termtide.bursts.spelling import flag_respelt
@@ -33,14 +33,13 @@ def _describe(found: pl.DataFrame, *, table: TermTable, settings: BurstSettings)
     share, baseline = curves.share(span), curves.share(calm[place], extra=0.5)
     if "baseline" in found.columns:
         baseline = np.minimum(baseline, found["baseline"].to_numpy())
-    defaults = pl.DataFrame(
-        {"peak": curves.peak(span), "strength": strength(some, span, share / baseline)}
+    defaults = found.select(ongoing=pl.col("stop") == curves.n_periods).with_columns(
+        peak=curves.peak(span, unfinished(table)), strength=strength(some, span, share / baseline)
     )
     burstiness = macd(observed(some, prevalence(some)), settings.macd_spans).burstiness
     return found.hstack(some.terms["key", "term", "generic"]).with_columns(
         *defaults.drop(found.columns, strict=False),
         end=pl.col("stop") - 1,
-        ongoing=pl.col("stop") == curves.n_periods,
         share=share,
         baseline=baseline,
         ratio=share / baseline,

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from termtide.bursts.curves import Curves, blocks, has_spikes
 from termtide.bursts.describe import describe
-from termtide.bursts.fading import FADING, find_fading, list_fading
+from termtide.bursts.fading import FADING, find_fading, list_fading, reconcile
 from termtide.bursts.kleinberg import kleinberg_bursts
 from termtide.bursts.macd import macd_bursts
 from termtide.bursts.repeats import rank_bursts
@@ -58,7 +58,7 @@ def find_bursts(table: TermTable, *, settings: BurstSettings) -> Detection:
         )
     if settings.burst_method != "scan":
         return _apply_published(table, rows, settings)
-    found, falls = _scan_all(table, rows, settings)
+    found, falls = reconcile(table, *_scan_all(table, rows, settings))
     found = describe(table, found, settings).filter(pl.col("documents") >= FEWEST_DOCUMENTS)
     found = rank_bursts(table, found.with_columns(pl.col("strength") / crowding(found, periods)))
     fading = list_fading(table, falls, settings.min_burst_ratio)

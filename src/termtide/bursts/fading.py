@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 
 from termtide.bursts._kernels import Matrix
-from termtide.bursts.curves import Curves, blocks, label_periods, spans_of, within
+from termtide.bursts.curves import Curves, blocks, label_periods, spans_of, unfinished, within
 from termtide.bursts.repeats import rank_bursts
 from termtide.bursts.significance import contrast, p_values
 from termtide.bursts.spelling import flag_respelt
+from termtide.bursts.states import FALLING, find_states
 from termtide.bursts.strata import confirm
 from termtide.bursts.strength import strength
 from termtide.terms import TermTable
@@ -48,9 +49,31 @@ def find_fading(table: TermTable, curves: Curves, min_ratio: float, max_p: float
     latest = curves.share(since & (np.arange(n_periods) >= n_periods - _SHORTEST))
     lasting = (before & (curves.counts > 0)).sum(axis=1) >= np.minimum(start, _SHORTEST)
     sizeable = (ratio >= min_ratio) & (baseline >= min_ratio * np.maximum(share, latest))
-    found = {"row": curves.rows, "start": first, "peak": curves.peak(before), "stop": start}
+    peak = curves.peak(before, unfinished(table))
+    found = {"row": curves.rows, "start": first, "peak": peak, "stop": start}
     found |= {"share": share, "baseline": baseline, "p": p}
     return pl.DataFrame(found).filter((p <= max_p) & sizeable & lasting)
+
+
+def reconcile(
+    table: TermTable, found: pl.DataFrame, falls: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Make bursts and falls agree with their terms' states, and with each other.
+
+    A fall counts only while its term is fading or past. It ends the burst that it falls from, and
+    no burst of such a term is `ongoing`.
+    """
+    is_open = pl.col("stop") == int(table.observed.sum())
+    rows = np.union1d(found.filter(is_open)["row"], falls["row"])
+    falling = pl.Series(rows).filter(find_states(table.take(rows))["state"].is_in(FALLING))
+    is_falling = pl.col("row").is_in(falling.implode())
+    risen = found.filter(is_open).select("row", risen="start")
+    falls = falls.join(risen, "row", "left", maintain_order="left").filter(
+        is_falling, pl.col("risen").fill_null(-1) < pl.col("stop")
+    )
+    found = found.join(falls.select("row", fall="stop"), "row", "left", maintain_order="left")
+    stop = pl.when(is_open).then("fall").fill_null(pl.col("stop"))
+    return found.with_columns(stop=stop, ongoing=is_open & ~is_falling), falls
 
 
 def list_fading(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.DataFrame:

@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix, best_windows, heaviest_runs
-from termtide.bursts.curves import Curves, has_spikes, total, within
+from termtide.bursts.curves import Curves, has_spikes, total, unfinished, within
 from termtide.bursts.significance import contrast, p_values, scan_p_values, window_weights
 from termtide.bursts.strata import confirm
 from termtide.bursts.tuning import EDGE, LULL, ONSET, TOWERING
@@ -27,7 +27,7 @@ def scan(table: TermTable, curves: Curves, min_ratio: float, max_p: float) -> pl
 
     Periods are counted among those that have documents.
     """
-    partial = table.periods["partial"].to_numpy()[table.observed]
+    partial = unfinished(table)
     free = np.ones(curves.counts.shape, bool)
     found = []
     for _ in range(_ROUNDS):

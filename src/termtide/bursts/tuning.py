@@ -40,6 +40,18 @@ NEARLY = 0.7, 0.42
 MOST = {"part": 0.6, "acronym": 0.3}
 """So it does if it has this much of the documents."""
 
+# States
+CHANGE = 1.2
+"""The least growth, or fall, that is worth a word."""
+LIKELY, CLEAR, SURE = 1.35, 2.4, 4.0
+"""Grades of evidence for a change: p is about 0.05, 0.015 and 0.002."""
+FEWEST = 5
+"""The documents that the higher side of a change needs."""
+GONE = 0.2
+"""A subject is past below this much of its best share, and new if it never had more of today's."""
+SMALL = 0.1
+"""A subject with a larger share has emerged already."""
+
 # Topics
 ISOLATED = 0.5
 """What is left of the strength of a plain word that co-occurs with no other burst."""

@@ -5,7 +5,7 @@ about a, so terms of like frequency lend each other a prior (empirical Bayes).
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -18,6 +18,8 @@ LEVELS = np.array([0, 0.003, 0.01, 0.03, 0.07, 0.15, 0.3, 0.6, 1.2, 2.5, 6, 15])
 """The dispersions that a term may have."""
 _FIRST_PRIOR = 0.75 * 0.25 ** np.arange(len(LEVELS)) + 1e-4
 """One term's worth of prior belief, which keeps every level possible."""
+_LONE_PRIOR = np.cumprod(np.where(LEVELS < 0.1, 0.5, 0.1))
+"""The prior of a term that is judged by itself, without a fit."""
 _STEP_COST = 2.5
 """The deviance that it costs to call a jump a real step."""
 _SAMPLES = (6000, 2000, 800, 600, 600, 600, 600, 600)
@@ -36,21 +38,21 @@ def dispersion(counts: NDArray, exposure: NDArray, *, spikes: bool = True) -> Ma
 class Dispersion:
     """The prior of each level, for each band of frequency: for terms that come in blocks."""
 
-    priors: Matrix
     spikes: bool
     """Whether a rise and fall within one period is noise."""
+    priors: Matrix = field(default_factory=lambda: np.tile(_LONE_PRIOR, (_BANDS, 1)))
 
     @classmethod
     def fit(cls, counts: Matrix, exposure: Matrix, *, spikes: bool) -> Self:
         """Learn the priors from a sample of terms, by expectation and maximisation."""
         likelihood, bands = _likelihood(counts, exposure, spikes), _bands(counts)
-        priors = np.tile(_FIRST_PRIOR, (_BANDS, 1))
-        for band, prior in enumerate(priors):
+        fitted = cls(spikes, np.tile(_FIRST_PRIOR, (_BANDS, 1)))
+        for band, prior in enumerate(fitted.priors):
             members = likelihood[bands == band]
             for _ in range(100):
                 fits = np.einsum("tl,l->t", members, prior)
                 prior[:] = prior * np.einsum("tl,t->l", members, 1 / fits) + _FIRST_PRIOR
-        return cls(priors, spikes)
+        return fitted
 
     def of(self, counts: Matrix, exposure: Matrix) -> Matrix:
         """Each term's dispersion: one posterior standard deviation above the posterior mean, since

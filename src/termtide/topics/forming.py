@@ -1,18 +1,17 @@
 """The last step: the user's rules applied to the groups, and each topic's figures."""
 
-import numpy as np
 import polars as pl
 
 from termtide.bursts import Detection, find_bursts
-from termtide.bursts.curves import Curves, label_periods, observed, total
+from termtide.bursts.curves import label_periods
 from termtide.settings import BurstSettings, takes
 from termtide.terms import TermTable
 from termtide.terms.subject_rules import read_rules
 from termtide.topics.arranging import arrange
 from termtide.topics.grouping import Groups, group_bursts
+from termtide.topics.measuring import measure
 from termtide.topics.result import Bursts
 
-_GROWING = 1.2
 _BURST_COLUMNS = (
     *("key", "term", "start", "peak", "end", "strength", "q_value", "topic", "ongoing", "ratio"),
     *("share", "baseline", "documents", "macd", "kleinberg", "generic", "repeats"),
@@ -20,7 +19,7 @@ _BURST_COLUMNS = (
 _TOPIC_COLUMNS = (
     *("topic", "label", "terms", "start", "peak", "end", "ongoing", "strength", "q_value", "ratio"),
     *("key", "acronym", "median", "documents", "size", "growth", "growing", "order", "pinned"),
-    "drawn",
+    *("drawn", "state"),
 )
 
 
@@ -64,7 +63,7 @@ def form_topics(
     )
     topic_of = topics.select("topic", "burst").explode("burst", empty_as_null=False)
     found = found.join(topic_of, on="burst", how="left", maintain_order="left")
-    topics = topics.hstack(_measure(documents.table)).with_columns(
+    topics = measure(documents.table, topics, found, settings).with_columns(
         pl.col("terms").list.join("; "),
         order=pl.struct("median", "peak", "topic").rank("ordinal").cast(pl.Int64),
     )
@@ -82,28 +81,6 @@ def form_topics(
         tested=detection.tested,
         settings=settings,
         warnings=(*detection.warnings, *warnings),
-    )
-
-
-def _measure(table: TermTable) -> pl.DataFrame:
-    curves = Curves.of(table)
-    passed = np.cumsum(curves.counts / curves.exposure, axis=1)
-    age = np.broadcast_to(np.arange(curves.n_periods)[::-1], passed.shape)
-    latest = min(3, curves.n_periods // 2)
-    now, before = age < latest, (latest <= age) & (age < 2 * latest)
-    # One document's worth on both sides keeps the growth of a new or absent topic finite.
-    floor = 1 / (curves.exposure * (now | before)).sum(axis=1)
-    growth = (curves.share(now) + floor) / (curves.share(before) + floor)
-    documents = observed(table, table.documents)
-    error = np.sqrt(sum(1 / (total(documents, periods) + 0.5) for periods in (now, before)))
-    return pl.DataFrame(
-        {
-            "median": (passed < passed[:, -1:] / 2).sum(axis=1),
-            "documents": table.terms["documents"],
-            "size": curves.share(now),
-            "growth": growth,
-            "growing": np.log(growth) > np.maximum(2 * error, np.log(_GROWING)),
-        }
     )
 
 

@@ -1,0 +1,101 @@
+"""Where a subject stands now. Every state that termtide shows is worked out here."""
+
+import numpy as np
+import polars as pl
+
+from termtide.bursts._kernels import Mask, Matrix
+from termtide.bursts.curves import (
+    Curves,
+    blocks,
+    has_spikes,
+    observed,
+    period_length,
+    total,
+    unfinished,
+    within,
+)
+from termtide.bursts.significance import contrast
+from termtide.bursts.tuning import CHANGE, CLEAR, FEWEST, GONE, LIKELY, SMALL, SURE
+from termtide.terms import TermTable
+from termtide.terms.dispersion import Dispersion
+
+RISING, FALLING = ("emerging", "growing"), ("fading", "past")
+
+
+def find_states(table: TermTable, *, turns: bool = True) -> pl.DataFrame:
+    """A row per subject of any table: its `state`, `size` and `growth`. No row depends on another.
+
+    `size` is the share in the recent periods, and `growth` that over the share in as many periods
+    before. Where a subject `turns` within the recent periods, they are those of the turn.
+    """
+    parts = (table.take(rows) for rows in blocks(table, np.arange(len(table))))
+    return pl.concat(_states(part, turns) for part in parts)
+
+
+def _states(table: TermTable, turns: bool) -> pl.DataFrame:
+    curves, documents = Curves.of(table), observed(table, table.documents)
+    noise = Dispersion(has_spikes(table))
+    curves.dispersion[:] = noise.of(curves.counts, curves.exposure)
+    age = np.broadcast_to(np.arange(curves.n_periods)[::-1], documents.shape)
+    width = recent_periods(table)
+
+    def change(late: int, early: int, evidence: float, ratio: float = CHANGE) -> tuple[Matrix, ...]:
+        """The last `late` periods against the `early` ones before: a sign, size and growth."""
+        now, before = age < late, (late <= age) & (age < late + early)
+        # One document's worth on both sides keeps the growth of a new or absent subject finite.
+        floor = 1 / np.maximum(total(curves.exposure, now | before), 1e-9)
+        growth = (curves.share(now) + floor) / (curves.share(before) + floor)
+        rises, falls = (
+            (contrast(curves, high, low) >= evidence) & (total(documents, high) >= FEWEST)
+            for high, low in ((now, before), (before, now))
+        )
+        sign = 1.0 * (rises & (growth >= ratio)) - (falls & (growth <= 1 / ratio))
+        return sign, curves.share(now), growth
+
+    trend, size, growth = change(width, width, CLEAR)
+    # A smaller or less certain change counts if twice the time bears it out.
+    slow = change(2 * width, 2 * width, SURE)[0]
+    trend = np.sign(trend + slow * (slow == change(width, width, LIKELY, CHANGE**0.5)[0]))
+    if turns and period_length(table) >= 1 and width > 1:
+        # A sharp turn would pass for noise, if it were let to say how noisy its own curve is.
+        curves.dispersion[:] = noise.of(curves.counts[:, :-width], curves.exposure[:, :-width])
+        # A part of a year has its own mix of venues, so it makes no turn by itself.
+        latest = max(width // 3, 1) + int(unfinished(table).sum())
+        turn, *figures = change(latest, width - latest, SURE)
+        size, growth = np.where(turn * np.log(growth) < 0, figures, (size, growth))
+        trend = np.where(turn == 0, trend, turn)
+
+    best = _best_run(curves, width)
+    is_past = (size <= GONE * curves.share(best)) & (
+        contrast(curves, best, age < width) >= 2 * CLEAR
+    )
+    is_new = curves.share(_best_run(curves, width, age >= width)) <= GONE * size
+    state = np.select(
+        [
+            (trend > 0) & is_new & (size < SMALL),
+            trend > 0,
+            is_past & (total(documents, best) >= FEWEST),
+            trend < 0,
+            (total(documents, age < 2 * width) >= 2 * FEWEST) & (width > 0),
+        ],
+        ["emerging", "growing", "past", "fading", "steady"],
+        "too few",
+    )
+    return pl.DataFrame(
+        {"state": pl.Series(state, dtype=pl.String), "size": size, "growth": growth}
+    )
+
+
+def recent_periods(table: TermTable) -> int:
+    """Three periods, or a whole year of shorter ones, so that the seasons cancel."""
+    return min(max(3, round(1 / period_length(table))), int(table.observed.sum()) // 2)
+
+
+def _best_run(curves: Curves, width: int, periods: Mask | bool = True) -> Mask:
+    """The `width` periods running that most surely have the highest share, among `periods`."""
+    counts, exposure = (
+        np.lib.stride_tricks.sliding_window_view(values, max(width, 1), axis=1).sum(axis=2)
+        for values in (curves.counts * periods, curves.exposure)
+    )
+    start = ((counts - np.sqrt(counts)) / exposure).argmax(axis=1)
+    return within(start, start + width, curves.n_periods) & periods

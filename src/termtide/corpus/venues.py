@@ -1,0 +1,54 @@
+"""One name for each venue, whatever the year, the number of the meeting and the capitals."""
+
+import polars as pl
+
+from termtide.corpus.corpus import Corpus
+
+_ORDINAL = (
+    r"\d+(?:st|nd|rd|th|e|[eè]me)?|(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty[- ])?"
+    r"(?:first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie)th)"
+)
+_PASSING = (
+    r"\([^()]*\d[^()]*\)|\(\p{Lu}[\p{Lu}&-]+\)",  # (Volume 1: Long Papers), (EMNLP)
+    r"(?i)\b(?:vols?|volume|no|issue|pt)\b\.? ?(?:\d|[ivxlc]+\b).*",
+    r"(?i)^\s*(?:proceedings|actes)(?: (?:of|de))?(?: (?:the|la)\b)?",
+    rf"(?i)\b(?:{_ORDINAL})\b|(?:19|20)\d\d\b|\B\d\d\b",
+)
+LARGEST = 25
+
+
+def fold_venues(venues: pl.Series) -> pl.Series:
+    """The one name of each of `venues`.
+
+    >>> fold_venues(pl.Series(["Proceedings of the 3rd Tide Forum", "TIDE FORUM 2019"])).to_list()
+    ['Tide Forum', 'Tide Forum']
+    """
+    venue, name = pl.col("venue"), pl.col("name")
+    bare = venue
+    for pattern in _PASSING:
+        bare = bare.str.replace_all(pattern, " ")
+    bare = bare.str.replace_all(r"\s+", " ").str.strip_chars(" ,.:;'’-–")
+    words = name.str.to_lowercase().str.normalize("NFKD")
+    spelt = venue.len().over("key") > 1
+    names = (
+        venues.rename("venue")
+        .cast(pl.String)
+        .drop_nulls()
+        .value_counts()
+        .with_columns(name=pl.when(bare != "").then(bare).otherwise(venue))
+        .with_columns(key=words.str.replace_all(r"\b(?:the|and|of|on|for|in)\b|[^\p{L}\d]", ""))
+        .sort(name == name.str.to_uppercase(), -pl.col("count").cast(pl.Int64), "venue")
+        .select("venue", name=pl.when(spelt).then(name.first().over("key")).otherwise(venue))
+    )
+    return venues.cast(pl.String).replace_strict(*names, default=None, return_dtype=pl.String)
+
+
+def venue_spans(corpus: Corpus) -> pl.DataFrame:
+    """When the largest venues enter, leave and have gaps: a row of `venue`, `period` and
+    `documents` for each period in which one has any, the largest venue first."""
+    records = corpus.metadata("venue").drop_nulls()
+    counts = records.group_by(fold_venues(records["venue"]), "period").len("documents")
+    documents = pl.col("documents").cast(pl.Int64)
+    ranked = counts.sort(-documents.sum().over("venue"), "venue", "period")
+    largest = ranked.filter(pl.col("venue").rle_id() < LARGEST)
+    return largest.with_columns(documents, corpus.periods["period"].gather(largest["period"]))

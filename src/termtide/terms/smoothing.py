@@ -24,11 +24,32 @@ BLOCK_CELLS = 20_000
 def smooth_shares(counts: ArrayLike, exposure: ArrayLike, times: ArrayLike) -> Floats:
     """Smooth `counts / exposure` over `times`, for one subject or a row per subject.
 
-    The line is zero until the first use, unless the documents before that are too few to show an
-    absence. Where exposure is zero it is NaN. No row depends on another.
+    The line is zero until the first use, and NaN where exposure is zero. No row depends on another.
 
-    >>> smooth_shares([2, 20, 200], [100, 1000, 10000], [2001, 2002, 2003]).round(3).tolist()
-    [0.02, 0.02, 0.02]
+    >>> smooth_shares([0, 20, 200], [10, 1000, 10000], [2001, 2002, 2003]).round(2).tolist()
+    [0.0, 0.02, 0.02]
+    """
+    return share_band(counts, exposure, times)[0]
+
+
+def share_band(
+    counts: ArrayLike, exposure: ArrayLike, times: ArrayLike
+) -> tuple[Floats, Floats, Floats]:
+    """The line of `smooth_shares`, and the low and high edge of a 95% band around it."""
+    line, error = estimate_shares(counts, exposure, times)
+    line *= np.nancumsum(counts, axis=-1) > 0
+    # On the scale of square roots, the errors of small counts are nearly normal.
+    reach = 1.96 * error / 2
+    return line, line * (1 - reach).clip(0) ** 2, line * (1 + reach) ** 2
+
+
+def estimate_shares(
+    counts: ArrayLike, exposure: ArrayLike, times: ArrayLike
+) -> tuple[Floats, Floats]:
+    """The likely share, and the standard error of its log.
+
+    Unlike the line that is drawn, it is not zero before a first use that only too few documents
+    precede. So it can be averaged over rare subjects without making them all rise.
     """
     try:
         given, sizes, axis = (np.asarray(each, np.float64) for each in (counts, exposure, times))
@@ -39,19 +60,21 @@ def smooth_shares(counts: ArrayLike, exposure: ArrayLike, times: ArrayLike) -> F
         raise InputError("times must increase, one per period, and counts must not be negative.")
     is_known = (exposed > 0) & np.isfinite(found)
     found, exposed = np.where(is_known, found, 0), np.where(is_known, exposed, 0)
-    shares, bands = np.zeros(found.shape), _penalty_bands(axis)
+    fit, bands = np.zeros((2, *found.shape)), _penalty_bands(axis)
     used, size = np.flatnonzero(found.any(axis=1)), BLOCK_CELLS // len(axis) + 1
     for rows in np.split(used, range(size, len(used), size)):
-        shares[rows] = _fit(found[rows], exposed[rows], bands)
-    return np.where(is_known, shares, np.nan).reshape(given.shape)
+        fit[:, rows] = _fit(found[rows], exposed[rows], bands)
+    shares, errors = np.where(is_known, fit, np.nan).reshape(2, *given.shape)
+    return shares, errors
 
 
-def _fit(counts: Floats, exposure: Floats, bands: Floats) -> Floats:
+def _fit(counts: Floats, exposure: Floats, bands: Floats) -> tuple[Floats, Floats]:
     levels = counts.sum(axis=1, keepdims=True) / exposure.sum(axis=1, keepdims=True)
     unused = counts.cumsum(axis=1) == 0
     # Left out of the fit, such periods cannot blunt a sudden arrival.
     absent = unused & ((exposure * levels * unused).sum(axis=1, keepdims=True) > MISSED)
-    flat, logs, pivots = exposure * levels * ~absent, np.zeros(counts.shape), np.empty(counts.shape)
+    flat, work = exposure * levels * ~absent, np.zeros((3, len(bands) + 2))
+    logs, pivots, variances = np.zeros((3, *counts.shape))
     fits, evidence, fit = [], [], np.exp(logs)
     for stiffness in STIFFNESSES:
         for _ in range(3):
@@ -59,15 +82,16 @@ def _fit(counts: Floats, exposure: Floats, bands: Floats) -> Floats:
             # Newton's step for a Poisson mean overshoots from below, unless damped by the count.
             weights = np.maximum(expected, (counts + expected) / 2)
             targets = weights * logs + counts - expected
-            _solve(stiffness * bands, weights, targets, logs, pivots, np.zeros((3, len(bands) + 2)))
+            _solve(stiffness * bands, weights, targets, logs, pivots, variances, work)
             fit = np.exp(logs)
         # At the solution, the penalty's gradient is what the weighted fit leaves over.
         roughness = logs * (targets - weights * logs)
         cells = counts * logs - flat * fit - (roughness + np.log(pivots)) / 2
-        fits.append(fit)
         evidence.append(cells.sum(axis=1) + (len(bands) - 1) / 2 * np.log(stiffness))
-    chances = np.exp(evidence - np.max(evidence, axis=0))[..., None]
-    return ~absent * levels * (chances * fits).sum(axis=0) / chances.sum(axis=0)
+        fits.append([fit, logs.copy(), logs**2 + variances])
+    chances = np.exp(evidence - np.max(evidence, axis=0))[:, None, :, None]
+    line, mean, square = (chances * fits).sum(axis=0) / chances.sum(axis=0)
+    return ~absent * levels * line, np.sqrt((square - mean**2).clip(0))
 
 
 def _penalty_bands(times: Floats) -> Floats:
@@ -84,9 +108,16 @@ def _penalty_bands(times: Floats) -> Floats:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _solve(
-    bands: Floats, weights: Floats, targets: Floats, logs: Floats, pivots: Floats, work: Floats
+    bands: Floats,
+    weights: Floats,
+    targets: Floats,
+    logs: Floats,
+    pivots: Floats,
+    variances: Floats,
+    work: Floats,
 ) -> None:
     """Solve `(penalty + diag(weights)) · logs = targets` for each row, by its LDLᵀ factors.
+    `variances` becomes the diagonal of that matrix's inverse (Takahashi's recursion).
 
     The rows of `work` end in two zeros, which stand before the first period and after the last.
     """
@@ -99,7 +130,12 @@ def _solve(
             pivots[i, j] = bands[j, 0] + weights[i, j] - one * near[j] - two * far[j]
             last, before = 1 / pivots[i, j], last
             solved[j] = targets[i, j] - near[j] * solved[j - 1] - far[j] * solved[j - 2]
-        last = before = 0.0
+        last = before = last_variance = covariance = variance_before = 0.0
         for j in range(len(bands) - 1, -1, -1):
-            logs[i, j] = solved[j] / pivots[i, j] - near[j + 1] * last - far[j + 2] * before
+            one, two, own = near[j + 1], far[j + 2], 1 / pivots[i, j]
+            logs[i, j] = solved[j] * own - one * last - two * before
             last, before = logs[i, j], last
+            with_last = one * last_variance + two * covariance
+            with_before = one * covariance + two * variance_before
+            variances[i, j] = own + one * with_last + two * with_before
+            last_variance, covariance, variance_before = variances[i, j], -with_last, last_variance

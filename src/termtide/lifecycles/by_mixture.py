@@ -1,5 +1,7 @@
 """The default way of clustering: mixtures on the counts, drawn as shares."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -9,12 +11,12 @@ from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.kmeans import fill_empty
 from termtide.lifecycles.mixture import Mixture, log_sum
 from termtide.lifecycles.partition import Assignment, explained, runner_up
-from termtide.lifecycles.recommendation import advise
+from termtide.lifecycles.recommendation import advise, keep_stable
 from termtide.lifecycles.results import Lifecycles
-from termtide.lifecycles.stability import Resamples, resample, stability
+from termtide.lifecycles.stability import resample, stability
 from termtide.lifecycles.tuning import CLUSTER_COST, MINOR_CLUSTER, NOISE_GAIN, SPREADS
 from termtide.settings import LifecycleSettings
-from termtide.terms.smoothing import smooth_shares
+from termtide.terms.smoothing import estimate_shares
 from termtide.terms.table import TermTable
 from termtide.workers import Workers
 
@@ -39,18 +41,22 @@ def by_mixture(
         return {len(scores): scores.argmax(axis=0) for scores in descent}
 
     resamples = resample(len(table), ks[-1], recluster, settings)
-    assignments = {k: _assign(fits[k - 1], data.totals, resamples) for k in ks}
+    assignments = {k: _assign(fits[k - 1], data.totals) for k in ks}
+    stabilities = {k: stability(each.labels, resamples) for k, each in assignments.items()}
     advice = advise(gains, NOISE_GAIN, MINOR_CLUSTER, "clusters", ks[1:])
+    advice = keep_stable(advice, {k: stabilities[k] for k in ks[1:]}, gains)
 
-    shares = np.nan_to_num(smooth_shares(counts.counts, counts.exposure, counts.times))
+    weighted = counts.weighted()
+    shares = np.nan_to_num(estimate_shares(weighted.counts, weighted.exposure, weighted.times)[0])
     means = shares.mean(axis=1, keepdims=True)
     # Between square roots of profiles, Euclid's distance is Hellinger's.
-    profiles = shares * counts.weighted().counts.sum(axis=0)
+    profiles = shares * weighted.counts.sum(axis=0)
     roots = np.sqrt(divide(profiles, profiles.sum(axis=1, keepdims=True)))
     evidence = pl.DataFrame({"k": ks}).with_columns(
         explained=np.array([explained(roots, assignments[k].labels, data.totals) for k in ks]),
         gain=pl.Series([None, *(gains[k - 2] for k in ks[1:])]),
         needed=NOISE_GAIN,
+        stability=pl.Series([np.mean(stabilities[k]) for k in ks]).fill_nan(None),
     )
     criteria = evidence.select(
         "k",
@@ -67,16 +73,16 @@ def by_mixture(
         **advice._asdict(),
         evidence=evidence,
         criteria=criteria,
-        assignments=assignments,
+        assignments={k: replace(assignments[k], stability=stabilities[k]) for k in ks},
         settings=settings,
     )
 
 
-def _assign(scores: Floats, totals: Floats, resamples: Resamples) -> Assignment:
+def _assign(scores: Floats, totals: Floats) -> Assignment:
     costs = (log_sum(scores) - scores).T
     labels = costs.argmin(axis=1)
     fill_empty(labels, costs)
     second, own, other = runner_up(costs, labels)
     margin = np.clip(np.exp(-own) - np.exp(-other), 0, 1)
     misfit = own - other if len(scores) > 1 else -totals
-    return Assignment(labels, second, margin, margin < 0.5, misfit, stability(labels, resamples))
+    return Assignment(labels, second, margin, margin < 0.5, misfit)

@@ -1,11 +1,12 @@
 """The terms and periods that life cycles and eras start from."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from termtide.errors import InputError, NotEnoughData
 from termtide.lifecycles.arrays import Floats
 from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.tuning import FEW_TERMS, LEAST_COUNT, USUAL_TERMS
+from termtide.lifecycles.tuning import FEW_TERMS, LEAST_COUNT, THIN, USUAL_TERMS
 from termtide.settings import LifecycleSettings
 from termtide.terms.table import TermTable
 
@@ -62,6 +63,21 @@ def in_all_periods(matrix: Floats, table: TermTable) -> Floats:
     spread = np.full((len(matrix), len(table.observed)), np.nan)
     spread[:, table.observed] = matrix
     return spread
+
+
+def solid_periods(table: TermTable, settings: LifecycleSettings) -> NDArray[np.bool_]:
+    """Which of the periods with documents may set a peak or make an era.
+
+    Unfinished ones may not, nor small ones at either end, as long as they hold less than the square
+    root of all documents between them.
+    """
+    periods = table.periods.filter(table.observed)
+    sizes = periods["documents"].to_numpy()
+    to_an_end = np.minimum(sizes.cumsum(), sizes[::-1].cumsum()[::-1])
+    is_large = (to_an_end >= np.sqrt(sizes.sum())) | (sizes >= THIN * sizes.mean())
+    is_within = np.minimum(is_large.cumsum(), is_large[::-1].cumsum()[::-1]) > 0
+    solid = is_within & ~periods["partial"].to_numpy()
+    return solid | (not settings.allow_for_coverage or solid.sum() < FEWEST_PERIODS - 1)
 
 
 def observed_counts(table: TermTable, settings: LifecycleSettings) -> Counts:

@@ -2,15 +2,16 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termtide.errors import NotEnoughData
 from termtide.lifecycles.arrays import Floats, Labels, divide
-from termtide.lifecycles.choosing import choose_terms, observed_counts
+from termtide.lifecycles.choosing import choose_terms, observed_counts, solid_periods
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras
 from termtide.lifecycles.structure import cautions, differ_in_time
-from termtide.lifecycles.tuning import ERA_PRIOR, MINOR_ERA, VERY_SHORT
+from termtide.lifecycles.tuning import ERA_PRIOR, MINOR_ERA, PLAIN_ERA, VERY_SHORT
 from termtide.lifecycles.wording import list_terms
 from termtide.settings import LifecycleSettings, takes
 from termtide.store import stage
@@ -20,7 +21,13 @@ from termtide.workers import one_blas_thread
 MOST_ERAS = 12
 DISTINCTIVE = 30
 LEAST_Z = 2.0
+SHUFFLES = 1000
+MOST_SHUFFLED = 32
 NO_ERAS = "The vocabulary changes no more than chance would make it"
+FEWER_ERAS = (
+    "The data hold {} eras. A further cut gains no more than one does when the periods of each era "
+    "are shuffled, so it may rest on a special issue or on chance."
+)
 
 
 @takes(LifecycleSettings)
@@ -38,20 +45,30 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     """
     table, counts = _pool_spellings(table, choose_terms(table, settings), settings)
     periods = table.periods.filter(table.observed)
+    wanted, solid = settings.eras or 0, solid_periods(table, settings)
+    if wanted > periods.height:
+        raise NotEnoughData(f"{periods.height} periods cannot be cut into {wanted} eras.")
+    solid |= wanted > solid.sum()
     # One odd period, such as a special issue, is no era.
-    shortest = 1 if periods.height < max(VERY_SHORT, 2 * (settings.eras or 0)) else 2
-    if (settings.eras or 0) > periods.height:
-        raise NotEnoughData(f"{periods.height} periods cannot be cut into {settings.eras} eras.")
-    most = min(max(MOST_ERAS, settings.eras or 0) + 1, periods.height // shortest)
+    shortest = 1 if solid.sum() < max(VERY_SHORT, 2 * wanted) else 2
+    most = min(max(MOST_ERAS, wanted) + 1, solid.sum() // shortest)
     with one_blas_thread():
         weighted = counts.weighted()
-        merits = _merits(weighted)
+        residuals, masses = _profiles(weighted)
+        merits = _merits(residuals, masses)
         has_eras = differ_in_time(counts, settings.seed)
-    starts, totals = _best_cuts(merits, most, shortest)
-    gains, noise = np.diff(totals), _noise(merits)
-    # A needless cut gains a chi-square with a degree of freedom for each term.
-    luck = noise * 5 * np.sqrt(2 / len(table))
-    advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, most))
+        starts, totals = _best_cuts(merits, most, shortest, solid)
+        gains, noise = np.diff(totals), _noise(merits)
+        # A needless cut gains a chi-square with a degree of freedom for each term.
+        luck = noise * 5 * np.sqrt(2 / len(table))
+        advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, max(most, 3)))
+        if has_eras and settings.allow_for_coverage:
+            rng = np.random.default_rng(settings.seed)
+            for k in range(2, advice.candidates[0]):
+                is_small = gains[k - 1] < PLAIN_ERA * noise
+                if is_small and gains[k - 1] < _by_chance(residuals, masses, starts[k - 1], rng):
+                    advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
+                    break
     warnings = cautions(counts) if has_eras else []
     if not has_eras:
         advice = Advice("none", (1,), f"{NO_ERAS}, so there are no eras.")
@@ -86,21 +103,30 @@ def _pool_spellings(
     return chosen, counts
 
 
-def _merits(weighted: Counts) -> Floats:
+def _profiles(weighted: Counts) -> tuple[Floats, Floats]:
+    """Each term's scaled departures from the counts expected of it, and each period's mass."""
+    expected, totals = weighted.expected, weighted.totals[:, None]
+    return divide(weighted.counts - expected, np.sqrt(totals)), divide(expected, totals).mean(
+        axis=0
+    )
+
+
+def _merits(residuals: Floats, masses: Floats) -> Floats:
     """At `[a, b]`, the chi-square of the pooled periods a to b − 1 against the whole."""
-    expected = weighted.expected
-    residuals = divide(weighted.counts - expected, np.sqrt(weighted.totals)[:, None])
     running = np.pad(np.cumsum(residuals, axis=1), ((0, 0), (1, 0)))
-    masses = np.pad(np.cumsum(divide(expected, weighted.totals[:, None]).mean(axis=0)), (1, 0))
+    masses = np.pad(np.cumsum(masses), (1, 0))
     products = running.T @ running
     squares = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
     return divide(squares, masses - masses[:, None])
 
 
-def _best_cuts(merits: Floats, most: int, shortest: int) -> tuple[list[Labels], Floats]:
-    """For 1 to `most` eras, where each starts and their total merit, by dynamic programming."""
-    places = np.arange(len(merits))
-    merits = np.where(places - places[:, None] >= shortest, merits, -np.inf)
+def _best_cuts(
+    merits: Floats, most: int, shortest: int, solid: NDArray[np.bool_]
+) -> tuple[list[Labels], Floats]:
+    """For 1 to `most` eras of at least `shortest` solid periods, where each starts and their total
+    merit, by dynamic programming."""
+    places, lengths = np.arange(len(merits)), np.pad(np.cumsum(solid), (1, 0))
+    merits = np.where(lengths - lengths[:, None] >= shortest, merits, -np.inf)
     best, paths = merits[0], np.zeros((len(places), 1), np.intp)
     starts, totals = [paths[-1]], [best[-1]]
     for _ in range(1, most):
@@ -116,6 +142,24 @@ def _noise(merits: Floats) -> float:
     """What a needless cut gains: about as much as it does to part two neighbouring periods."""
     single = merits.diagonal(1)
     return float(np.median(single[1:] + single[:-1] - merits.diagonal(2)))
+
+
+def _by_chance(
+    residuals: Floats, masses: Floats, starts: Labels, rng: np.random.Generator
+) -> float:
+    """What the best further cut gains in one of 20 shuffles of the periods within their eras."""
+    best = np.zeros(SHUFFLES)
+    for era in np.split(np.arange(len(masses)), starts[1:]):
+        runs = np.arange(0, len(era), -(-len(era) // MOST_SHUFFLED))
+        own, mass = (np.add.reduceat(each[..., era], runs, axis=-1) for each in (residuals, masses))
+        # The triangle has the distances of the centred profiles, in far fewer coordinates.
+        centred = np.linalg.qr(own - np.outer(own.sum(axis=1), mass / mass.sum()), mode="r").T
+        orders = rng.permuted(np.tile(np.arange(len(runs)), (SHUFFLES, 1)), axis=1)
+        before = mass[orders].cumsum(axis=1)
+        squares = (centred[orders].cumsum(axis=1) ** 2).sum(axis=2)
+        gains = divide(squares, before * (1 - before / mass.sum()))[:, 1:-2]
+        best = np.maximum(best, gains.max(axis=1, initial=0))
+    return float(np.quantile(best, 0.95))
 
 
 def _describe(

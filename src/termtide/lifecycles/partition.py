@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.lifecycles.arrays import Floats, Labels, divide
-from termtide.lifecycles.wording import list_terms
+from termtide.lifecycles.wording import list_terms, name_shape
 from termtide.terms.table import TermTable
 
 
@@ -44,43 +44,41 @@ class Partition:
 
 
 def describe(
-    table: TermTable,
-    assigned: Assignment,
-    fitted: Floats,
-    points: Floats,
-    curves: Floats,
-    shapes: list[str],
+    table: TermTable, assigned: Assignment, values: Floats, fitted: Floats, solid: NDArray[np.bool_]
 ) -> Partition:
-    """The tables of a partition. `fitted` is by term, and the rest by cluster."""
-    periods = table.periods.filter(table.observed)
-    raised = curves - curves.min(axis=1, keepdims=True)
-    middles = divide(raised @ periods["time"].to_numpy(), raised.sum(axis=1))
-    order = np.lexsort((middles, curves.argmax(axis=1)))
+    """The tables of a partition, given its terms' points and smooth curves in the periods with
+    documents. Shapes and dates are read from the `solid` periods."""
+    periods, labels = table.periods.filter(table.observed), assigned.labels
+    names, times = periods["period"].filter(solid), periods["time"].to_numpy()[solid]
+    groups = [labels == cluster for cluster in range(labels.max() + 1)]
+    curves = np.array([fitted[group].mean(axis=0) for group in groups])
+    raised = curves[:, solid] - curves[:, solid].min(axis=1, keepdims=True)
+    order = np.lexsort((divide(raised @ times, raised.sum(axis=1)), raised.argmax(axis=1)))
     members = _members(table, assigned, np.argsort(order) + 1)
     clusters, lines = [], []
     for number, cluster in enumerate(order, 1):
-        own = members.filter(cluster=number)
+        own, thin_lines = members.filter(cluster=number), fitted[groups[cluster]]
         high = np.flatnonzero(raised[cluster] >= raised[cluster].max() / 2)
-        dates = periods["period"].gather([high[0], curves[cluster].argmax(), high[-1]])
+        dates = names.gather([high[0], raised[cluster].argmax(), high[-1]])
         clusters.append(
             {
                 "cluster": number,
                 "size": own.height,
-                "shape": shapes[cluster],
+                "shape": name_shape(thin_lines[:, solid], times),
                 **dict(zip(("start", "peak", "end"), dates, strict=True)),
                 "stability": np.nan if assigned.stability is None else assigned.stability[cluster],
                 "typical": list_terms(own),
                 "borderline": list_terms(own.filter("borderline").sort("margin", "rank")),
             }
         )
-        low, top = np.quantile(fitted[assigned.labels == cluster], [0.25, 0.75], axis=0)
+        low, top = np.quantile(thin_lines, [0.25, 0.75], axis=0)
         lines.append(
             periods.select(
                 pl.lit(number, pl.Int64).alias("cluster"),
                 "period",
                 value=curves[cluster],
                 time="time",
-                observed=points[cluster],
+                observed=values[groups[cluster]].mean(axis=0),
                 low=low,
                 high=top,
             )

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from termtide.lifecycles.arrays import Floats
-from termtide.lifecycles.tuning import SHARP
+from termtide.lifecycles.tuning import DISSOLVED, FIRM, NOISE_GAIN, SHARP
 
 Structure = Literal["groups", "continuum", "none"]
 
@@ -56,3 +56,32 @@ def advise(gains: Floats, noise: float, minor: float, parts: str, ks: Sequence[i
     others = [i for i in np.argsort(-falls, kind="stable") if i != best and own[i] > noise]
     others.sort(key=lambda i: ks[i] <= 3)
     return Advice(structure, tuple(ks[i] for i in [best, *others[:3]]), reason)
+
+
+def keep_stable(advice: Advice, stabilities: dict[int, Floats], gains: Floats) -> Advice:
+    """The advice, moved to the nearest number of clusters that survives resampling.
+
+    It survives if no cluster dissolves and at least half are firm. Other such numbers become the
+    next candidates. Where none survives, the least unstable is taken.
+    """
+    first = advice.candidates[0]
+    useful = [k for k in stabilities if k <= first or gains[k - 2] > NOISE_GAIN]
+    useful.sort(key=lambda k: (abs(k - first), -k))
+    whole = [k for k in useful if not (stabilities[k] < DISSOLVED).any()]
+    firm = [k for k in whole if (stabilities[k] < FIRM).mean() <= 0.5]
+    best = firm[0] if firm else max(useful, key=lambda k: stabilities[k].min())
+    candidates = tuple(dict.fromkeys([best, *firm, *whole]))[:4]
+    if not firm:
+        reason = (
+            "No number of clusters survives when the terms are resampled, so read them only as a "
+            f"rough sorting. The cut into {best} is the least unstable."
+        )
+    elif best != first:
+        reason = (
+            "Change is gradual, so the clusters are a convenient cut and no number is the true "
+            f"one. The fit alone would suggest {first}, but those do not survive when the terms "
+            f"are resampled, and {best} do."
+        )
+    else:
+        return advice._replace(candidates=candidates)
+    return Advice("continuum", candidates, reason)

@@ -10,20 +10,17 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termtide.errors import SettingError
-from termtide.lifecycles.arrays import Floats, Labels, divide
-from termtide.lifecycles.choosing import observed_counts
-from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.distances import cluster_means
+from termtide.lifecycles.arrays import Floats, Labels
+from termtide.lifecycles.choosing import solid_periods
 from termtide.lifecycles.partition import Assignment, Partition, describe
 from termtide.lifecycles.recommendation import Structure
 from termtide.lifecycles.smoothing import Smoothing
 from termtide.lifecycles.stability import kmeans_stability
-from termtide.lifecycles.wording import name_shape
 from termtide.results import Result
 from termtide.settings import LifecycleSettings
-from termtide.terms.smoothing import smooth_shares
 from termtide.terms.table import TermTable
 
 FREQUENCY_CLASSES = ("very low", "low", "high", "very high")
@@ -74,18 +71,19 @@ class Lifecycles(Result):
     @cached_property
     def partition(self) -> Partition:
         """The tables of the `k` clusters."""
-        assigned, seen = self.assignments[self.k], self.table.observed
-        points, curves = _shares(observed_counts(self.table, self.settings), assigned.labels)
-        shapes = [name_shape(curve, self.table.times[seen]) for curve in curves]
-        if fit := self.smoothing:
-            points, curves = (
-                cluster_means(rows, assigned.labels[None], self.k)[0]
-                for rows in (fit.values, fit.fitted)
-            )
-            if assigned.stability is None:
-                stability = kmeans_stability(fit.fitted, fit.times, assigned.labels, self.settings)
-                assigned = replace(assigned, stability=stability)
-        return describe(self.table, assigned, self.fitted[:, seen], points, curves, shapes)
+        assigned, seen, fit = self.assignments[self.k], self.table.observed, self.smoothing
+        if fit and assigned.stability is None:
+            stability = kmeans_stability(fit.fitted, fit.times, assigned.labels, self.settings)
+            assigned = replace(assigned, stability=stability)
+        return describe(
+            self.table, assigned, self.values[:, seen], self.fitted[:, seen], self.solid
+        )
+
+    @property
+    def solid(self) -> NDArray[np.bool_]:
+        """Which of the periods with documents the shapes and dates are read from. Under k-means
+        all are, and otherwise not an unfinished period, nor a thin start or end."""
+        return solid_periods(self.table, self.settings) | self.settings.uses_kmeans
 
     @property
     def members(self) -> pl.DataFrame:
@@ -127,20 +125,6 @@ class Lifecycles(Result):
     def to_frame(self) -> pl.DataFrame:
         """A row per term, with its cluster."""
         return self.members.drop("row")
-
-
-def _shares(counts: Counts, labels: Labels) -> tuple[Floats, Floats]:
-    """Each cluster's shares and their smooth curve, as multiples of that curve's mean."""
-    weighted = counts.weighted()
-    members = (labels == np.arange(labels.max() + 1)[:, None]).astype(np.float64)
-    found, levels = members @ weighted.counts, weighted.levels[:, 0]
-    for _ in range(5):
-        exposure = (members * levels) @ weighted.exposure
-        shares = divide(found, exposure)
-        levels = divide(weighted.totals, (weighted.exposure * shares[labels]).sum(axis=1))
-    curves = np.nan_to_num(smooth_shares(found, exposure, weighted.times))
-    means = curves.mean(axis=1, keepdims=True)
-    return divide(shares, means), divide(curves, means)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

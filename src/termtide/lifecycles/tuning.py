@@ -7,6 +7,8 @@ USUAL_TERMS = 1000
 LEAST_COUNT = 8
 """Rarer terms are not chosen, unless that would leave fewer than `FEW_TERMS`."""
 FEW_TERMS = 50
+THIN = 1 / 3
+"""No period is thin that has this fraction of the mean period's documents."""
 
 TERM_EVIDENCE = 120.0
 """The chi-square against a flat life that a very frequent term of typical contrast counts for."""
@@ -35,11 +37,19 @@ NOISE_GAIN = 25.0
 """About the most log-likelihood that a needless cluster gains."""
 MINOR_CLUSTER, MINOR_ERA = 0.025, 0.04
 """A further cluster or era is not worth having for less than this fraction of all gains."""
+PLAIN_ERA = 2.0
+"""A cut that gains this many times a needless one is taken without shuffling the periods, of
+which a short era has too few to prove anything."""
+FIRM, DISSOLVED = 0.75, 0.5
+"""The customary bounds for the stability of a cluster."""
 SHARP = 2.5
 """Gains fall sharply where one is this many times any later one."""
 
 STEADY = 1.5
 """A share is steady if its top is less than this many times its bottom."""
+SLIGHT, AGREEMENT = 1.15, 0.8
+"""Or than this many times, where this fraction of the terms go one way. Each rare term's curve is
+drawn nearly flat, so their mean understates a change that they share."""
 FAD = 0.125
 """A fad is high for less than this fraction of the whole span."""
 ERA_PRIOR = 0.1

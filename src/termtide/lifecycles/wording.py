@@ -4,15 +4,24 @@ import numpy as np
 import polars as pl
 
 from termtide.lifecycles.arrays import Floats
-from termtide.lifecycles.tuning import FAD, STEADY
+from termtide.lifecycles.tuning import AGREEMENT, FAD, SLIGHT, STEADY
 from termtide.terms import relate
 
 LISTED = 12
 
 
-def name_shape(shares: Floats, times: Floats) -> str:
-    """A life cycle in a word or two."""
-    if shares.max() <= STEADY * shares.min():
+def name_shape(curves: Floats, times: Floats) -> str:
+    """In a word or two, the life cycle of some terms' curves: that of their mean, unless a few
+    terms pull the mean one way while most go the other."""
+    changes = np.sign(curves[:, -1] - curves[:, 0])
+    steady = SLIGHT if abs(changes.mean()) >= 2 * AGREEMENT - 1 else STEADY
+    belied = "fading" if changes.mean() > 0 else "rising"
+    words = (_shape(average(curves, axis=0), times, steady) for average in (np.mean, np.median))
+    return next((word for word in words if word != belied), "steady")
+
+
+def _shape(shares: Floats, times: Floats, steady: float) -> str:
+    if shares.max() <= max(steady * shares.min(), shares.min()):
         return "steady"
     height = (shares - shares.min()) / np.ptp(shares)
     high = np.flatnonzero(height >= 0.5)

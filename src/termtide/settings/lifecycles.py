@@ -36,6 +36,7 @@ class LifecycleSettings(Part):
             "distance": "euclidean",
             "time_axis": "index",
             "criterion_votes": "each",
+            "allow_for_coverage": False,
         },
     }
     applies_to: ClassVar[dict[tuple[str, str], tuple[str, ...]]] = {
@@ -53,6 +54,8 @@ class LifecycleSettings(Part):
     """Number of eras. By default the recommended one."""
     lifecycle_terms: Annotated[int, Field(ge=2)] | Literal["all"] | None = None
     """How many of the selected terms to cluster and to date eras by, or all. By default all those of a glossary or a ready-made table, and otherwise up to 1,000 that are not generic."""
+    allow_for_coverage: bool = True
+    """Whether life cycles and eras discount what only the collection changes: venues that come and go, special issues, and a thin or unfinished period at either end. The curves of k-means are never adjusted."""
     normalisation: Normalisation | None = None
     """For k-means, how occurrences are normalised: by period (c1 documents, c2 words, c3 column sum, c4 column maximum), by term (r1 sum, r2 z-score, r3 maximum), by both (c2r1), or by d1 (chi-square)."""
     distance: Distance | None = None

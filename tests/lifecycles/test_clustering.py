@@ -202,7 +202,7 @@ def test_the_result_says_when_pairs_were_sampled(monkeypatch):
 )
 def test_names_of_shapes(shape, name):
     times = np.linspace(0, 1, 80)
-    assert name_shape(shape(times), times) == name
+    assert name_shape(shape(times)[None], times) == name
 
 
 @settings(max_examples=25)

@@ -124,7 +124,7 @@ def test_the_line_follows_a_sudden_rise_and_shows_no_use_before_it():
 
 def test_the_line_reads_no_trend_into_periods_of_one_document():
     line = line_of([0, 0, 0, 1, 0, 0] + [20] * 14, [1] * 6 + [100] * 14)
-    assert line == pytest.approx(0.2, abs=0.06)
+    assert line == pytest.approx([0] * 3 + [0.2] * 17, abs=0.06)
 
 
 def test_labels_go_only_where_there_is_room():

@@ -75,9 +75,12 @@ class Lifecycles(Result):
         if fit and assigned.stability is None:
             stability = kmeans_stability(fit.fitted, fit.times, assigned.labels, self.settings)
             assigned = replace(assigned, stability=stability)
-        return describe(
-            self.table, assigned, self.values[:, seen], self.fitted[:, seen], self.solid
-        )
+        values, fitted = self.values[:, seen], self.fitted[:, seen]
+        if not fit:
+            # No cluster is in use before its first document.
+            found = np.eye(self.k)[assigned.labels].T @ values
+            fitted = fitted * (found.cumsum(axis=1) > 0)[assigned.labels]
+        return describe(self.table, assigned, values, fitted, self.solid)
 
     @property
     def solid(self) -> NDArray[np.bool_]:

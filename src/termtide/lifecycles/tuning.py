@@ -50,7 +50,7 @@ STEADY = 1.5
 SLIGHT, AGREEMENT = 1.15, 0.8
 """Or than this many times, where this fraction of the terms go one way. Each rare term's curve is
 drawn nearly flat, so their mean understates a change that they share."""
-FAD = 0.125
+FAD = 1 / 6
 """A fad is high for less than this fraction of the whole span."""
 ERA_PRIOR = 0.1
 """Log-odds are shrunk by adding this fraction of a term's counts, spread evenly over time."""

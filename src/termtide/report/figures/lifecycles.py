@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -32,7 +33,10 @@ TOGETHER_HEIGHT = 280
 def cluster_figures(partitions: Sequence[Lifecycles]) -> list[Figure]:
     """Trevisani and Tuzzi's figures 7 and 8 for each partition. They share the terms' curves."""
     first = partitions[0]
-    curves = pack_curves(first.table, first.fitted, most_periods=SMOOTH_PERIODS).drop("row")
+    # The paper draws its splines whole.
+    begun = (first.table.counts.cumsum(axis=1) > 0) | first.settings.uses_kmeans
+    lines = np.where(begun, first.fitted, np.nan)
+    curves = pack_curves(first.table, lines, most_periods=SMOOTH_PERIODS).drop("row")
     figures = []
     for result in partitions:
         together = _together(result)
@@ -45,7 +49,10 @@ def _together(result: Lifecycles) -> Figure:
     names = [
         f"{cluster} {shape}" for cluster, shape in result.clusters.select("cluster", "shape").rows()
     ]
-    means = result.curves.with_columns(name=pl.Series(names).gather(result.curves["cluster"] - 1))
+    means = result.curves.with_columns(
+        name=pl.Series(names).gather(result.curves["cluster"] - 1),
+        _solid=np.tile(result.solid, result.k),
+    )
     columns = {"expr": f"narrow ? 3 : {ceil(result.k / ceil(result.k / 7))}"}
     colours = dict(zip(names, colours_in_time(result.k), strict=True))
     colour = series("name", colours, legend={"symbolType": "stroke", "columns": columns})
@@ -58,7 +65,8 @@ def _together(result: Lifecycles) -> Figure:
     scale = {"domain": _domain(means, "value", headroom=1.15)}
     line["y"] |= {"scale": scale}
     points = line | {"y": line["y"] | {"field": "observed"}, "tooltip": tooltip}
-    peaks = means.sort("value", maintain_order=True).unique("cluster", keep="last").sort("cluster")
+    peaks = means.join(result.clusters.select("cluster", period="peak"), ["cluster", "period"])
+    peaks = peaks.sort("cluster")
     across = (peaks["time"].to_numpy() - timeline.extent[0]) / np.ptp(timeline.extent)
     up = (peaks["value"].to_numpy() - scale["domain"][0]) / np.ptp(scale["domain"])
     sides = place_labels(
@@ -69,13 +77,13 @@ def _together(result: Lifecycles) -> Figure:
     number_at_peak = line | {"text": category("cluster")}
     chart = plot(
         mark("circle", points, size=10, opacity=0.3, clip=True),
-        mark("line", line | {"tooltip": tooltip}, strokeWidth=2.5, interpolate="monotone"),
+        *_mean_line(result, line | {"tooltip": tooltip}, strokeWidth=2.5, interpolate="monotone"),
         *side_labels(number_at_peak, "datum.label_side", dy=-9, fontWeight="bold"),
         height=TOGETHER_HEIGHT,
     )
     caption = (
         "The mean curve of each cluster, over its unsmoothed points. Clusters are numbered and "
-        "coloured in order of time."
+        f"coloured in order of time.{_dashes(result)}"
     )
     title = f"Life cycles in {counted(result.k, 'cluster')}"
     return Figure(f"clusters-{result.k}", title, caption, chart, {"means": means}, timeline)
@@ -85,10 +93,12 @@ def _singly(result: Lifecycles, means: pl.DataFrame, curves: pl.DataFrame) -> Fi
     timeline = TimeAxis(result.table.periods)
     pairs = zip(result.clusters.iter_rows(named=True), colours_in_time(result.k), strict=True)
     plots = [_cluster_panel(result, cluster, colour, timeline) for cluster, colour in pairs]
+    extent = "" if result.settings.uses_kmeans else ", each shown from its first document"
     caption = (
-        "Thin lines are the smooth curves of a cluster's terms, the thick line is their mean, and "
-        "the points are that mean unsmoothed. Each panel has its own scale, which cuts off the "
-        f"highest peaks of single terms.{sample_note(curves, result.table)}"
+        f"Thin lines are the smooth curves of a cluster's terms{extent}. The thick line is the "
+        "mean of those curves, and the points are the mean of the terms' unsmoothed values. Each "
+        "panel has its own scale, which cuts off the highest peaks of single terms."
+        f"{_dashes(result)}{sample_note(curves, result.table)}"
     )
     tables = {
         "means": means,
@@ -131,7 +141,7 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
         ),
         mark("circle", at("observed"), steps=[own], color=INK, size=9, opacity=0.5, clip=True),
         mark("line", at("value"), steps=[own], color="white", strokeWidth=5, opacity=0.8),
-        mark("line", at("value"), steps=[own], color=colour, strokeWidth=3),
+        *_mean_line(result, at("value"), own, color=colour, strokeWidth=3),
     ]
     names = result.members.filter(cluster=cluster["cluster"])["term"].head(12)
     first = fitting(names, 330)
@@ -147,6 +157,18 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
         layers.append(line | {"description": "heading"})
     title = f"Cluster {cluster['cluster']}: {cluster['shape']}, {size}"
     return plot(*layers, height=160, width=300, title=title)
+
+
+def _mean_line(result: Lifecycles, encoding: Spec, *steps: Spec, **style: Any) -> list[Spec]:
+    """A line that is dashed in the periods that set no peak."""
+    solid = mark("line", encoding, steps=[*steps, {"filter": "datum._solid"}], **style)
+    dashed = mark("line", encoding, steps=list(steps), strokeDash=[3, 4], aria=False, **style)
+    return [solid] if result.solid.all() else [dashed, solid]
+
+
+def _dashes(result: Lifecycles) -> str:
+    note = " Where a line is dashed, periods are too thin or unfinished to set a peak."
+    return "" if result.solid.all() else note
 
 
 def _domain(curves: pl.DataFrame, *columns: str, headroom: float) -> list[float]:

@@ -28,7 +28,8 @@ def pack_curves(
     }
     names = table.terms.select("key", "term").with_row_index("row")[rows]
     return names.with_columns(
-        pl.Series(name, matrix).arr.to_list() for name, matrix in matrices.items()
+        pl.Series(name, matrix).arr.to_list().list.eval(pl.element().fill_nan(None))
+        for name, matrix in matrices.items()
     )
 
 

@@ -56,7 +56,6 @@ def by_mixture(
         explained=np.array([explained(roots, assignments[k].labels, data.totals) for k in ks]),
         gain=pl.Series([None, *(gains[k - 2] for k in ks[1:])]),
         needed=NOISE_GAIN,
-        stability=pl.Series([np.mean(stabilities[k]) for k in ks]).fill_nan(None),
     )
     criteria = evidence.select(
         "k",

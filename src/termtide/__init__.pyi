@@ -88,6 +88,7 @@ class _Settings(TypedDict, total=False):
     cluster_range: Iterable[Any] | str | float
     eras: int | None
     lifecycle_terms: int | Literal['all'] | None
+    allow_for_coverage: bool
     normalisation: Literal['d1', 'none', 'c1', 'c2', 'c3', 'c4', 'r1', 'r2', 'r3', 'c1r1', 'c1r2', 'c1r3', 'c2r1', 'c2r2', 'c2r3', 'c3r1', 'c3r2', 'c3r3', 'c4r1', 'c4r2', 'c4r3'] | None
     distance: Literal['euclidean', 'manhattan', 'correlation', 'derivative', 'dtw'] | None
     dtw_band: float
@@ -136,6 +137,7 @@ class _LifecycleSettings(TypedDict, total=False):
     cluster_range: Iterable[Any] | str | float
     eras: int | None
     lifecycle_terms: int | Literal['all'] | None
+    allow_for_coverage: bool
     normalisation: Literal['d1', 'none', 'c1', 'c2', 'c3', 'c4', 'r1', 'r2', 'r3', 'c1r1', 'c1r2', 'c1r3', 'c2r1', 'c2r2', 'c2r3', 'c3r1', 'c3r2', 'c3r3', 'c4r1', 'c4r2', 'c4r3'] | None
     distance: Literal['euclidean', 'manhattan', 'correlation', 'derivative', 'dtw'] | None
     dtw_band: float

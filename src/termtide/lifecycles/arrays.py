@@ -16,6 +16,11 @@ def divide(top: Any, bottom: Any) -> Floats:
     return top / np.where(bottom > 0, bottom, np.inf)
 
 
+def triangle(matrix: Floats) -> Floats:
+    """A matrix with the same cross-products, and no more rows than columns."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def as_numbers(data: Any, name: str) -> Floats:
     """A list, array or frame as floats. A frame's first column may name its rows."""
     try:

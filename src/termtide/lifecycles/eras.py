@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.errors import NotEnoughData
-from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.lifecycles.arrays import Floats, Labels, divide, triangle
 from termtide.lifecycles.choosing import choose_terms, observed_counts, solid_periods
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.recommendation import Advice, advise
@@ -153,7 +153,7 @@ def _by_chance(
         runs = np.arange(0, len(era), -(-len(era) // MOST_SHUFFLED))
         own, mass = (np.add.reduceat(each[..., era], runs, axis=-1) for each in (residuals, masses))
         # The triangle has the distances of the centred profiles, in far fewer coordinates.
-        centred = np.linalg.qr(own - np.outer(own.sum(axis=1), mass / mass.sum()), mode="r").T
+        centred = triangle(own - np.outer(own.sum(axis=1), mass / mass.sum())).T
         orders = rng.permuted(np.tile(np.arange(len(runs)), (SHUFFLES, 1)), axis=1)
         before = mass[orders].cumsum(axis=1)
         squares = (centred[orders].cumsum(axis=1) ** 2).sum(axis=2)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termtide.errors import InputError, NotEnoughData, SettingError
-from termtide.lifecycles.arrays import Floats, as_numbers, divide, present_columns
+from termtide.lifecycles.arrays import Floats, as_numbers, divide, present_columns, triangle
 from termtide.results import Result
 from termtide.settings import takes
 from termtide.settings.lifecycles import HIGHEST_ORDER
@@ -84,7 +84,7 @@ def smooth(
     grid = LOG10_LAMBDAS if log10_lambda is None else np.array([log10_lambda], np.float64)
 
     with one_blas_thread():
-        root = _triangle(points)
+        root = triangle(points)
         search = pl.concat(_Smoother(knots, *pair).scores(root, len(rows), grid) for pair in pairs)
         best = _best(search)
         fitted = np.full_like(rows, np.nan)
@@ -188,9 +188,4 @@ def _basis_and_penalty_root(times: Floats, order: int, penalty: int) -> tuple[Fl
     nodes, weights = np.polynomial.legendre.leggauss(order)
     halves = np.diff(times)[:, None] / 2
     at_nodes = splines((times[:-1, None] + halves * (nodes + 1)).ravel(), nu=penalty)
-    return splines(times), _triangle(np.sqrt(halves * weights).reshape(-1, 1) * at_nodes)
-
-
-def _triangle(matrix: Floats) -> Floats:
-    """A matrix with the same cross-products, and no more rows than columns."""
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
+    return splines(times), triangle(np.sqrt(halves * weights).reshape(-1, 1) * at_nodes)

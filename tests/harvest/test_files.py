@@ -68,7 +68,7 @@ def test_a_title_is_no_formula_in_a_spreadsheet(source, tmp_path, server):
 
 def test_only_the_fields_needed_are_kept(source, output):
     tt.harvest(source, "tides", output)
-    assert not any(word in output.read_text("utf-8").lower() for word in ("author", "is_oa"))
+    assert not any(word in output.read_text("utf-8").lower() for word in ("grantlist", "is_oa"))
 
 
 @pytest.mark.parametrize(

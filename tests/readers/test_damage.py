@@ -114,7 +114,7 @@ def test_random_damage_gives_records_or_one_clear_line(tmp_path, name, rounds=15
         try:
             batch = read(path)
         except InputError as error:
-            assert str(error).startswith(str(path))
+            assert str(error).startswith(path.name)
             assert "\n" not in str(error)
         else:
             assert batch.records.height >= len(RECORDS) - 4 or batch.problems or batch.notes

@@ -18,6 +18,20 @@ def test_real_exports_give_the_values_of_their_manifest(shared):
         assert not batch.notes, row["file"]
 
 
+def test_real_searches_give_the_values_of_their_manifest(shared):
+    with (shared / "searches/manifest.csv").open(encoding="utf-8") as stream:
+        rows = list(csv.DictReader(stream))
+    assert len(rows) >= 7
+    for row in rows:
+        batch = read(shared / "searches" / row["name"])
+        years = batch.records["year"]
+        wanted = tuple(int(row[name]) for name in ("records", "min_year", "max_year"))
+        assert (len(years), years.min(), years.max()) == wanted, row["name"]
+        assert (batch.problems, batch.notes, batch.skipped) == ((), (), ()), row["name"]
+        assert (batch.records["authors"].list.len() > 0).mean() > 0.95, row["name"]
+        assert (batch.records["institutions"].list.len() > 0).mean() > 0.85, row["name"]
+
+
 def test_two_exports_of_the_same_records_agree(shared):
     plain, tabs = (
         read(shared / "exports/wos" / name).records.drop("source", "line")

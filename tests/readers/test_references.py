@@ -133,7 +133,7 @@ def test_deep_nesting_costs_only_its_record(fields):
 
 
 def test_other_xml_is_refused(tmp_path):
-    with pytest.raises(InputError, match="XML that is not from PubMed"):
+    with pytest.raises(InputError, match="XML without a list of records"):
         read(saved(tmp_path, '<?xml version="1.0"?><shop/>'))
 
 

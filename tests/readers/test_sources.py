@@ -27,7 +27,9 @@ def test_a_folder_of_mixed_files_says_what_it_skipped(tmp_path):
         "c/d.bz2": bz2.compress(table(2003)),
         "c/e.xz": lzma.compress(table(2004)),
         **dict.fromkeys([".hidden.csv", "~$a.xlsx", ".git/a.csv"], table(1900)),
-        **dict.fromkeys(["out/corpus.csv", "out/summary.json", "out/tables/a.csv"], table(1900)),
+        **dict.fromkeys(
+            ["out/corpus.parquet", "out/summary.json", "out/tables/a.csv"], table(1900)
+        ),
         "paper.pdf": b"%PDF-1.7",
         "words.txt": b"one\ntwo\n",
     }.items():
@@ -38,9 +40,9 @@ def test_a_folder_of_mixed_files_says_what_it_skipped(tmp_path):
         archive.writestr("__MACOSX/in/g.csv", table(1900))
     batch = read(tmp_path)
     assert batch.records["year"].to_list() == [2001, 2002, 2003, 2004, 2005]
-    assert batch.records["source"][-1] == f"{tmp_path}/f.zip/in/g.csv.gz"
-    reasons = [reason.removeprefix(f"{tmp_path}/")[:19] for reason in batch.skipped]
-    assert reasons == ["paper.pdf is a PDF.", "words.txt has no ye", "out holds results o"]
+    assert batch.records["source"][-1] == "f.zip/in/g.csv.gz"
+    reasons = [reason[:19] for reason in batch.skipped]
+    assert reasons == ["paper.pdf cannot be", "words.txt has no ye", "The results of term"]
 
 
 def test_patterns_lists_and_urls(tmp_path):
@@ -90,7 +92,7 @@ def test_texts_are_dated_by_their_names_or_folders(tmp_path):
         saved(tmp_path, "[Applause.] Friends, citizens:\nIN this year, we meet.", name)
     batch = read(tmp_path)
     found = batch.records.select("source", "date").rows()
-    assert found == [(f"{tmp_path}/{name}", date) for name, date in wanted.items()]
+    assert found == list(wanted.items())
     assert set(batch.records["abstract"]) == {
         "[Applause.] Friends, citizens:\nIN this year, we meet."
     }
@@ -100,7 +102,7 @@ def test_texts_are_dated_by_their_names_or_folders(tmp_path):
 def test_an_export_with_a_year_in_its_name_is_no_plain_text(tmp_path):
     assert years(saved(tmp_path, table(2001), "search 2024.txt")) == [2001]
     with pytest.raises(InputError, match="no year column"):
-        read(saved(tmp_path, "Title\tWhen\n" + "A\t2001\n" * 5, "search 2024.txt"))
+        read(saved(tmp_path, "Title\tWhere\n" + "A\tB\n" * 5, "search 2024.txt"))
 
 
 GRID = [["term", "2019"], ["café, x", "1,5"], [], ["b", "2"]]

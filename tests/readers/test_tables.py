@@ -121,7 +121,7 @@ def test_a_line_that_is_no_row_is_reported(tmp_path):
     path = saved(tmp_path, CLEAN + "Exported on Monday\n")
     (problem,) = read(path).problems
     assert problem.lost
-    assert str(problem).startswith(f"{path}, line 4: ")
+    assert str(problem).startswith("papers.txt, line 4: ")
 
 
 def test_web_of_science_tabs_quote_nothing(tmp_path):

@@ -10,9 +10,9 @@ from pathlib import Path
 import polars as pl
 
 from termtide.errors import InputError
-from termtide.files import file_hash, guard_formulas, replacing
+from termtide.files import file_hash, replacing, write_csv
 from termtide.harvesting.store import Store
-from termtide.readers import find_sources, read_source
+from termtide.readers import as_text, find_sources, read_source
 
 # What comes before, between and after a service's own records.
 _LAYOUTS = {
@@ -89,6 +89,6 @@ def _read(path: Path, problems: list[str]) -> pl.DataFrame:
 
 def _write_table(records: pl.DataFrame, path: Path, suffix: str) -> None:
     if suffix == ".csv":
-        guard_formulas(records).write_csv(path, include_bom=True)
+        write_csv(as_text(records), path)
     else:
         (records.write_parquet if suffix == ".parquet" else records.write_ndjson)(path)

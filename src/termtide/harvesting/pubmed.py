@@ -11,13 +11,17 @@ from lxml import etree
 from termtide.errors import SettingError
 from termtide.harvesting.client import SITES, ServiceError
 from termtide.harvesting.service import Service
+from termtide.readers.people import EMAIL
 
 CAP = 9999
 """The most ids that one search lists, however it is paged."""
 _COMMON = {"db": "pubmed", "retmode": "xml", "tool": "termtide"}
 _BULK = (
-    *("AuthorList", "InvestigatorList", "ReferenceList", "GrantList"),
-    *("ChemicalList", "MeshHeadingList", "CommentsCorrectionsList"),
+    "InvestigatorList",
+    "ReferenceList",
+    "GrantList",
+    "ChemicalList",
+    "CommentsCorrectionsList",
 )
 _REMARKS = SITES["pubmed"].remarks
 
@@ -134,6 +138,8 @@ def _listing(body: bytes, at_most: int) -> Listing:
 def _records(body: bytes) -> dict[str, bytes]:
     root = _root(body, "PubmedArticleSet")
     etree.strip_elements(root, *_BULK)
+    for address in root.iter("Affiliation"):
+        address.text = re.sub(EMAIL, "", address.text or "")
     return {
         str(int(record.findtext("*/PMID"))): etree.tostring(
             record, encoding="utf-8", with_tail=False

@@ -6,7 +6,8 @@ Readers yield frames under the file's own column names, which `fields` maps thro
 
 from termtide.readers.formats import read_source
 from termtide.readers.grid import read_grid, read_text
-from termtide.readers.records import SAVED_FORMAT, SCHEMA, Batch, Columns, Problem
+from termtide.readers.records import SAVED_FORMAT, SCHEMA, Batch, Columns, Problem, as_text
+from termtide.readers.revisions import without_outdated
 from termtide.readers.sources import Source, find_sources, public_name
 
 __all__ = [
@@ -16,9 +17,11 @@ __all__ = [
     "Columns",
     "Problem",
     "Source",
+    "as_text",
     "find_sources",
     "public_name",
     "read_grid",
     "read_source",
     "read_text",
+    "without_outdated",
 ]

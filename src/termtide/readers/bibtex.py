@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
+from termtide.files import read_data
 from termtide.latex import typeset_latex
 from termtide.readers.columns import LINE, Names
 from termtide.readers.records import Log
@@ -14,19 +15,49 @@ from termtide.readers.text import split_at
 
 SIGN = r"^[ \t]*@[A-Za-z]+[ \t]*[{(]"
 
-_START = re.compile(r"@(?<![^\s}]@)([A-Za-z]{3,20})[ \t]*[{(](?=([^{}\n,=]{0,300})[,=\n])")
+_START = re.compile(r"@(?<![^\s},]@)([A-Za-z]{3,20})[ \t]*[{(](?=([^{}\n,=]{0,300})[,=\n])")
 _FIELD = re.compile(r"(?:\n|,(?= ?\w+ ?= ?\{))[ \t]*([A-Za-z][\w-]*)[ \t]*=[ \t]*(?=[{\"\w])")
 _JOIN = re.compile(r'(?<=[}"\w])\s*(?<!\\)#\s*(?=[{"\w])')
+_AND = re.compile(r" and (?![^{]*\})")
+_CONSULTED = ("crossref", "note", "source")
+_COLLECTIONS = ("proceedings", "book", "collection", "periodical", "mvbook", "mvproceedings")
+_LENT = ("year", "month", "date", "journal", "volume", "language")
 # The library logs each damaged entry, and those are reported with their lines here.
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
 def read_bibtex(blocks: Iterable[str], names: Names, log: Log) -> Iterator[pl.DataFrame]:
-    for frame in to_frames(_entries(blocks, names, log)):
+    for frame in to_frames(_inherited(_entries(blocks, names, log))):
         yield frame.with_columns(
             texts.str.replace_all(r"[\\{}]", "") if texts.name == "doi" else typeset_latex(texts)
             for texts in frame.drop(LINE, "citation key")
         )
+
+
+def _inherited(entries: Iterable[tuple[int, Row]]) -> Iterator[tuple[int, Row]]:
+    """Fill in what an entry leaves to the one that its `crossref` names, which may come later.
+
+    A collection that only lends its fields to others is no record itself.
+    """
+    parents: dict[str | None, tuple[int, Row]] = {}
+    children = []
+    for line, row in entries:
+        if row.get("crossref"):
+            children.append((line, row))
+        elif row["entry type"] in _COLLECTIONS:
+            if (name := (row["citation key"] or "").lower()) in parents:
+                yield parents[name]
+            parents[name] = line, row
+        else:
+            yield line, row
+    lenders = set()
+    for line, row in children:
+        lenders.add(name := (row.pop("crossref") or "").lower())
+        parent = parents.get(name, (0, {}))[1]
+        lent = {field: parent.get(field) for field in _LENT}
+        lent["booktitle"] = parent.get("booktitle") or parent.get("title")
+        yield line, lent | row
+    yield from (entry for name, entry in parents.items() if name not in lenders)
 
 
 def _entries(blocks: Iterable[str], names: Names, log: Log) -> Iterator[tuple[int, Row]]:
@@ -41,13 +72,30 @@ def _entries(blocks: Iterable[str], names: Names, log: Log) -> Iterator[tuple[in
         for name, value in _fields(text, line, log):
             if kind == "string":
                 strings[name.lower()] = _value(value, strings)
-            elif names.needs(name) and not row.get(name.lower()):
+            elif (names.needs(name) or name.lower() in _CONSULTED) and not row.get(name.lower()):
                 row[name.lower()] = _value(value, strings)
-        # Scopus keeps its own index terms under `keywords`.
-        if re.search(r"\bsource ?= ?\{Scopus\}", text):
-            row.pop("keywords", None)
         if kind != "string":
-            yield line, row
+            yield line, _with_habits(row)
+
+
+def _with_habits(row: Row) -> Row:
+    """Allow for the habits of BibTeX itself, Scopus, Web of Science and ADS."""
+    authors = _AND.split(" ".join((row.get("author") or "").split()))
+    row["author"] = "; ".join(authors) + ";"
+    note = row.pop("note", None) or ""
+    if row.pop("source", None) == "Scopus":
+        row["keywords-plus"] = row.pop("keywords", None)
+    if cited := re.search(r"(?i)cited by:? *(\d+)", note):
+        row["times-cited"] = cited[1]
+    if "unique-id" in row and (lines := row.pop("affiliation", None)):
+        # A line is an address after its authors' names, or the same for correspondence.
+        lines = re.sub(r".*\((?:Reprint|Corresponding) Author\), ", "", lines)
+        for author in sorted(filter(None, authors), key=len, reverse=True):
+            lines = lines.replace(f"{author}; ", "").replace(f"{author}, ", "")
+        row["addresses"] = lines.replace("\n", ";")
+    if macro := re.fullmatch(r"\\(\w+)", row.get("journal") or ""):
+        row["journal"] = read_data("readers/names")["journals"].get(macro[1], macro[1])
+    return row
 
 
 def _fields(text: str, line: int, log: Log) -> list[tuple[str, str]]:

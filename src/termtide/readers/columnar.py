@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from termtide.readers.columns import LINE, Names
+from termtide.readers.columns import LINE, SAMPLE_ROWS, Names
 from termtide.readers.files import File, reason
-from termtide.readers.records import BATCH_BYTES, SAVED_FORMAT, Log
+from termtide.readers.records import BATCH_BYTES, SAVED_FORMATS, Log
 from termtide.readers.rows import flatten, flattened, to_frame, to_frames
 
 MAGIC = b"PAR1"
@@ -53,7 +53,7 @@ def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Itera
     except damage as error:
         raise log.refusal(f"is a damaged Parquet file ({reason(error)}). Write it again.") from None
     saved = (parquet.metadata.metadata or {}).get(b"termtide", b"").decode(errors="replace")
-    if saved.startswith("corpus ") and saved != SAVED_FORMAT:
+    if saved.startswith("corpus ") and saved not in SAVED_FORMATS:
         raise log.refusal("was written by a newer termtide. Upgrade termtide to read it.")
     groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
 
@@ -66,9 +66,9 @@ def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Itera
     end = 1
     for index, group in enumerate(groups):
         line, end = end, end + group.num_rows
-        if file.row_groups is not None and index not in file.row_groups:
+        if file.row_groups is not None and index not in file.row_groups and not names.everything:
             continue
-        rows = _batch_rows(group.num_rows, group.total_byte_size)
+        rows = _batch_rows(group.num_rows, group.total_byte_size, names)
         try:
             for batch in parquet.iter_batches(rows, [index], wanted, use_threads=False):
                 batch.validate(full=True)
@@ -80,8 +80,9 @@ def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Itera
             log.lost(line, f"rows {line} to {end - 1} are damaged ({reason(error)})")
 
 
-def _batch_rows(rows: int, size: float) -> int:
-    return min(max(int(rows * BATCH_BYTES // max(size, 1)), 1), 2**16)
+def _batch_rows(rows: int, size: float, names: Names) -> int:
+    most = SAMPLE_ROWS if names.everything else 2**16
+    return min(max(int(rows * BATCH_BYTES // max(size, 1)), 1), most)
 
 
 def _wanted(header: list[str], nested: list[str], names: Names, log: Log) -> list[str]:
@@ -94,6 +95,8 @@ def _wanted(header: list[str], nested: list[str], names: Names, log: Log) -> lis
 
 def read_rows(rows: Any, first: int, names: Names, log: Log) -> Iterator[pl.DataFrame]:
     """A Polars or pandas frame, or a list of dicts."""
+    if names.everything:
+        rows = getattr(rows, "iloc", rows)[:SAMPLE_ROWS]
     if is_pandas(rows):
         rows = _from_pandas(rows, names)
     if isinstance(rows, list):
@@ -106,7 +109,7 @@ def read_rows(rows: Any, first: int, names: Names, log: Log) -> Iterator[pl.Data
     nested = [name for name, kind in rows.schema.items() if _is_nested(kind)]
     frame = rows[_wanted(rows.columns, nested, names, log)]
     sizes = [column.str.len_bytes().sum() for column in frame if column.dtype == pl.String]
-    step = _batch_rows(frame.height, sum(sizes))
+    step = _batch_rows(frame.height, sum(sizes), names)
     for start in range(0, frame.height, step):
         yield _as_text(frame.slice(start, step), names, first + start)
 
@@ -138,7 +141,9 @@ def _as_text(frame: pl.DataFrame, names: Names, first: int) -> pl.DataFrame:
     lines = pl.int_range(first, first + frame.height, eager=True).alias(LINE)
     columns = [lines]
     for column in frame:
-        if _is_nested(column.dtype):
+        if column.dtype == pl.List(pl.String):
+            columns.append(column.list.join("; ") + ";" * names.is_list(column.name))
+        elif _is_nested(column.dtype):
             rows = [
                 {column.name: None} | flatten({column.name: x}, names) for x in column.to_list()
             ]

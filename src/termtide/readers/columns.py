@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from statistics import median_low
 
 from termtide.files import read_data
 from termtide.readers.records import SCHEMA, Columns, Log
@@ -12,9 +13,14 @@ LINE = "\0line"
 """The column in which a reader gives each row's line, beside the file's own columns."""
 DATES = ("year", "date", "stamp")
 TEXTS = ("title", "abstract", "keywords")
+LISTS = ("authors", "institutions", "affiliations", "addresses", "countries", "index_keywords")
 HEADER_ROWS = 100
 """How far down a header is looked for."""
+SAMPLE_ROWS = 500
+"""The rows from which the content of columns is judged."""
 
+_DEPTH = 8
+"""How deep in a nested record a field is looked for."""
 _OWN = ("excluded", "source", "line")
 
 Usual = dict[str, list[str]]
@@ -29,22 +35,39 @@ def key(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
 
+def _stem(name: str) -> str:
+    """A name's key without the additions in "Year (AD)", "dc:title" or "Title-题名"."""
+    return key(re.split(r"[(\[]|-(?=[\u4e00-\u9fff]|DOI)", re.sub(r"^[a-z]+:(?=\w)", "", name))[0])
+
+
 def _by_key(header: Sequence[str]) -> dict[str, str]:
-    """Columns by their keys. "Year (AD)" answers to "year" unless another column does."""
+    """Columns by their keys, and by their stems unless another column has that key."""
     names = [name for name in reversed(header) if name != LINE]
-    return {key(name.partition("(")[0]): name for name in names} | {key(n): n for n in names}
+    return {_stem(name): name for name in names} | {key(name): name for name in names}
 
 
 class Names:
-    """The `usual` names of a format, by default a table's, and those that the user gave."""
+    """The `usual` names of a format, by default a table's, and those that the user gave.
 
-    def __init__(self, columns: Columns, usual: Usual | None = None) -> None:
-        self.columns, self._is_table = columns, usual is None
+    `inferred` columns were told from their content. With `everything`, readers load all columns.
+    """
+
+    def __init__(
+        self,
+        columns: Columns,
+        usual: Usual | None = None,
+        *,
+        inferred: Mapping[str, str] = {},
+        everything: bool = False,
+    ) -> None:
+        self.columns, self.is_table, self.everything = columns, usual is None, everything
         self.given = {f: name for f, name in vars(columns).items() if name and f in SCHEMA}
-        usual = usual or read_data("readers/names")["table"]
-        self._groups = {f: [group.split("|") for group in groups] for f, groups in usual.items()}
+        self.usual = usual or read_data("readers/names")["table"]
+        self._groups = {f: [x.split("|") for x in groups] for f, groups in self.usual.items()}
+        for field, name in inferred.items():
+            self._groups[field] = [*self._groups[field], [name]]
         paths = [name for groups in self._groups.values() for group in groups for name in group]
-        paths += [*self.given.values(), *_OWN]
+        paths += [*self.given.values(), *_OWN, *read_data("readers/names")["beside"]]
         paths += [path[: dot.start()] for path in paths for dot in re.finditer(r"\.", path)]
         self._keys = set(map(key, paths))
         # JSON asks both of these for every record.
@@ -53,7 +76,12 @@ class Names:
 
     def _needs(self, name: str) -> bool:
         """Whether a column may hold a field, or may have one nested in it."""
-        return key(name) in self._keys or key(name.partition("(")[0]) in self._keys
+        if self.everything:
+            return name.count(".") < _DEPTH
+        return key(name) in self._keys or _stem(name) in self._keys
+
+    def is_list(self, name: str) -> bool:
+        return any(field in LISTS for field in self._choose_cached((name,)))
 
     def choose(self, header: Iterable[str]) -> Choice:
         return self._choose_cached(tuple(filter(self.needs, header)))
@@ -67,11 +95,17 @@ class Names:
         }
         texts = {given.get(field) for field in TEXTS}
         choice: Choice = {}
+        for sign, meanings in read_data("readers/names")["beside"].items() if self.is_table else ():
+            for field, group in meanings.items() if key(sign) in found else ():
+                names = [found[name] for name in map(key, group.split("|")) if name in found]
+                if names and texts.isdisjoint(names):
+                    choice |= {field: names, "sign": [found[key(sign)]]}
+                    texts.update(names)
         for field, groups in self._groups.items():
             for group in groups:
                 names = [found[name] for name in map(key, group) if name in found]
                 if names := [name for name in names if name not in texts]:
-                    choice[field] = names
+                    choice.setdefault(field, names)
                     break
         if "date" in given:
             choice.pop("year", None)
@@ -102,30 +136,34 @@ class Names:
             score = self.score(row)
             if score >= 2:
                 return index, score
-            scores.append((sum(map(bool, row)) > 1, score))
-        index = scores.index(max(scores)) if scores else 0
-        return index, scores[index][1] if scores else 0
+            scores.append(score)
+        # A title or a notice is narrower than the rows below it.
+        widths = [sum(map(bool, row)) for row in rows[:HEADER_ROWS]]
+        least = max(2, median_low([width for width in widths if width] or [0]) // 2 + 1)
+        ranks = [(width >= least, width > 1, x) for width, x in zip(widths, scores, strict=True)]
+        index = ranks.index(max(ranks)) if ranks else 0
+        return index, scores[index] if scores else 0
 
     def check(self, header: Sequence[str], log: Log) -> None:
         """Refuse a table that lacks a column that was named, a date or a text."""
         choice = self.choose(header)
-        shown = [" ".join(name.split())[:40] for name in header if name and name != LINE]
-        found = f"(found {', '.join(shown[:40]) or 'none'}{', ...' * (len(shown) > 40)})"
+        found = [name for name in header if name != LINE]
         for field, name in self.given.items():
             if key(name) in _by_key(header) or (field == "period" and field in choice):
                 continue
             option = "`period`" if field == "period" else f"`{field}_column`"
-            if self._is_table:
-                raise log.refusal(f"has no column {name!r} {found}. Correct {option}.")
+            if self.is_table:
+                raise log.refusal(f"has no column {name!r}. Correct {option}.", found)
             log.note(f"has no field {name!r}, so {option} was not applied to it.")
-        if not self._is_table:
+        if not self.is_table or self.everything:
             return
         if not any(field in choice for field in (*DATES, "period")):
-            raise log.refusal(f"has no year column {found}. Name one with `date_column`.")
+            raise log.refusal("has no year column. Name one with `date_column`.", found)
         if not any(field in choice for field in TEXTS):
             raise log.refusal(
-                f"has no title or abstract column {found}. "
-                "Name one with `title_column` or `abstract_column`."
+                "has no title or abstract column. "
+                "Name one with `title_column` or `abstract_column`.",
+                found,
             )
         if "stamp" in choice:
             log.note(
@@ -136,4 +174,4 @@ class Names:
     def positions(self, header: Sequence[str]) -> dict[str, int]:
         """Where the chosen columns stand in a header, from left to right."""
         chosen = {name for names in self.choose(header).values() for name in names}
-        return {name: header.index(name) for name in header if name in chosen}
+        return {name: header.index(name) for name in header if self.everything or name in chosen}

@@ -84,6 +84,8 @@ def _short(year: int, month: int | None = None, day: int | None = None) -> Date:
 def _read(text: str) -> Date | float | dict[str, Date]:
     """A date; or a number of unknown scale; or the dates that each order of parts would give."""
     text = text[:200].split(";")[0].strip().strip("'\"=")
+    if text == "0000":
+        return Date()
     if _GROUPED.fullmatch(text):
         text = re.sub(r"[.,]0{1,2}$|\D", "", text)
     if _NUMBER.fullmatch(text) and not _MONTH_FIRST.fullmatch(text):
@@ -155,6 +157,19 @@ def looks_dated(text: str) -> bool:
     return isinstance(found, dict) or found.year is not None
 
 
+def plain_year(text: str) -> int | None:
+    """The year of a cell that is a date even without a header that says so."""
+    found = _read(text) if 4 <= len(text) <= 40 else Date()
+    if isinstance(found, dict):
+        found = min(found.values(), key=str)
+    elif isinstance(found, float):
+        found = _from_digits(found) if found.is_integer() else Date()
+    # "Spring meeting, 2019" is a name.
+    elif len(re.findall(r"[^\W\d]{3,}", text)) > (3 if found.month else 0):
+        return None
+    return found.year if 1400 <= (found.year or 0) <= date.today().year + 30 else None
+
+
 def _distinct(values: pl.Series) -> pl.Series:
     """Without times of day, few values are distinct."""
     return values.str.replace(r"^(\d{4}-\d\d-\d\d)[T ].*", "$1")
@@ -176,6 +191,8 @@ class Calendar:
                     votes[_scale(found)] += count
                 elif isinstance(found, dict) and len(found) == 1:
                     votes[min(found)] += count
+                elif isinstance(found, Date) and found.year and not found.doubt:
+                    votes["short"] -= count
         return votes
 
     @cached_property

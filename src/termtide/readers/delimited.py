@@ -21,13 +21,20 @@ class Header(NamedTuple):
     separator: str
     line: int
     cells: list[str]
+    is_regular: bool
+    """Whether nearly all rows below are as wide, as no prose is."""
 
 
 def find_header(head: str, names: Names) -> Header:
     """The separator and line that best name the columns."""
     separator, rows = split_table(head, lambda rows: min(names.find_header(rows)[1], 2))
     index, score = names.find_header(rows)
-    return Header(score, separator, index + 1, rows[index] if rows else [])
+    cells, *below = [row for row in rows[index:] if any(row)][:200] or [[]]
+    alike = sum(len(row) == len(cells) for row in below)
+    is_regular = (
+        len(cells) > 1 and max(map(len, cells)) <= 100 and alike >= max(2, 0.9 * len(below))
+    )
+    return Header(score, separator, index + 1, rows[index] if rows else [], is_regular)
 
 
 def read_delimited(

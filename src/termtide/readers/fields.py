@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 import polars as pl
 
 from termtide.files import read_data
-from termtide.readers.columns import DATES, LINE, Choice, Names, key
+from termtide.readers.columns import DATES, LINE, LISTS, SAMPLE_ROWS, Choice, Names, key
 from termtide.readers.dates import READINGS, Calendar, read_months
+from termtide.readers.inference import infer_names
+from termtide.readers.people import read_people
 from termtide.readers.records import SCHEMA, Batch, Log
 from termtide.readers.rows import INVERTED, text_series, uninverted
 
@@ -19,6 +22,9 @@ _MISSING = read_data("readers/values")["missing"]
 
 def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
     """Read a table, and give it the schema of records."""
+    if names.is_table:
+        for sample in islice(read(Names(names.columns, everything=True), Log(log.source)), 1):
+            names = infer_names(sample.head(SAMPLE_ROWS), names, log)
     calendars: dict[str, Calendar] = {}
     empty = True
 
@@ -40,9 +46,9 @@ def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
                 frame = frame.with_columns(text_series(name, list(map(uninverted, frame[name]))))
         dates = _dates(frame, choice, calendars, "date" in names.given, log)
         yield log.batch(_records(frame, choice, log.source).hstack(dates).select(SCHEMA.names()))
-    if empty:
+    if empty and not log.revisions:
         log.note("holds no records.")
-    if log.problems or log.notes:
+    if log.problems or log.notes or log.revisions:
         yield log.batch()
 
 
@@ -56,8 +62,10 @@ def _records(frame: pl.DataFrame, choice: Choice, source: str) -> pl.DataFrame:
     fields = {
         field: pl.coalesce(choice[field]) if field in choice else pl.lit(None, pl.String)
         for field in SCHEMA
-        if field not in ("year", "month", "date")
+        if field not in ("year", "month", "date", *LISTS)
     }
+    count = fields["citations"].str.replace_all(r"^(\d+)[.,]0$|[,.\s](\d{3})", "$1$2")
+    fields["citations"] = count.cast(pl.UInt32, strict=False).cast(pl.Int64)
     if "subtitle" in choice:
         title, subtitle = fields["title"], pl.col(choice["subtitle"][0])
         joined = pl.concat_str(title.str.strip_suffix(":"), subtitle, separator=": ")
@@ -67,12 +75,19 @@ def _records(frame: pl.DataFrame, choice: Choice, source: str) -> pl.DataFrame:
         fields[field] = fields[field].str.replace(r"^(\d+)\.0$", "$1")
     fields["source"] = fields["source"].fill_null(source)
     fields["line"] = fields["line"].cast(pl.Int64, strict=False).fill_null(pl.col(LINE))
-    # Python's and R's ways of writing a list into one cell.
-    words = fields["keywords"]
-    listed = words.str.extract(r"""^(?:\[|c\()(["'].*["']|)[\])]$""")
-    listed = listed.str.replace_all(r"""["'],? ?["']""", "; ").str.strip_chars("\"'")
-    fields["keywords"] = listed.fill_null(words).replace("", None)
-    return frame.with_columns(**fields).select(list(fields))
+    words = _unlisted(fields["keywords"]).str.replace_all(r"\s*[;；][;；\s]*", "; ")
+    fields["keywords"] = words.str.strip_chars("; ").replace("", None)
+    lists = read_people(
+        frame.select(**{x: _unlisted(pl.coalesce(choice[x])) for x in LISTS if x in choice})
+    )
+    return frame.with_columns(**fields, **lists).select(*fields, *lists)
+
+
+def _unlisted(cell: pl.Expr) -> pl.Expr:
+    """Python's and R's ways of writing a list into one cell, as items with semicolons."""
+    listed = cell.str.extract(r"""^(?:\[|c\()(["'].*["']|)[\])]$""")
+    listed = listed.str.replace_all(r"""["'],? ?["']""", ";").str.strip_chars("\"'")
+    return (listed + ";").fill_null(cell)
 
 
 def _dates(
@@ -108,7 +123,11 @@ def _dates(
     for name, dates in read.items():
         unordered = (dates["doubt"] == "order") & month.is_null()
         if (unordered & year.is_null()).any():
-            raise log.refusal(_order_unknown(frame, name, unordered & year.is_null()))
+            error = log.refusal(_order_unknown(frame, name, unordered & year.is_null()))
+            error.unquoted = (
+                f"{log.source} has dates whose order is open. Give it with `date_order`."
+            )
+            raise error
         if unordered.any():
             log.ambiguous = f"{log.source} {_order_unknown(frame, name, unordered)}"
     parts = [part.cast(pl.String).str.zfill(2) for part in (year, month, day)]

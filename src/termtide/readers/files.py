@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from termtide.errors import InputError
-from termtide.readers.records import BATCH_BYTES, Log
+from termtide.readers.records import BATCH_BYTES, RECORD_BYTES, Log
 
 EXPANSION = 250
 """How many times its size a packed file may expand, once it is past `_SMALL_BYTES`."""
@@ -23,24 +24,28 @@ _PACKERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh\d1AY&SY": bz2.open,
     b"\xfd7zXZ\0": lzma.open,
 }
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @dataclass(frozen=True)
 class File:
     name: str
-    """As messages show it."""
+    """As messages and results show it: without the folders above what the user named."""
+    place: str
+    """The same with the nearest of those folders, which may date it."""
     system: Any
     path: str
     size: int
     """As stored."""
-    member: str | None = None
-    """Its name in the zip archive at `path`."""
+    member: str | tarfile.TarInfo | None = None
+    """Its name in the zip archive at `path`, or its entry in the tar archive."""
     inside: str | None = None
     """Its path in the folder or archive where it was found. None if it was named itself."""
     among_texts: bool = False
     """Whether most files around it are texts with a year in their names."""
     row_groups: range | None = None
+    without: frozenset[str] = frozenset()
+    """For a saved corpus, the names of its sources that are read themselves."""
 
 
 class Opener(ExitStack):
@@ -48,18 +53,31 @@ class Opener(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._archives: dict[str, zipfile.ZipFile] = {}
+        self._archives: dict[str, Any] = {}
+        self._held: tuple[File, bytes] | None = None
+
+    def _member(self, file: File) -> IO[bytes]:
+        if file.path not in self._archives:
+            stream = self.enter_context(file.system.open(file.path, "rb"))
+            is_zip = isinstance(file.member, str)
+            archive = zipfile.ZipFile(stream) if is_zip else tarfile.open(fileobj=stream)  # noqa: SIM115
+            self._archives[file.path] = self.enter_context(archive)
+        archive = self._archives[file.path]
+        if not isinstance(file.member, tarfile.TarInfo):
+            return archive.open(file.member)
+        if file.member.size > RECORD_BYTES:
+            return archive.extractfile(file.member)
+        # A file is opened several times, and each step back would unpack the tar from its start.
+        if self._held is None or self._held[0] is not file:
+            self._held = file, archive.extractfile(file.member).read()
+        return io.BytesIO(self._held[1])
 
     @contextmanager
     def stored(self, file: File) -> Iterator[IO[bytes]]:
         try:
-            if file.member is None:
-                stream = file.system.open(file.path, "rb")
-            else:
-                if file.path not in self._archives:
-                    archive = zipfile.ZipFile(self.enter_context(file.system.open(file.path, "rb")))
-                    self._archives[file.path] = self.enter_context(archive)
-                stream = self._archives[file.path].open(file.member)
+            stream = (
+                file.system.open(file.path, "rb") if file.member is None else self._member(file)
+            )
         except (*DAMAGE, RuntimeError, ValueError) as error:
             raise Log(file.name).refusal(f"cannot be opened: {reason(error)}.") from None
         with stream:
@@ -67,17 +85,20 @@ class Opener(ExitStack):
 
     def blocks(self, file: File, log: Log, size: int | None = None) -> Generator[bytes, None, None]:
         """The unpacked bytes, as far as they can be read."""
-        with self.stored(file) as stream, ExitStack() as stack:
-            magic = next(_blocks(stream, Log(file.name), 10), b"")
-            stream.seek(0)
-            for start, unpack in _PACKERS.items():
-                if re.match(start, magic):
-                    stream = stack.enter_context(unpack(stream))
+        with self.stored(file) as stored, unpacked(stored) as stream:
             total = 0
             for block in _blocks(stream, log, size):
                 total += len(block)
-                check_expansion(file.name, file.size, total)
+                check_expansion(file.name, file.size or getattr(file.member, "size", 0), total)
                 yield block
+
+
+def unpacked(stream: IO[bytes]) -> IO[bytes]:
+    """A stream from its start, through gzip, bzip2 or xz if it is packed so."""
+    stream.seek(0)
+    magic = next(_blocks(stream, Log("The file"), 10), b"")
+    stream.seek(0)
+    return next((read(stream) for x, read in _PACKERS.items() if re.match(x, magic)), stream)
 
 
 def reason(error: BaseException) -> str:
@@ -86,8 +107,8 @@ def reason(error: BaseException) -> str:
     return " ".join(text.split())[:160].rstrip(".")
 
 
-def check_expansion(name: str, packed: int, unpacked: int) -> None:
-    if packed and unpacked > max(_SMALL_BYTES, EXPANSION * packed):
+def check_expansion(name: str, packed: int, whole: int) -> None:
+    if packed and whole > max(_SMALL_BYTES, EXPANSION * packed):
         raise InputError(
             f"{name} expands to more than {EXPANSION} times its size, which is the limit. "
             "If it is what it should be, unpack it first."

@@ -10,14 +10,16 @@ from termtide.readers.files import Opener, reason
 from termtide.readers.records import Log
 from termtide.readers.rows import cell_text
 from termtide.readers.separators import split_table
-from termtide.readers.sources import find_files
+from termtide.readers.sources import find_files, public_name
 from termtide.readers.text import decode
 
 
 def _read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, Log]:
     file, *others = find_files(path, [])
     if others:
-        raise InputError(f"{path} holds {len(others) + 1} files. Name one of them.")
+        raise InputError(
+            f"{public_name(str(path))} holds {len(others) + 1} files. Name one of them."
+        )
     log = Log(file.name)
     with Opener() as opener:
         data = b"".join(opener.blocks(file, log))

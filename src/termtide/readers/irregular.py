@@ -11,6 +11,7 @@ from termtide.readers.columns import DATES, Names
 from termtide.readers.dates import looks_dated
 from termtide.readers.records import Log
 from termtide.readers.rows import Row, to_frames
+from termtide.wording import counted
 
 _BROKEN_LINES = 50
 _NUMERIC = re.compile(r"[-\d/.:+TZ ]+")
@@ -27,6 +28,7 @@ class Layout:
         dates = [choice[field][0] for field in DATES if field in choice]
         self.date = self.positions[dates[0]] if dates else None
         self.texts = [self.positions[choice[f][0]] for f in ("abstract", "title") if f in choice]
+        self.id = self.positions[choice["id"][0]] if "id" in choice else None
         self.named = max(index for index, name in enumerate(header, 1) if name)
 
     def fits(self, cells: Sequence[str]) -> bool:
@@ -36,7 +38,7 @@ class Layout:
             return len(cells) >= self.named
         # Surplus cells that are empty may also have been pushed there by a separator in a text.
         shifted = self.date is not None and cells[self.date] and not self.is_dated(cells)
-        return not "".join(cells[width:]).strip() and not (shifted and self.joined(cells))
+        return not "".join(cells[width:]).strip() and not (shifted and self.narrowed(cells, False))
 
     def is_dated(self, cells: Sequence[str]) -> bool:
         if self.date is None:
@@ -57,23 +59,40 @@ class Layout:
     def row(self, cells: Sequence[str]) -> Row:
         return {name: cells[at] if at < len(cells) else None for name, at in self.positions.items()}
 
-    def joined(self, cells: Sequence[str]) -> list[str] | None:
-        """A row that is too wide, with the pieces of its texts put together again."""
+    def narrowed(self, cells: Sequence[str], quoted: bool) -> list[str] | None:
+        """A row that is too wide as one that fits. No cell is changed on a guess.
+
+        A writer that has `quoted` cells would have quoted any text that holds a separator.
+        """
         pieces: list[list[str]] = []
         for cell in cells:
-            if pieces and cell.startswith(" "):
+            if pieces and cell.startswith(" ") and not quoted:
                 pieces[-1].append(cell)
             else:
                 pieces.append([cell])
-        prose = list(map(self.separator.join, pieces))
-        for row in (prose, list(cells)):
-            surplus = len(row) - len(self.header)
-            for at in self.texts if surplus >= 0 else ():
-                text = self.separator.join(row[at : at + surplus + 1])
-                repaired = [*row[:at], text, *row[at + surplus + 1 :]]
-                if self.is_dated(repaired):
-                    return repaired
-        return None
+        prose, width = list(map(self.separator.join, pieces)), len(self.header)
+        row = prose if len(prose) >= width else list(cells)
+        surplus = len(row) - width
+        # Scopus adds a cell after "Funding Text 1" for each further text.
+        places = [at for at, name in enumerate(self.header) if re.search(r"\D 1$", name)][-1:]
+        if not quoted and self.date is not None:
+            before = not self.is_dated(row)
+            open_ = range(self.date) if before else range(self.date + 1, width)
+            open_texts = [at for at in open_ if at != self.id]
+            # One column alone can hold the surplus; after the date, it may also be a stray note.
+            if len(open_texts) == 1 and (before or len(prose) < len(cells)):
+                places += open_texts
+        for at in places if surplus else [0]:
+            fitted = [
+                *row[:at],
+                self.separator.join(row[at : at + surplus + 1]),
+                *row[at + surplus + 1 :],
+            ]
+            if self.is_dated(fitted):
+                return fitted
+        # The cells after the last text may have moved, and are left out.
+        kept = row[: max([self.date or 0, *self.texts]) + 1]
+        return kept if self.date is not None and self.is_dated(kept) else None
 
 
 class RowReader:
@@ -142,6 +161,7 @@ class RowReader:
         self, lines: list[str], at: int, end: int, cells: list[str] | None, line: int
     ) -> tuple[list[str] | None, int]:
         layout, width = self.layout, len(self.layout.header)
+        quoted = cells is not None and f'{layout.separator}"' in layout.separator + lines[at]
         if cells is None or (end == at + 1 and '"' in lines[at]):
             attempts = list(self._unquoted(lines[at]))
             for attempt in attempts:
@@ -151,9 +171,9 @@ class RowReader:
                         self.log.recovered(line, "a quote is stray or never closed")
                     return attempt, end
             cells = cells or next(filter(layout.fits, attempts), attempts[-1])
-        reason = f"the row has {len(cells)} cells where the header has {width}"
+        reason = f"the row has {counted(len(cells), 'cell')} where the header has {width}"
         if len(cells) > width:
-            repaired = layout.joined(cells)
+            repaired = layout.narrowed(cells, quoted)
         elif len(cells) == width:
             repaired, reason = cells, "a quote is stray or never closed"
         elif whole := self._continued(cells, lines, end):

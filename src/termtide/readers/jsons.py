@@ -20,7 +20,7 @@ SIGN = re.compile(r'(?:[\s\x1e]|(?://|```).*)*+(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
 
 _BETWEEN = re.compile(r"(?:[\s,\[\]\x1e]|(?://|```).*)++")
 _LIST = re.compile(
-    r'"(?:results|items|data|records|papers|works|documents|articles)"\s*:\s*\[(?=\s*\{)'
+    r'"(?:results|items|data|records|papers|works|documents|articles|docs|entry|hits|studies)"\s*:\s*\[(?=\s*\{)'
 )
 _PLAIN_KEY = re.compile(r'"([^"\n]{1,80})"\s*:\s*+(?!\{)')
 _NEXT_PAGE = re.compile(r"\}\s*(?=\{)")
@@ -85,7 +85,7 @@ def read_json(blocks: Iterable[str], names: Names, log: Log) -> Iterator[pl.Data
 
 
 def _records(scanner: _Scanner, names: Names, log: Log) -> Iterator[tuple[int, Any]]:
-    opened, in_page = 0, False
+    opened, in_page, is_first = 0, False, True
     while ahead := scanner.ahead():
         line = scanner.line
         if between := _BETWEEN.match(ahead):
@@ -107,7 +107,10 @@ def _records(scanner: _Scanner, names: Names, log: Log) -> Iterator[tuple[int, A
                 scanner.skip_to(_next_record(scanner, bool(opened)))
                 continue
             if isinstance(value, dict):
-                yield from ((line, record) for record in _unwrap(value, names))
+                is_whole_file = is_first and not opened and not scanner.ahead().strip()
+                found = _listed(value, names) if is_whole_file else None
+                yield from ((line, record) for record in found or _unwrap(value, names))
+                is_first = False
             elif value is not None:
                 log.lost(line, "a bare value stands where a record should")
                 scanner.skip_to(re.compile(r"(?=\{)"))
@@ -139,6 +142,29 @@ def _is_record(keys: Iterable[str], names: Names) -> bool:
     return not names.choose(keys).keys().isdisjoint(("title", "abstract", "year", "doi"))
 
 
+def _listed(value: dict[str, Any], names: Names) -> list[dict[str, Any]]:
+    """The largest list of objects at any depth, if it makes up most of an envelope."""
+    if names.score([name for name in value if not isinstance(value[name], dict)]) >= 2:
+        return []
+    lists, level = [], [value]
+    for _ in range(_DEPTH):
+        items = [item for one in level for item in one.values()]
+        found = [
+            [x for x in item if isinstance(x, dict)] for item in items if isinstance(item, list)
+        ]
+        lists += [objects for objects in found if len(objects) > 1]
+        level = [x for x in items if isinstance(x, dict)] + [x[0] for x in found if len(x) == 1]
+    largest = max(lists, key=lambda objects: len(str(objects)), default=[])
+    if 2 * len(str(largest)) < len(str(value)) or _is_record_inside(value, names):
+        return []
+    return [record for item in largest for record in _unwrap(item, names)]
+
+
+def _is_record_inside(value: dict[str, Any], names: Names) -> bool:
+    """Whether an envelope holds one record, whose largest list is then its references."""
+    return any(isinstance(x, dict) and names.score(list(x)) >= 2 for x in value.values())
+
+
 def _unwrap(value: dict[str, Any], names: Names, depth: int = 0) -> Iterable[dict[str, Any]]:
     """The records in an object: itself, those in an envelope, or the rows of pandas' layouts."""
     if isinstance(value.get("title"), str) or depth > _DEPTH:
@@ -155,7 +181,15 @@ def _unwrap(value: dict[str, Any], names: Names, depth: int = 0) -> Iterable[dic
     if _is_record((name for name in value if not isinstance(value[name], dict)), names):
         return [value]
     inner = [{"key": name} | item for name, item in value.items() if isinstance(item, dict)]
-    inner += [x for item in items if isinstance(item, list) for x in item if isinstance(x, dict)]
+    lists = (
+        value[name]
+        for name in value
+        if isinstance(value[name], list) and _LIST.match(f'"{name}":[{{')
+    )
+    inner += [x for item in lists for x in item if isinstance(x, dict)]
     found = [record for item in inner for record in _unwrap(item, names, depth + 1)]
+    # A record with unknown names may hold parts with known ones, such as a journal's title.
+    if len(found) == 1 and names.score(list(found[0])) < 2 and not depth:
+        return [value]
     is_empty_page = any(value.get(name) == [] for name in ("results", "items", "data"))
     return found or ([] if depth or is_empty_page else [value])

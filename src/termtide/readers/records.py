@@ -1,12 +1,14 @@
 """What every reader hands over: batches of records in one schema, and what went wrong."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
 from termtide.errors import InputError
 
+_NAMES: Any = pl.List(pl.String)
 SCHEMA = pl.Schema(
     {
         "id": pl.String,
@@ -24,20 +26,36 @@ SCHEMA = pl.Schema(
         "source": pl.String,
         "line": pl.Int64,
         "period": pl.String,
+        "authors": _NAMES,
+        "institutions": _NAMES,
+        "countries": _NAMES,
+        "index_keywords": _NAMES,
+        "citations": pl.Int64,
     }
 )
 """Text is as the file has it, trimmed, and null where empty. `date` reads `2019`, `2019-11` or
 `2019-11-05`. Keywords are joined by "; ". `line` is the line or row of `source` where the record
-starts. `period` holds the column that `Columns.period` names."""
+starts. `period` holds the column that `Columns.period` names. A list is empty where nothing is
+known, and holds each value once. Countries are ISO 3166 codes of two letters."""
 
 BATCH_BYTES = 8 * 2**20
 RECORD_BYTES = 32 * 2**20
 """The largest record that is read."""
 
 SAVED_FORMAT = "corpus 1"
-"""The version in the metadata of a saved corpus."""
+"""The version in the metadata of a saved corpus. Format 1 lacks the lists and `citations`."""
+SAVED_FORMATS = ("corpus 1", SAVED_FORMAT)
+
+DELETED = "deleted"
+"""Stands for the date of a revision, and sorts after every date."""
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+def as_text(records: pl.DataFrame) -> pl.DataFrame:
+    """Records for a CSV file. A list ends with a semicolon, so that no comma in it parts items."""
+    lists = pl.col(_NAMES)
+    return records.with_columns(pl.when(lists.list.len() > 0).then(lists.list.join("; ") + ";"))
 
 
 @dataclass(frozen=True)
@@ -80,10 +98,15 @@ class Batch:
     ambiguous: str | None = None
     """Set if dates such as 03/04/2019 were left without a month: the message to raise if months
     are needed."""
+    revisions: pl.DataFrame | None = None
+    """From PubMed's XML: the `id` of each record and deletion, and when it was `revised`."""
 
 
 class Unreadable(InputError):
     """A whole file cannot be used. Where the file was found in a folder, it is skipped."""
+
+    unquoted = ""
+    """The message without anything from inside the file, which may be none of the corpus's."""
 
 
 @dataclass
@@ -91,9 +114,11 @@ class Log:
     """Collects what a reader has to say about one file, until the next batch takes it."""
 
     source: str
+    outdated: frozenset[tuple[str, str]] = frozenset()
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     ambiguous: str | None = None
+    revisions: list[tuple[str, str]] = field(default_factory=list)
 
     def recovered(self, line: int, reason: str) -> None:
         self.problems.append(Problem(self.source, line, reason))
@@ -104,8 +129,14 @@ class Log:
     def note(self, predicate: str) -> None:
         self.notes.append(f"{self.source} {predicate}")
 
-    def refusal(self, predicate: str) -> Unreadable:
-        return Unreadable(f"{self.source} {predicate}")
+    def refusal(self, predicate: str, found: Sequence[str] | None = None) -> Unreadable:
+        """`found` are names from the file, to be listed at the end of the first sentence."""
+        shown = [" ".join(name.split())[:40] for name in found or () if name]
+        listed = f" (found {', '.join(shown[:40]) or 'none'}{', ...' * (len(shown) > 40)})"
+        fault = predicate if found is None else predicate.replace(". ", f"{listed}. ", 1)
+        error = Unreadable(f"{self.source} {fault}")
+        error.unquoted = f"{self.source} {predicate}"
+        return error
 
     def check_size(self, line: int, size: int) -> None:
         if size > RECORD_BYTES:
@@ -116,6 +147,11 @@ class Log:
 
     def batch(self, records: pl.DataFrame = SCHEMA.to_frame()) -> Batch:  # noqa: B008
         notes = tuple(dict.fromkeys(self.notes))
-        batch = Batch(records, tuple(self.problems), notes, (), self.ambiguous)
-        self.problems, self.notes, self.ambiguous = [], [], None
+        revisions = (
+            pl.DataFrame(self.revisions, ["id", "revised"], orient="row")
+            if self.revisions
+            else None
+        )
+        batch = Batch(records, tuple(self.problems), notes, (), self.ambiguous, revisions)
+        self.problems, self.notes, self.ambiguous, self.revisions = [], [], None, []
         return batch

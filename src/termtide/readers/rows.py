@@ -64,17 +64,33 @@ def flatten(record: Mapping[Any, Any], names: Names, prefix: str = "") -> Row:
 def _flatten_list(items: Iterable[Any], names: Names, path: str) -> Row:
     found: dict[str, list[str]] = {}
     for item in items:
-        if isinstance(item, Mapping):
+        if isinstance(item, Mapping) and (name := _family_first(item)):
+            parts = flatten(item, names, f"{path}.") | {path: name}
+        elif isinstance(item, Mapping):
             parts = flatten(item, names, f"{path}.")
         elif isinstance(item, list):
-            # The date-parts of CSL and Crossref.
-            parts = {path: "-".join(cell_text(part) for part in item if part)}
+            # The date-parts of CSL and Crossref, or arXiv's parts of a name.
+            mark = "-" if path.endswith("parts") else ", "
+            parts = {path: mark.join(cell_text(part) for part in item[:3] if part)}
         else:
             parts = {path: cell_text(item)}
         for name, text in parts.items():
             if text:
                 found.setdefault(name, []).append(text)
-    return {name: "; ".join(texts) for name, texts in found.items()}
+    return {name: "; ".join(texts) + ";" * names.is_list(name) for name, texts in found.items()}
+
+
+def _family_first(person: Mapping[Any, Any]) -> str | None:
+    for family, given in (
+        ("family", "given"),
+        ("lastName", "firstName"),
+        ("surname", "given-name"),
+    ):
+        if person.get(family):
+            return ", ".join(
+                cell_text(person[part]) for part in (family, given) if person.get(part)
+            )
+    return None
 
 
 def flattened(

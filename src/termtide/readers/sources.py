@@ -2,23 +2,30 @@
 
 import os
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import file_digest, sha256
 from pathlib import Path, PurePosixPath
+from tarfile import TarInfo
 from typing import Any
+from urllib.parse import unquote
 
 import polars as pl
 
 from termtide.errors import InputError
+from termtide.readers.archives import is_clutter, members
 from termtide.readers.columnar import is_pandas, split_row_groups
-from termtide.readers.files import DAMAGE, File, Opener, check_expansion, reason
-from termtide.readers.prose import is_dated_text
-from termtide.readers.records import BATCH_BYTES, Unreadable
+from termtide.readers.downloads import download
+from termtide.readers.files import DAMAGE, File, Opener, reason
+from termtide.readers.prose import date_of, is_dated_text, is_text
+from termtide.readers.records import BATCH_BYTES, Log, Unreadable
 
-_CLUTTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS|_(common_)?metadata")
+_RESULTS = re.compile(
+    r"tables|figures|vosviewer|corpus\.parquet|summary\.json|report\.html|termtide\.xlsx"
+    r"|settings(\.new)*\.toml|\w+\.suggested\..*"
+)
+"""What termtide writes into a folder of results."""
 _FILES_TOGETHER = 2000
 _FRAME_ROWS = 100_000
 
@@ -33,6 +40,8 @@ class Source:
     """A Polars or pandas frame, or a list of dicts."""
     first_row: int = 1
     skipped: tuple[str, ...] = ()
+    outdated: frozenset[tuple[str, str]] = frozenset()
+    """The id and date of revision of PubMed's records that are to be left out."""
 
     def digests(self) -> list[tuple[str, str]]:
         """The name and SHA-256 of each input that starts in this source."""
@@ -46,6 +55,13 @@ class Source:
                     with suppress(Unreadable, *DAMAGE), opener.stored(file) as stream:
                         digests.append((file.name, file_digest(stream, "sha256").hexdigest()))  # type: ignore[call-overload]
         return digests
+
+    def context(self) -> list[str]:
+        """All that reading depends on beside the bytes: names, dates by folder, skipped files."""
+        return [*self.skipped] + [
+            f"{file.name} {is_text(file) and date_of(file, Log(''))} {sorted(file.without)}"
+            for file in self.files
+        ]
 
 
 def _digest(rows: Any) -> str:
@@ -64,12 +80,29 @@ def find_sources(inputs: Iterable[Any]) -> list[Source]:
             skipped: list[str] = []
             sources += _grouped(find_files(given, skipped))
             if skipped:
-                sources.append(Source(str(given), skipped=tuple(skipped)))
+                sources.append(Source("", skipped=tuple(skipped)))
         else:
             sources += _sliced(given, "the frame" if number == 1 else f"input {number}")
     if not sources:
         raise InputError("There is nothing to read. Name a file, a folder or a frame.")
-    return sources
+    return _told_apart(sources)
+
+
+def _told_apart(sources: list[Source]) -> list[Source]:
+    """Different files of one name are called by their folders too, or else numbered."""
+    namesakes: dict[str, dict[str, str]] = {}
+    for file in (file for source in sources for file in source.files):
+        namesakes.setdefault(file.name, {})[file.path] = file.place
+
+    def renamed(file: File) -> File:
+        places = namesakes[file.name]
+        if len(places) == 1:
+            return file
+        if len(set(places.values())) == len(places):
+            return replace(file, name=file.place)
+        return replace(file, name=f"{sorted(places).index(file.path) + 1}/{file.name}")
+
+    return [replace(source, files=tuple(map(renamed, source.files))) for source in sources]
 
 
 def _each(inputs: Iterable[Any]) -> Iterator[Any]:
@@ -105,7 +138,13 @@ def _grouped(files: Sequence[File]) -> Iterator[Source]:
     size = 0
     for whole in files:
         for file in split_row_groups(whole) if whole.size > BATCH_BYTES else [whole]:
-            if group and (size + file.size > BATCH_BYTES or len(group) == _FILES_TOGETHER):
+            is_full = size + file.size > BATCH_BYTES or len(group) >= _FILES_TOGETHER
+            # A tar is read from its start, so its members stay together.
+            if (
+                group
+                and is_full
+                and not (isinstance(file.member, TarInfo) and file.path == group[-1].path)
+            ):
                 yield Source(group[0].name, tuple(group))
                 group, size = [], 0
             group.append(file)
@@ -128,20 +167,17 @@ def find_files(given: str | os.PathLike[str], skipped: list[str]) -> list[File]:
     typed = os.fspath(given)
     name = public_name(typed)
     try:
-        system, path = url_to_fs(typed if "://" in typed else str(Path(typed).expanduser()))
-        if typed and system.exists(path):
-            files = list(_walk(system, system.info(path), name, None, skipped))
-        elif re.search(r"[*?[]", name):
-            stem = re.split(r"[*?[]", path)[0].rpartition("/")[0]
-            shown = "".join(re.split(r"[*?[]", name)[0].rpartition("/")[:2])
-            files = []
-            for found, info in sorted(system.glob(path, detail=True).items()):
-                inside = found[len(stem) + 1 :]
-                is_file = info["type"] != "directory"
-                if not _is_clutter(inside) and (is_file or "**" not in path):
-                    files += _walk(system, info, shown + public_name(inside), inside, skipped)
+        if re.match("https?://", typed, re.IGNORECASE):
+            fetched, last = download(typed, name), unquote(name.rstrip("/").rpartition("/")[2])
+            files = members(File(last, last, fetched, name, len(fetched.content)), skipped)
         else:
-            raise InputError(f"{name} does not exist. Check the path.")
+            system, path = url_to_fs(typed if "://" in typed else str(Path(typed).expanduser()))
+            if typed and system.exists(path):
+                files = list(_walk(system, system.info(path), None, skipped))
+            elif re.search(r"[*?[]", name):
+                files = list(_matching(system, path, skipped))
+            else:
+                raise InputError(f"{name} does not exist. Check the path.")
     except InputError:
         raise
     except (OSError, ImportError, ValueError) as error:
@@ -153,61 +189,47 @@ def find_files(given: str | os.PathLike[str], skipped: list[str]) -> list[File]:
     return files
 
 
-def _is_clutter(path: str) -> bool:
-    return any(_CLUTTER.fullmatch(part) for part in PurePosixPath(path).parts)
+def _matching(system: Any, pattern: str, skipped: list[str]) -> Iterator[File]:
+    stem = re.split(r"[*?[]", pattern)[0].rpartition("/")[0]
+    for found, info in sorted(system.glob(pattern, detail=True).items()):
+        inside = found[len(stem) + 1 :]
+        if not is_clutter(inside) and (info["type"] != "directory" or "**" not in pattern):
+            yield from _walk(system, info, inside, skipped)
 
 
 def _walk(
-    system: Any, info: Any, name: str, inside: str | None, skipped: list[str], *above: str
+    system: Any, info: Any, inside: str | None, skipped: list[str], *above: str
 ) -> Iterator[File]:
-    path = info["name"]
-    if info.get("islink") and system.isdir(path):
-        info = {"type": "directory"}
-    if info["type"] != "directory":
+    path = info["name"].rstrip("/")
+    parts = PurePosixPath(public_name(path)).parts
+    depth = 1 + (inside or "").count("/")
+    name, place = "/".join(parts[-depth:]), "/".join(parts[-depth - 1 :]).lstrip("/")
+    if info["type"] != "directory" and not (info.get("islink") and system.isdir(path)):
         if info["type"] == "other" and not system.isfile(path):
             skipped.append(f"{name} is not a regular file. Save its content to one.")
         else:
-            file = File(name, system, path, info.get("size") or 0, inside=inside)
-            yield from _unzipped(file, skipped)
+            file = File(name, place, system, path, info.get("size") or 0, inside=inside)
+            yield from members(file, skipped)
         return
-    real = os.path.realpath(path)
-    if real in above:
+    if (real := os.path.realpath(path)) in above:
         return
-    entries = {
-        PurePosixPath(entry["name"]).name: entry
-        for entry in system.ls(path, detail=True)
-        if entry["name"].rstrip("/") != path.rstrip("/")
-    }
-    if {"summary.json", "tables"} <= entries.keys():
-        if inside or "corpus.parquet" not in entries:
-            skipped.append(f"{name} holds results of termtide, not records.")
-            return
-        entries = {"corpus.parquet": entries["corpus.parquet"]}
-    for child in sorted(entries):
-        if not _is_clutter(child):
+    listed = (entry for entry in system.ls(path, detail=True) if entry["name"].rstrip("/") != path)
+    entries = {PurePosixPath(entry["name"]).name: entry for entry in listed}
+
+    def files_of(children: Iterable[str]) -> Iterator[File]:
+        for child in sorted(children):
             within = f"{inside}/{child}" if inside else child
-            shown = f"{name.rstrip('/')}/{public_name(child)}"
-            yield from _walk(system, entries[child], shown, within, skipped, real, *above)
+            if not is_clutter(child):
+                yield from _walk(system, entries[child], within, skipped, real, *above)
 
-
-def _unzipped(file: File, skipped: list[str]) -> list[File]:
-    """The members of a zip archive, or else the file itself. A workbook is no archive."""
-    try:
-        with file.system.open(file.path, "rb") as stream:
-            if stream.read(4) not in (b"PK\3\4", b"PK\5\6"):
-                return [file]
-            with zipfile.ZipFile(stream) as archive:
-                members = {member.filename: member for member in archive.infolist()}
-    except (*DAMAGE, ValueError, NotImplementedError) as error:
-        skipped.append(f"{file.name} cannot be opened: {reason(error)}. Save or fetch it again.")
-        return []
-    check_expansion(file.name, file.size, sum(member.file_size for member in members.values()))
-    if members.keys() & {"[Content_Types].xml", "mimetype"}:
-        return [file]
-    return [
-        replace(
-            file, name=f"{file.name}/{name}", size=member.compress_size, member=name, inside=name
-        )
-        for name, member in sorted(members.items())
-        if not member.is_dir() and not _is_clutter(name)
-    ]
+    if not {"summary.json", "tables"} <= entries.keys():
+        yield from files_of(entries)
+        return
+    # A folder of results stands for its corpus, and for whatever else the user has put there.
+    others = list(files_of(child for child in entries if not _RESULTS.fullmatch(child)))
+    if inside or "corpus.parquet" not in entries:
+        skipped.append(f"The results of termtide in {name} are no records, and were not read.")
+    else:
+        present = frozenset(PurePosixPath(file.name).name for file in others)
+        yield from (replace(file, without=present) for file in files_of(["corpus.parquet"]))
+    yield from others

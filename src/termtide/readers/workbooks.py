@@ -1,4 +1,4 @@
-"""Spreadsheets: Excel's old and new formats, and OpenDocument."""
+"""Spreadsheets: Excel's old and new formats, OpenDocument, and web pages that pass for them."""
 
 import io
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from termtide.readers.columns import Names
+from termtide.readers.columns import SAMPLE_ROWS, Names
 from termtide.readers.files import check_package, reason
 from termtide.readers.irregular import Layout, RowReader
 from termtide.readers.records import Log
@@ -32,9 +32,23 @@ def read_sheets(data: bytes, log: Log) -> dict[str, list[list[str]]]:
     except BaseException as error:  # A panic in the library's Rust is no Exception.
         raise log.refusal(
             f"is not a spreadsheet that can be read ({reason(error)}). "
-            "Save it as .xlsx or CSV without a password, or unpack it if it is an archive."
+            "Save it as .xlsx or CSV, or a document as .docx, without a password."
         ) from None
     return {name: list(map(_texts, rows)) for name, rows in sheets.items() if rows}
+
+
+def read_html_tables(text: str) -> dict[str, list[list[str]]]:
+    """The tables of a page. CNKI and others give such pages the ending .xls."""
+    from lxml import html
+
+    tables = html.fromstring(text.encode(), parser=html.HTMLParser(encoding="utf-8")).iter("table")
+    return {
+        f"table {number}": [
+            [" ".join(cell.text_content().split()) for cell in row.xpath("td | th")] for row in rows
+        ]
+        for number, table in enumerate(tables, 1)
+        if (rows := table.xpath("tr | */tr"))
+    }
 
 
 def _texts(row: list[Any]) -> list[str]:
@@ -45,8 +59,9 @@ def _texts(row: list[Any]) -> list[str]:
 def read_sheet(rows: list[list[str]], names: Names, log: Log) -> Iterator[pl.DataFrame]:
     start = names.find_header(rows)[0]
     names.check(rows[start], log)
+    stop = start + SAMPLE_ROWS if names.everything else None
     reader = RowReader(Layout(rows[start], "\t", names), log)
-    for line, cells in enumerate(rows[start + 1 :], start + 2):
+    for line, cells in enumerate(rows[start + 1 : stop], start + 2):
         if reader.is_record(cells):
             reader.rows.append((line, reader.layout.row(cells)))
     yield from reader.take()

@@ -20,6 +20,7 @@ _HOMES = {
         "score_partition",
     ),
     "topics": ("detect_bursts", "Bursts"),
+    "themes": ("find_themes", "Themes"),
     "forecast": ("forecast_terms", "Forecast"),
     "report": ("plot",),
     "run.analysis": ("Analysis", "analyze"),

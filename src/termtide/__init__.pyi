@@ -19,6 +19,7 @@ from termtide.run.analysis import Analysis as Analysis
 from termtide.run.lookup import TermHistory as TermHistory
 from termtide.settings import Settings as Settings
 from termtide.terms.table import TermTable as TermTable
+from termtide.themes.result import Themes as Themes
 from termtide.topics.result import Bursts as Bursts
 import altair
 import collections.abc
@@ -34,6 +35,7 @@ import termtide.results
 import termtide.run.analysis
 import termtide.run.lookup
 import termtide.terms.table
+import termtide.themes.result
 import termtide.topics.result
 
 __version__: str
@@ -111,6 +113,10 @@ class _Settings(TypedDict, total=False):
     max_topics: int
     drawn_topics: int
     topics: Any
+    themes: int | None
+    theme_rules: Any
+    theme_sample: int
+    model: str | None
     forecast_method: Literal['pooled', 'forest']
     forecast_horizon: int
     forecast_min_documents: int
@@ -213,6 +219,16 @@ class _BurstSettings(TypedDict, total=False):
     drawn_topics: int
     topics: Any
 
+class _ThemeSettings(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
+    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
+    seed: int
+    threads: int | None
+    themes: int | None
+    theme_rules: Any
+    theme_sample: int
+    model: str | None
+
 class _ForecastSettings(TypedDict, total=False):
     progress: Callable[[str, float], object] | None
     preset: Literal['trevisani-tuzzi', 'tattershall'] | None
@@ -292,6 +308,7 @@ def compare(a: Any, b: Any, *, config: str | os.PathLike[str] | None = None, **o
 def count_terms(corpus: Any, **options: Unpack[_CountSettings]) -> termtide.terms.table.TermTable: ...
 def detect_bursts(table: termtide.terms.table.TermTable, **options: Unpack[_BurstSettings]) -> termtide.topics.result.Bursts: ...
 def find_eras(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Eras: ...
+def find_themes(table: termtide.terms.table.TermTable, eras: termtide.lifecycles.results.Eras | None = None, **options: Unpack[_ThemeSettings]) -> termtide.themes.result.Themes: ...
 def forecast_terms(table: termtide.terms.table.TermTable, *, topics: termtide.terms.table.TermTable | None = None, **options: Unpack[_ForecastSettings]) -> termtide.forecast.result.Forecast: ...
 def harvest(source: str, query: str | None, output: str | os.PathLike[str], *, issn: str | collections.abc.Sequence[str] | None = (), years: str | int | tuple[int | None, int | None] | None = None, **options: Unpack[_Progress]) -> termtide.harvesting.job.Harvest: ...
 def open_run(folder: str | os.PathLike[str], **options: Unpack[_Progress]) -> termtide.run.analysis.Analysis: ...

@@ -7,6 +7,7 @@ from termtide.settings.keywords import takes
 from termtide.settings.lifecycles import LifecycleSettings
 from termtide.settings.report import ReportSettings
 from termtide.settings.terms import TermSettings
+from termtide.settings.themes import ThemeSettings
 
 __all__ = [
     "BurstSettings",
@@ -17,6 +18,7 @@ __all__ = [
     "ReportSettings",
     "Settings",
     "TermSettings",
+    "ThemeSettings",
     "takes",
 ]
 
@@ -26,6 +28,12 @@ class CountSettings(TermSettings, CorpusSettings):
 
 
 class Settings(
-    ReportSettings, ForecastSettings, BurstSettings, LifecycleSettings, TermSettings, CorpusSettings
+    ReportSettings,
+    ForecastSettings,
+    ThemeSettings,
+    BurstSettings,
+    LifecycleSettings,
+    TermSettings,
+    CorpusSettings,
 ):
     """The settings of the whole job."""

@@ -16,6 +16,7 @@ from termtide.settings import (
     LifecycleSettings,
     ReportSettings,
     TermSettings,
+    ThemeSettings,
 )
 from termtide.settings.base import Part, Preset
 from termtide.settings.keywords import meaning
@@ -28,6 +29,7 @@ HEADINGS: dict[type[Part], str] = {
     TermSettings: "Terms",
     LifecycleSettings: "Life cycles and eras",
     BurstSettings: "Bursts and topics",
+    ThemeSettings: "Themes",
     ForecastSettings: "Forecast",
 }
 """Every part of the settings, in the order of the help and of the manual."""

@@ -1,0 +1,229 @@
+"""The cheap stage of themes: the user's rules, and the description of what they leave."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.bursts import find_states
+from termtide.errors import NotEnoughData
+from termtide.lifecycles import Eras
+from termtide.settings import ThemeSettings, takes
+from termtide.store import stage
+from termtide.terms import TermTable
+from termtide.terms.documents import tabulate_documents
+from termtide.terms.smoothing import share_band
+from termtide.terms.subject_rules import SubjectRule, read_rules
+from termtide.themes.embedding import embed_documents, find_model
+from termtide.themes.fitting import Groups, group_documents
+from termtide.themes.naming import SHOWN_TERMS
+from termtide.themes.result import Themes
+from termtide.themes.synonyms import suggest_synonyms
+from termtide.themes.vectors import sampled_records
+
+EXAMPLES = 5
+STABLE = 0.5
+OTHER = "other documents"
+ENOUGH_TERMS = 4
+"""A rule takes each theme that is home to this many of its terms, or to a third of them."""
+NO_STRUCTURE = "The documents do not fall into groups that differ in vocabulary beyond chance"
+
+
+@takes(ThemeSettings)
+def find_themes(table: TermTable, eras: Eras | None = None, *, settings: ThemeSettings) -> Themes:
+    """Divide the documents into the field's standing subjects, and follow each through time.
+
+    Args:
+        table: From `count_terms`. A ready-made table has no documents, and so no themes.
+        eras: From `find_eras`. Without them, themes flow through spans of equal size.
+
+    >>> themes = tt.find_themes(tt.count_terms("papers.csv"))
+    >>> themes.flows.columns
+    ['from_span', 'from_label', 'to_span', 'to_label', 'weight']
+    """
+    if (concordance := table.concordance) is None:
+        raise NotEnoughData("Themes need the documents, and this table has only their counts.")
+    embeddings, synonyms = None, None
+    if settings.model is not None:
+        model, records = (
+            find_model(settings.model),
+            sampled_records(concordance, settings.theme_sample),
+        )
+        embeddings = embed_documents(concordance.corpus, records, model, settings=settings)
+        synonyms = suggest_synonyms(table, model, settings=settings)
+    starts = table.periods["period"].is_in([] if eras is None else eras.eras["start"].to_list())
+    groups = group_documents(table, starts.arg_true().to_list(), embeddings, settings=settings)
+    return form_themes(table, groups, synonyms, settings=settings)
+
+
+@stage()
+def form_themes(
+    table: TermTable, groups: Groups, synonyms: pl.DataFrame | None, *, settings: ThemeSettings
+) -> Themes:
+    """Name, merge and hide the groups as the rules say, and describe the themes that result."""
+    assert table.concordance is not None
+    corpus = table.concordance.corpus
+    rules, warnings = read_rules(settings.theme_rules, table, "theme")
+    parts, unused = _apply_rules(groups, rules, table)
+    if not groups.has_structure and settings.themes is None:
+        parts, unused = parts.clear(), []
+    numbers = parts.select("group", "theme")
+    documents = (
+        corpus.metadata("id")
+        .join(groups.documents, "record", maintain_order="left")
+        .join(numbers, "group", "left", maintain_order="left")
+    )
+    documents = documents.with_columns(table.periods["period"].gather(documents["period"]))
+    themes = parts.group_by("theme", maintain_order=True).agg(
+        pl.col("label").first(),
+        pl.col("documents").sum(),
+        stability=pl.col("stability").dot("documents") / pl.col("documents").sum(),
+        found_as=pl.col("found_as").str.join("; "),
+    )
+    placed = documents.drop_nulls("theme")
+    counts = tabulate_documents(
+        table.concordance,
+        placed.select("record", group=pl.col("theme") - 1),
+        themes["label"].to_list(),
+    )
+    terms = (
+        groups.terms.with_row_index("row")
+        .join(parts.select("group", "theme", "documents"), "group")
+        .sort("theme", -pl.col("score") * pl.col("documents"), "key")
+        .with_columns(pl.col("home").any().over("theme", "key"))
+        .unique(["theme", "key"], keep="first", maintain_order=True)
+    )
+    leading = terms.filter(pl.int_range(pl.len()).over("theme") < SHOWN_TERMS)
+    themes = (
+        themes.hstack(find_states(counts).select("state", "size", "growth"))
+        .join(_describe(leading, groups.together), "theme", "left", maintain_order="left")
+        .select(
+            *("theme", "label", "documents", "terms", "state", "centrality", "density"),
+            pl.when(pl.col("terms").is_not_null()).then("stability"),
+            (pl.col("documents") / documents.height).alias("share"),
+            "size",
+            "growth",
+            pl.when(pl.col("found_as") != pl.col("label")).then("found_as"),
+        )
+    )
+    spans, flows = _evolution(groups, parts)
+    typical = placed.filter(pl.col("fit") > 0).sort("theme", -pl.col("fit"), "id")
+    typical = typical.filter(pl.int_range(pl.len()).over("theme") < EXAMPLES)
+    examples = corpus.records(typical["record"]).with_columns(typical["theme"])
+    return Themes(
+        themes,
+        documents.select("id", "period", "theme", "record", "fit"),
+        _curves(counts),
+        flows,
+        spans,
+        terms.select("theme", "key", "term", "score", "home"),
+        examples.select("theme", "record", "period", "title", "venue", "doi"),
+        counts,
+        groups.sampled,
+        synonyms,
+        settings,
+        (*warnings, *unused, *_cautions(groups, themes, settings)),
+    )
+
+
+def _apply_rules(
+    groups: Groups, rules: list[SubjectRule], table: TermTable
+) -> tuple[pl.DataFrame, list[str]]:
+    """The groups that are not hidden, with their `theme` and `label`, and warnings.
+
+    Groups change with new records, so a rule's terms vote for those that they describe best.
+    """
+    homes = dict(groups.homes.rows())
+    votes = np.zeros((len(rules) + 1, groups.groups.height))
+    for row, rule in zip(votes[1:], rules, strict=True):
+        keys = set(table.terms["key"].gather([term for term, _ in rule.terms]))
+        found = np.bincount([homes[key] for key in keys & homes.keys()], minlength=len(row))
+        row[:] = found * (found >= min(ENOUGH_TERMS, len(keys) / 3, found.max()))
+    chosen = [[None, *rules][number] for number in votes.argmax(axis=0)]
+    parts = groups.groups.with_columns(
+        found_as="label",
+        label=pl.Series([rule and rule.label for rule in chosen], dtype=pl.String),
+        hide=pl.Series([rule is not None and rule.hide for rule in chosen]),
+    )
+    sizes = groups.documents.group_by("group").agg(documents=pl.len().cast(pl.Int64))
+    whole = pl.col("documents").sum().over("label")
+    parts = (
+        sizes.join(parts, "group", "left")
+        .with_columns(pl.col("found_as").fill_null(OTHER))
+        .with_columns(pl.col("label").fill_null(pl.col("found_as")))
+        .filter(pl.col("hide").ne_missing(True))
+        .sort(-whole, "label", -pl.col("documents"), "group")
+        .with_columns(theme=pl.col("label").rle_id().cast(pl.Int64) + 1)
+    )
+    return parts, [
+        f"The rule for the theme {rule.label} fits no theme of its own. Its terms have scattered, "
+        "or another rule fits their theme better. Give it terms from themes.suggested.csv."
+        for rule in rules
+        if rule not in chosen
+    ]
+
+
+def _describe(leading: pl.DataFrame, together: NDArray[np.float32]) -> pl.DataFrame:
+    """Each theme's `terms`, and Callon's `centrality` and `density` of those at home in it."""
+    own = leading.filter("home")
+    pairs = together[own["row"]][:, own["row"]].astype(np.float64)
+    links = pairs**2 / np.outer(pairs.diagonal(), pairs.diagonal()) - np.eye(own.height)
+    is_within = np.equal.outer(own["theme"].to_numpy(), own["theme"].to_numpy())
+    measures = (
+        own.with_columns(inner=(links * is_within).sum(1), outer=(links * ~is_within).sum(1))
+        .group_by("theme")
+        .agg(centrality=10 * pl.col("outer").sum(), density=100 * pl.col("inner").mean() / 2)
+    )
+    listed = leading.group_by("theme").agg(terms=pl.col("term").str.join("; "))
+    return listed.join(measures, "theme", "left")
+
+
+def _curves(counts: TermTable) -> pl.DataFrame:
+    rows, columns = np.nonzero(np.broadcast_to(counts.observed, counts.documents.shape))
+    sizes = counts.periods["documents"].to_numpy()
+    band = np.clip(share_band(counts.documents, sizes, counts.times), 0, 1)
+    matrices = {"documents": counts.documents.astype(np.int64), "share": counts.share}
+    matrices |= zip(("smoothed", "low", "high"), band, strict=True)
+    return pl.DataFrame(
+        {"theme": rows + 1, "period": counts.periods["period"].gather(columns)}
+        | {name: matrix[rows, columns] for name, matrix in matrices.items()}
+    )
+
+
+def _evolution(groups: Groups, parts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The spans and the flows, in which a standing theme has its own label."""
+    nodes = groups.spans.join(
+        parts.select("group", "theme", standing="label"), "group", maintain_order="left"
+    ).with_columns(label=pl.when("same").then("standing").otherwise("label"))
+    spans = (
+        nodes.sort(pl.col("node").min().over("span"), -pl.col("share"), "node")
+        .group_by("span", "label", maintain_order=True)
+        .agg(pl.col("documents", "share").sum(), pl.col("terms", "theme").first())
+    )
+    earlier = nodes.select(earlier="node", from_span="span", from_label="label")
+    later = nodes.select(later="node", to_span="span", to_label="label")
+    flows = (
+        groups.links.join(earlier, "earlier", maintain_order="left")
+        .join(later, "later", maintain_order="left")
+        .group_by("from_span", "from_label", "to_span", "to_label", maintain_order=True)
+        .agg(pl.col("weight").max())
+    )
+    return spans, flows
+
+
+def _cautions(groups: Groups, themes: pl.DataFrame, settings: ThemeSettings) -> list[str]:
+    if not groups.has_structure:
+        asked = f"the {settings.themes} themes that you asked for are arbitrary"
+        return [f"{NO_STRUCTURE}: {asked if settings.themes else 'there are no themes'}."]
+    cautions = []
+    if groups.groups.height < (settings.themes or 0):
+        cautions.append(
+            f"The documents hold only {groups.groups.height} groups, not the {settings.themes} "
+            "that `themes` asks for."
+        )
+    loose = themes.filter(pl.col("stability") < STABLE)
+    if 2 * loose.height > themes.height:
+        cautions.append(
+            f"{loose.height} of the {themes.height} themes are not found again when some documents "
+            "are left out. They are one way among several to divide this field."
+        )
+    return cautions

@@ -1,0 +1,89 @@
+"""The terms that tell a group of documents from the rest, and the name that they give it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.terms import TermTable, relate
+from termtide.themes.communities import Labels, members
+from termtide.themes.vectors import Sample, Sparse
+
+SHOWN_TERMS = 10
+MENTION, REPEATED = 0.15, 0.4
+"""How far a document is about a term that it uses once, or more often. In its title, it is 1."""
+PHRASE_BONUS = 1.55
+SECOND_NAME, COVERAGE = 0.75, 0.3
+"""A phrase names a group alone if no other term has the first fraction of its score, and if the
+second fraction of the group's documents hold it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Namer:
+    """Describes groups of a sample's documents."""
+
+    terms: pl.DataFrame
+    """The terms that may be names, with the `merit` of each as a name, whatever it names."""
+    about: Sparse
+    """How far each document is about each of them."""
+    table: TermTable
+
+    def score(self, labels: Labels, rows: NDArray[np.int64]) -> NDArray[np.float64]:
+        """How well each term describes each group of the documents in `rows`: by how much of the
+        group is about it, and how much more of it is in the group than chance would put there."""
+        about, sizes = self.about[rows], np.bincount(labels)[:, None]
+        inside, holders = ((members(labels) @ each).toarray() for each in (about, about.sign()))
+        chance = sizes / len(rows)
+        # Two documents' worth is added outside the group, against the luck of rare terms.
+        purity = (inside / (inside.sum(axis=0) + 2) - chance) / (1 - chance).clip(1e-9)
+        scores = np.sqrt(inside / sizes * purity.clip(0)) * (holders > 1)
+        return scores * self.terms["merit"].to_numpy()
+
+    def leading(self, labels: Labels, rows: NDArray[np.int64]) -> pl.DataFrame:
+        """Each `group`'s best terms, without repeats: their `score`, their `coverage` of it, and
+        whether it is their `home`, the group that they describe best."""
+        scores = self.score(labels, rows)
+        holders = (members(labels) @ self.about[rows].sign()).toarray()
+        best = np.argsort(-scores, axis=1, kind="stable")[:, : 5 * SHOWN_TERMS]
+        candidates, places = np.unique(best, return_inverse=True)
+        inside, same, cognate = relate(self.terms["key"].gather(candidates).to_list(), self.table)
+        repeats = (inside | inside.T | same | cognate)[places[:, :, None], places[:, None]]
+        is_new = ~np.tril(repeats).any(axis=2) & (np.take_along_axis(scores, best, axis=1) > 0)
+        groups, ranks = np.nonzero(is_new & (is_new.cumsum(axis=1) <= SHOWN_TERMS))
+        chosen = best[groups, ranks]
+        return self.terms.select("key", "term", "plain", "column")[chosen].with_columns(
+            group=groups,
+            score=scores[groups, chosen],
+            home=scores.argmax(axis=0)[chosen] == groups,
+            coverage=holders[groups, chosen] / np.bincount(labels)[groups],
+        )
+
+
+def make_namer(sample: Sample, table: TermTable) -> Namer:
+    about = sample.occurrences.copy()
+    about.data = np.maximum(np.where(about.data > 1, REPEATED, MENTION), sample.titles.data)
+    as_noun = (pl.col("alone") / pl.col("alone").median()).clip(None, 1).sqrt()
+    terms = (
+        sample.terms.with_row_index("column")
+        .filter("subject", pl.col("variant_of").is_null())
+        .with_columns(merit=as_noun * pl.when("compound").then(PHRASE_BONUS).otherwise(1))
+    )
+    return Namer(terms, about[:, terms["column"].to_numpy()], table)
+
+
+def name_groups(leading: pl.DataFrame, count: int) -> list[str]:
+    """A different name for each group: its best term, and the next if that says too little."""
+    names: list[str] = []
+    for group in range(count):
+        rows = leading.filter(group=group).rows(named=True)
+        options = []
+        for first in rows[:1]:
+            words = set(first["key"].split())
+            others = [row for row in rows if words.isdisjoint(row["key"].split())]
+            options = [f"{first['term']} & {other['term']}" for other in others]
+            is_close = others and others[0]["score"] >= SECOND_NAME * first["score"]
+            is_whole = first["home"] and not first["plain"] and first["coverage"] >= COVERAGE
+            options.insert(0 if is_whole and not is_close else len(options), first["term"])
+        names.append(next((one for one in options if one not in names), f"group {group + 1}"))
+    return names

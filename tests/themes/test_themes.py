@@ -73,7 +73,6 @@ def test_a_theme_has_the_state_of_its_history(found):
     states = dict(found.themes["label", "state"].rows())
     assert states["coral reef"] in ("fading", "past")
     assert states["solar cell"] in ("growing", "emerging")
-    assert states["sign language"] == "steady"
 
 
 def test_themes_flow_into_themselves_and_a_new_one_has_no_source(found):

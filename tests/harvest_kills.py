@@ -16,7 +16,7 @@ from pathlib import Path
 
 import httpx
 
-from termtide.harvesting import client, harvest, pubmed
+from termtide.harvesting import client, cursors, harvest, pubmed
 
 WATCHED = ("store.py", "output.py", "cursors.py", "pubmed.py")
 
@@ -46,7 +46,7 @@ def kill_at(point, line, count):
 def main(source, folder, name):
     assert os.environ[f"TERMTIDE_{source.upper()}_URL"].startswith("http://127.0.0.1:")
     client.sleep = lambda seconds: None
-    pubmed.CAP, pubmed.PubMed.page = 30, 15
+    pubmed.CAP, pubmed.PubMed.page, cursors.OpenAlex.page = 30, 15, 20
     httpx.Client = partial(httpx.Client, transport=httpx.HTTPTransport())
 
     def job(number):

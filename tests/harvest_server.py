@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 JOURNALS = ("0006-3444", "0162-1459")
+ADDRESS = "Moss University, Leeds, UK. ada@example.org"
 
 
 class Paper(NamedTuple):
@@ -58,6 +59,8 @@ class Services(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.papers = papers(45)
         self.page = 10
+        self.depth = 10_000
+        """How far OpenAlex's numbered pages reach."""
         self.cap = 9999
         self.script = {}
         self.requests = []
@@ -86,7 +89,7 @@ class Services(ThreadingHTTPServer):
             "/crossref/works": self._crossref,
             "/pubmed/esearch.fcgi": self._esearch,
             "/pubmed/efetch.fcgi": self._efetch,
-        }[request.path](request.parameters)
+        }[request.path](request.parameters | {"key": request.headers.get("Authorization")})
         scripted = self.script.get(len(self.requests), usual)
         return scripted(usual) if callable(scripted) else scripted
 
@@ -114,8 +117,18 @@ class Services(ThreadingHTTPServer):
         issns = re.findall("[^|]+", filters.pop("primary_location.source.issn", ""))
         days = filters.pop("from_publication_date", None), filters.pop("to_publication_date", None)
         found = self._matching(issns, *days)
-        turn = self._turn(found, asked["cursor"], int(asked["per_page"]))
-        if filters or not turn or int(asked["per_page"]) > 100:
+        rows, cursor = int(asked["per_page"]), asked.get("cursor")
+        if cursor not in (None, "*") and not asked["key"]:
+            return Answer({"error": "Cursor paging needs an API key"}, 401)
+        if re.search("[*?]", asked.get("search.title_and_abstract", "")):
+            return Answer({"error": "Invalid query", "message": "Wildcards need .exact"}, 400)
+        if cursor:
+            turn = self._turn(found, cursor, rows)
+        else:
+            end = int(asked["page"]) * rows
+            sent = [paper for paper in found if paper.number not in self.withheld]
+            turn = (sent[end - rows : end], None) if end <= self.depth else None
+        if filters or not turn or rows > 100:
             return Answer({"error": "Invalid query", "message": "Bad filter or paging"}, 400)
         works = [_selected(_work(paper), asked) for paper in turn[0]]
         meta = {"count": len(found), "next_cursor": turn[1] if works else None}
@@ -199,7 +212,15 @@ def _work(paper):
         },
         "abstract_inverted_index": {"The": [0], "sea": [1, 5], "rises": [2], "and": [3]}
         | {"the": [4], "falls.": [6]},
-        "authorships": [],
+        "authorships": [
+            {
+                "author": {"display_name": "Ada Quill"},
+                "institutions": [{"display_name": "Moss University", "country_code": "GB"}],
+                "raw_affiliation_strings": [ADDRESS],
+            }
+        ],
+        "keywords": [{"display_name": "Tide", "score": 0.9}],
+        "cited_by_count": 3,
     }
 
 
@@ -212,7 +233,8 @@ def _item(paper):
         "container-title": ["Tides"],
         "type": "journal-article",
         "volume": "7",
-        "author": [],
+        "author": [{"given": "Ada", "family": "Quill", "affiliation": [{"name": ADDRESS}]}],
+        "is-referenced-by-count": 3,
     }
 
 
@@ -222,7 +244,9 @@ def _article(paper):
     text = (
         f"<ArticleTitle>{paper.title.replace('&', '&amp;')}</ArticleTitle>"
         "<Abstract><AbstractText>The <i>sea</i> rises and the sea falls.</AbstractText></Abstract>"
-        "<AuthorList><Author><CollectiveName>Tide Group</CollectiveName></Author></AuthorList>"
+        "<AuthorList><Author><LastName>Quill</LastName><ForeName>Ada</ForeName><AffiliationInfo>"
+        f"<Affiliation>{ADDRESS}</Affiliation></AffiliationInfo></Author></AuthorList>"
+        "<GrantList><Grant>Tide Fund</Grant></GrantList>"
     )
     doi = f'<ArticleId IdType="doi">10.5555/{paper.number}</ArticleId>'
     ids = f"<ArticleIdList>{doi}</ArticleIdList>"

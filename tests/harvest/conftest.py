@@ -5,7 +5,7 @@ import httpx
 import pytest
 from harvest_server import Services
 
-from termtide.harvesting import client
+from termtide.harvesting import client, cursors
 
 SUFFIXES = {"openalex": ".jsonl", "crossref": ".jsonl", "pubmed": ".xml"}
 # Loading the certificates takes longer than most of these tests.
@@ -28,6 +28,7 @@ def server(monkeypatch):
             monkeypatch.setenv(name, value)
         for name in ("OPENALEX_API_KEY", "CROSSREF_API_KEY", "NCBI_API_KEY", "TERMTIDE_EMAIL"):
             monkeypatch.delenv(name, raising=False)
+        monkeypatch.setattr(cursors.OpenAlex, "page", services.page)
         yield services
 
 

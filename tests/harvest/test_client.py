@@ -48,7 +48,7 @@ def test_a_silent_server_times_out(source, output, server, monkeypatch):
     server.script[1] = lambda usual: over.wait(60) and HANG_UP
     tt.harvest(source, "tides", output)
     over.set()
-    assert server.requests[1].parameters["cursor"] == "*"
+    assert server.requests[1].parameters["page"] == "1"
 
 
 @only_openalex

@@ -39,6 +39,10 @@ def test_every_kind_of_output_is_read_back(source, tmp_path, server, suffix):
     assert records["abstract"].str.contains("rises and the sea falls").all()
     assert records["doi"].str.extract(r"10\.5555/(\d+)").cast(int).to_list() == [*range(1000, 1045)]
     assert records["venue"].unique().to_list() == ["Tides"]
+    author = "Ada Quill" if source == "openalex" else "Quill, Ada"
+    assert records.select("authors", "institutions", "countries", "citations").unique().rows() == [
+        ([author], ["Moss University"], ["GB"], None if source == "pubmed" else 3)
+    ]
 
 
 @only_openalex
@@ -68,7 +72,7 @@ def test_a_title_is_no_formula_in_a_spreadsheet(source, tmp_path, server):
 
 def test_only_the_fields_needed_are_kept(source, output):
     tt.harvest(source, "tides", output)
-    assert not any(word in output.read_text("utf-8").lower() for word in ("grantlist", "is_oa"))
+    assert not any(word in output.read_text("utf-8").lower() for word in ("grant", "is_oa", "@"))
 
 
 @pytest.mark.parametrize(

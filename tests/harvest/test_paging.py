@@ -5,11 +5,22 @@ import pytest
 from harvest_server import HANG_UP, JOURNALS, Answer, Paper, numbers, papers
 
 import termtide as tt
-from termtide.harvesting import ServiceError, pubmed
+from termtide.harvesting import ServiceError, cursors, pubmed
 
 ALL = list(range(1000, 1045))
-by_cursor = pytest.mark.parametrize("source", ["openalex", "crossref"])
+only_openalex = pytest.mark.parametrize("source", ["openalex"])
 only_pubmed = pytest.mark.parametrize("source", ["pubmed"])
+
+
+@pytest.fixture
+def key(monkeypatch):
+    monkeypatch.setenv("OPENALEX_API_KEY", "0a1b")
+
+
+def by_cursor(test):
+    return pytest.mark.parametrize("source", ["openalex", "crossref"])(
+        pytest.mark.usefixtures("key")(test)
+    )
 
 
 def test_every_record_arrives_once(source, output):
@@ -114,6 +125,65 @@ def test_a_list_that_goes_in_circles_ends(source, output, server):
     server.script = dict.fromkeys(range(1, 99), rewind)
     assert tt.harvest(source, "tides", output).received == 10
     assert len(server.requests) < 10
+
+
+@only_openalex
+@pytest.mark.parametrize(("crowd", "missing"), [(0, 0), (25, 6)])
+def test_without_a_key_dates_lead_past_the_last_page(
+    source, output, server, monkeypatch, crowd, missing
+):
+    monkeypatch.setattr(cursors.OpenAlex, "depth", 20)
+    server.depth = 20
+    server.papers[1:1] = [Paper(5000 + n, server.papers[0].day) for n in range(crowd)]
+    result = tt.harvest(source, "tides", output)
+    assert (result.promised, result.received) == (45 + crowd, 45 + crowd - missing)
+    assert set(ALL) <= set(numbers(output))
+    assert ["OPENALEX_API_KEY" in warning for warning in result.warnings] == [True] * bool(missing)
+
+
+@only_openalex
+@pytest.mark.parametrize("keyed", [False, True])
+@pytest.mark.parametrize(
+    ("request_number", "kept", "is_last"),
+    [(1, 4, False), (1, 4, True), (1, 0, True), (3, 4, False)],
+)
+def test_a_partial_page_with_too_low_a_count_loses_nothing(
+    source, output, server, monkeypatch, keyed, request_number, kept, is_last
+):
+    def partial(usual):
+        usual.body["results"] = usual.body["results"][10 - kept :]
+        usual.body["meta"] |= {"count": kept} | ({"next_cursor": None} if is_last else {})
+        return usual
+
+    monkeypatch.setenv("OPENALEX_API_KEY", "0a1b" * keyed)
+    server.script[request_number] = partial
+    result = tt.harvest(source, "tides", output)
+    assert (numbers(output), result.promised, result.warnings) == (ALL, 45, ())
+
+
+@only_openalex
+@pytest.mark.parametrize("keys", [("", "0a1b"), ("0a1b", "")])
+def test_a_harvest_resumes_with_or_without_a_key(source, output, server, monkeypatch, keys):
+    server.script[3] = Answer("", 401)
+    monkeypatch.setenv("OPENALEX_API_KEY", keys[0])
+    with pytest.raises(ServiceError):
+        tt.harvest(source, "tides", output)
+    monkeypatch.setenv("OPENALEX_API_KEY", keys[1])
+    tt.harvest(source, "tides", output)
+    assert numbers(output) == ALL
+
+
+@only_openalex
+def test_wildcards_are_searched_exactly(source, output, server):
+    assert "exactly" in tt.harvest(source, "tid* wom?n", output).warnings[0]
+    assert server.requests[0].parameters["search.title_and_abstract.exact"] == "tid* wom?n"
+
+
+@only_pubmed
+def test_single_quotes_make_a_phrase_and_apostrophes_stay(source, output, server):
+    tt.harvest(source, "('Crohn's disease'[ti] OR 'a b') 3' end workers' rights", output)
+    wanted = """(("Crohn's disease"[ti] OR "a b") 3' end workers' rights)"""
+    assert server.requests[0].parameters["term"] == wanted
 
 
 @pytest.mark.parametrize("source", ["crossref"])

@@ -66,6 +66,7 @@ class Client:
         self._key = os.environ.get(site.key_variable, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
             raise SettingError(f"{site.key_variable} holds a character that no key has. Reset it.")
+        self.has_key = bool(self._key)
         self._pause = site.pause_with_key if self._key else site.pause
         self._slowdown, self._answered, self._asked_wait = 1.0, -math.inf, 0.0
         self._identity = {}

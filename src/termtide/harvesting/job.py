@@ -70,7 +70,7 @@ def harvest(
                     _fetch(service(search, client, store))
                     with progress.step(f"Writing {file.path.name}"):
                         file.write(store)
-                return _result(file.path, store, client.site.name)
+                return _result(file.path, store, client)
     except OSError as error:
         raise InputError(
             f"{output} cannot be written ({error.strerror or error}). Check its folder and disk."
@@ -100,12 +100,13 @@ def _fetch(service: Service) -> None:
     raise InputError(" ".join([f"No record matches {service.search}.", *advice]))
 
 
-def _result(path: Path, store: Store, name: str) -> Harvest:
-    promised = store.state["promised"]
+def _result(path: Path, store: Store, client: Client) -> Harvest:
+    promised, name = store.state["promised"], client.site.name
     warnings = store.state["warnings"] + store.state["problems"]
     if store.received < promised:
         warnings.append(
             f"{name} did not send {promised - store.received:,} of the {promised:,} records that it"
-            " promised. A few may have been withdrawn; if many are missing, harvest again later."
+            " promised. A few may have been withdrawn; if many are missing, harvest again later"
+            f"{'' if client.has_key else f', with a key in {client.site.key_variable}'}."
         )
     return Harvest(path, store.received, promised, tuple(warnings))

@@ -26,7 +26,11 @@ class Search(Part):
         if re.search("[\ud800-\udfff]", query):
             raise ValueError("it is not valid text, so check the terminal's encoding")
         # Word processors curl the quotes of a pasted query, and no service takes those for quotes.
-        return " ".join(re.sub("[“”„]", '"', query).split())
+        query = " ".join(re.sub("[“”„]", '"', query).split())
+        # Windows has no way to type double quotes within an argument that works in all its shells.
+        return (
+            query if '"' in query else re.sub(r"(?<![^\s(])'(\S.*?)'(?![^\s)\[~])", r'"\1"', query)
+        )
 
     @field_validator("issn")
     @classmethod

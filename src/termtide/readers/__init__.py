@@ -8,6 +8,7 @@ from termtide.readers.formats import read_source
 from termtide.readers.grid import read_grid, read_text
 from termtide.readers.records import SAVED_FORMAT, SCHEMA, Batch, Columns, Problem, as_text
 from termtide.readers.revisions import without_outdated
+from termtide.readers.rows import only_needed
 from termtide.readers.sources import Source, find_sources, public_name
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Source",
     "as_text",
     "find_sources",
+    "only_needed",
     "public_name",
     "read_grid",
     "read_source",

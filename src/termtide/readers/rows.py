@@ -1,6 +1,7 @@
 """Records that come one by one, possibly nested, as frames of text."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, time
 from typing import Any
@@ -8,10 +9,12 @@ from typing import Any
 import polars as pl
 
 from termtide.readers.columns import LINE, Names, key
-from termtide.readers.records import BATCH_BYTES
+from termtide.readers.people import EMAIL
+from termtide.readers.records import BATCH_BYTES, Columns
 
 Row = dict[str, str | None]
 INVERTED = "abstractinvertedindex"
+_NAME_PARTS = (("family", "given"), ("lastName", "firstName"), ("surname", "given-name"))
 _BATCH_ROWS = 50_000
 
 
@@ -81,16 +84,27 @@ def _flatten_list(items: Iterable[Any], names: Names, path: str) -> Row:
 
 
 def _family_first(person: Mapping[Any, Any]) -> str | None:
-    for family, given in (
-        ("family", "given"),
-        ("lastName", "firstName"),
-        ("surname", "given-name"),
-    ):
+    for family, given in _NAME_PARTS:
         if person.get(family):
             return ", ".join(
                 cell_text(person[part]) for part in (family, given) if person.get(part)
             )
     return None
+
+
+def only_needed(value: Any, names: Names = Names(Columns()), path: str = "") -> Any:  # noqa: B008
+    """A nested record without the parts that are not read, and without e-mail addresses."""
+    if isinstance(value, list):
+        return [only_needed(item, names, path) for item in value]
+    if isinstance(value, str) and names.is_list(path):
+        return re.sub(EMAIL, "", value)
+    if not isinstance(value, dict) or key(path) == INVERTED:
+        return value
+    paths = {name: f"{path}.{name}".lstrip(".") for name in value}
+    wanted = (
+        x for x in value if names.needs(paths[x]) or (path and any(x in y for y in _NAME_PARTS))
+    )
+    return {name: only_needed(value[name], names, paths[name]) for name in wanted}
 
 
 def flattened(

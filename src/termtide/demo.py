@@ -12,8 +12,7 @@ OPTIONS = {
     ),
 }
 _INTERRUPTION = r"^(?:Audience members?|(?:Rep\.|Representative|Senator)(?: [A-Z][a-z]+){1,3})\. "
-_ADDITIONS = r"\[[^\]]*\]|^The President\. "
-"""The transcribers' cues, such as [Laughter], their notes, and their label for the speaker."""
+_SPEAKER = r"^The President\. "
 
 
 def paragraphs() -> pl.DataFrame:
@@ -33,6 +32,6 @@ def paragraphs() -> pl.DataFrame:
     return (
         pl.DataFrame(rows, ["id", "year", "text", "venue"], orient="row")
         .filter(~text.str.contains(_INTERRUPTION))
-        .with_columns(text.str.replace_all(_ADDITIONS, "").str.strip_chars())
+        .with_columns(text.str.replace(_SPEAKER, "").str.strip_chars())
         .filter(text != "")
     )

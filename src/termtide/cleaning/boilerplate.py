@@ -26,13 +26,14 @@ _HEADINGS = [
     (r"^(?:Abstract|ABSTRACT|Summary|SUMMARY)(?:\s*[:.—–]\s*|\s+-\s+)", ""),
     (rf"^(?:Abstract|ABSTRACT|Summary)\s*({_FIRST_WORD}[ :])", "$1"),
     (r"^(?:ABSTRACT|SUMMARY)\s*([A-Z][a-z])", "$1"),
+    (pattern("headings", "^<opening>+([A-Z][a-z ])"), "$1"),
     (rf"{_OPENS}{_LABEL}(?:\s*:|\s+[–—-]\s|—)\s*", "$1"),
     (rf"{_OPENS}{_CAPITALS}(?:(?: AND |/){_CAPITALS})?\.?\s+([A-Z][a-z ])", "$1$2"),
 ]
 # Looser forms, in a text that is plainly structured.
 _LABELLED = f"{_CAPITALS}:"
 _ANY_CAPITALS = [(rf"{_OPENS}[A-Z]{{4,}}(?:[ ,/&]+[A-Z]+){{0,5}}:\s*", "$1")]
-_UNPUNCTUATED = r"[.!?]\s*(?:Results|Findings|Conclusions?)\.?\s*[A-Z]"
+_UNPUNCTUATED = r"[.!?]\s*(?:Results|(?:Recent )?Findings|Conclusions?)\.?\s*[A-Z]"
 _NO_COLON = [(rf"{_OPENS}{_LABEL}\.?\s*([A-Z0-9])", "$1$2")]
 _HEADING_SIGNS = [*_HEAD_WORDS, *(word.upper() for word in _HEAD_WORDS), "Key words", "KEY WORDS"]
 
@@ -50,29 +51,28 @@ def _strip_headings(texts: pl.Series) -> pl.Series:
 
 
 _notice = partial(pattern, "notices")
-_FORMS = [
-    (
-        form.get("signs", word_list("notices")["mark_sign"]),
-        "".join(f"({_notice(form.get(part, ''))})" for part in ("before", "notice", "after")),
-    )
-    for form in word_list("notices")["form"]
-]
-_NOTICE_SIGNS = [sign for signs, _ in _FORMS for sign in signs]
+_FORMS = [{"signs": word_list("notices")["mark_sign"]} | f for f in word_list("notices")["form"]]
 _LONGEST_NOTICE, _LONGEST_LICENCE = 300, 1500
 """In bytes. Anything longer is taken to be text that follows a notice."""
 
 
 def strip_notices(texts: pl.Series) -> tuple[pl.Series, pl.DataFrame]:
     """The texts without notices of known forms, and the `row` and `text` of each one removed."""
-    rows = holds_any(texts, _NOTICE_SIGNS).arg_true()
+    forms = [form for form in _FORMS if texts.name != "title" or form.get("in_titles", True)]
+    signed = holds_any(texts, [sign for form in forms for sign in form["signs"]])
+    for form in forms:
+        signed |= "ends_with" in form and texts.str.contains(form["ends_with"])
+    rows = signed.arg_true()
     rest = texts.gather(rows).str.replace_all("\x05", " ", literal=True)
     removed = [pl.DataFrame(schema={"row": pl.UInt32, "text": pl.String})]
-    for signs, form in _FORMS:
-        some = holds_any(rest, signs).arg_true()
+    for form in forms:
+        ending = form.get("ends_with")
+        some = (rest.str.contains(ending) if ending else holds_any(rest, form["signs"])).arg_true()
         if some.is_empty():
             continue
+        whole = "".join(f"({_notice(form.get(p, ''))})" for p in ("before", "notice", "after"))
         # The notice is fenced off by \x05, so that the costly pattern runs once.
-        fenced = rest.gather(some).str.replace_all(form, "$1\x05$2\x05$3")
+        fenced = rest.gather(some).str.replace_all(whole, "$1\x05$2\x05$3")
         text = fenced.str.split("\x05").list.get(1, null_on_oob=True)
         size, is_licence = text.str.len_bytes(), text.str.contains(_notice("<licence>"))
         found = (size <= _LONGEST_NOTICE) | (is_licence & (size <= _LONGEST_LICENCE))

@@ -1,7 +1,8 @@
 """Notices of unknown form: sentences that recur word for word in many documents.
 
-A sample of the documents' hashes names the candidates, the workers count these exactly, and
-`choose_notices` tells boilerplate from content that merely repeats.
+A sample of the documents' hashes names the candidates, the workers count these exactly,
+`find_suspects` picks those that stand as a notice would, and `choose_notices` tells boilerplate
+from content that merely repeats, by the documents that hold them.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from termtide.cleaning import _kernels
 from termtide.cleaning._kernels import ENDING, OPENING, SENTENCE
 from termtide.cleaning.fingerprints import fingerprint
 from termtide.cleaning.function_words import function_words
+from termtide.cleaning.overlap import shared_pairs
 from termtide.cleaning.rewriting import as_bytes, pieces
 from termtide.cleaning.word_lists import pattern
 
@@ -26,11 +28,17 @@ SAMPLE = 200_000
 FEWEST_DOCUMENTS = 10
 _EDGE_WORDS, _GLUED_WORDS, _INNER_WORDS = 5, 6, 8
 """The fewest words of a notice without a `_CUE`: at a text's edge, glued to it, and elsewhere."""
+_PAGE_WORDS = 20
+"""So many recurring words in a row are no author's, wherever they stand."""
 _OWN_WORDS = 3
+_NEARLY_ALL = 0.8
 _LONGEST_SERIES = 100
 _FEW = 5
 """So many recurring sentences are notices, however much of the text they make."""
 _CUE = pattern("notices", "<publishers_wording>")
+_HEADING = r"^[^a-zA-Z]*(?:[A-Z]{3,}|[A-Z][A-Za-z]*(?:[^a-zA-Z]+[A-Z][A-Za-z]*)+)[^a-zA-Z]*$"
+"""No sentence, but words that all begin with a capital."""
+_NAME = r"\s[A-Z][a-z]+\s(?:.*\s)?[A-Z][a-z]|(?:19|20)[0-9]{2}|://|www\."
 _SPAN = {"row": pl.UInt32, "start": pl.Int32, "end": pl.Int32, "words": pl.Int32, "kind": pl.Int8}
 _SPAN |= {"hash": pl.Int64, "neighbour": pl.Int32}
 _IS_SENTENCE = col("kind") == SENTENCE
@@ -107,14 +115,18 @@ def _tally(texts: pl.Series, spans: pl.DataFrame, has_own: NDArray[np.bool_]) ->
         )
         .filter("repeated")
         .with_columns(edge=col("edge").any().over("run"))
-        .with_columns(long=run_words >= pl.when("edge").then(_EDGE_WORDS).otherwise(_INNER_WORDS))
+        .with_columns(
+            long=run_words >= pl.when("edge").then(_EDGE_WORDS).otherwise(_INNER_WORDS),
+            wordy=run_words >= pl.when("edge").then(_INNER_WORDS).otherwise(_PAGE_WORDS),
+        )
     )
     sentences = pl.concat([placed.drop("run"), found.filter(~_IS_SENTENCE)], how="diagonal")
+    text = pieces(texts, sentences)
     counts = (
-        sentences.with_columns(cue=pieces(texts, sentences).str.contains(_CUE))
+        sentences.with_columns(cue=text.str.contains(_CUE), heading=text.str.contains(_HEADING))
         .group_by("hash")
         .agg(
-            col("cue", "own", "long", "edge").sum(),
+            col("cue", "heading", "own", "long", "wordy", "edge").sum(),
             col("words").max(),
             documents=col("row").n_unique(),
             whole=_IS_SENTENCE.sum(),
@@ -127,8 +139,9 @@ def _tally(texts: pl.Series, spans: pl.DataFrame, has_own: NDArray[np.bool_]) ->
     return Tally(counts, neighbours, int(spans.filter(_IS_SENTENCE)["words"].sum()))
 
 
-def choose_notices(tallies: Sequence[Tally], templated: list[str], field: str) -> pl.Series:
-    """The hash of each notice in one field."""
+def find_suspects(tallies: Sequence[Tally], templated: list[str], field: str) -> pl.DataFrame:
+    """The `hash` of what may be a notice in one field, and whether it is mostly `cued` by a
+    publisher's wording, at a text's `edge`, `wordy`, or too `short` to be a sentence."""
     counts = (
         pl.concat(part.sentences for part in tallies)
         .group_by("hash")
@@ -142,18 +155,26 @@ def choose_notices(tallies: Sequence[Tally], templated: list[str], field: str) -
     cued = (2 * col("cue") > col("documents")) & (col("words") >= 2)
     # It stands alone, mostly in documents that have something of their own to say.
     alone = (col("whole") >= FEWEST_DOCUMENTS // 2) & (2 * col("own") > col("whole"))
-    alone &= cued | (2 * col("long") > col("whole"))
+    long, edge, wordy = (2 * col(name) > col("whole") for name in ("long", "edge", "wordy"))
+    alone &= cued | long | (edge & (2 * col("heading") > col("documents")))
     # A glued notice follows any word at all, while a common phrase follows a few, such as "the".
     # At the start of a text it is followed by such words as "We" and "The", and not by a name.
     glued = (
         pl.when(col("opening") > col("ending"))
         .then((col("function_words") >= 1 / 3) | (col("varied") & cued))
         .otherwise(col("varied") & (col("function_words") < 0.6))
+        .fill_null(False)
     )
     glued &= cued | (col("words") >= (_INNER_WORDS if in_title else _GLUED_WORDS))
     # The opening that titles share is the name of a series.
     series = (2 * col("leading") > col("documents")) & (col("documents") <= _LONGEST_SERIES)
-    return counts.filter(alone | glued, cued | ~(series & in_title | stock))["hash"]
+    return counts.filter(alone | glued, cued | ~(series & in_title | stock)).select(
+        "hash",
+        cued=cued,
+        edge=edge | glued,
+        wordy=wordy | (glued & (col("words") >= _INNER_WORDS)),
+        short=~long & ~glued,
+    )
 
 
 def _neighbours(tallies: Sequence[Tally]) -> pl.DataFrame:
@@ -174,11 +195,64 @@ def _neighbours(tallies: Sequence[Tally]) -> pl.DataFrame:
     )
 
 
-def notice_spans(spans: pl.DataFrame, notices: pl.Series) -> pl.DataFrame:
+def find_uses(
+    texts: pl.DataFrame, spans: pl.DataFrame, hashes: pl.Series, field: str
+) -> pl.DataFrame:
+    """The `row` and `hash` of each suspect's uses, whether it has a `name`, a year or a link, and
+    whether it shows itself to be `content`.
+
+    A subtitle does so by following a colon or a question. A sentence of an abstract does so by
+    sharing two words in a row with its title.
+    """
+    uses = spans.filter(col("hash").is_in(hashes.implode()), field=field)
+    uses = uses.unique(["row", "hash"], keep="first", maintain_order=True)
+    text = pieces(texts[field], uses)
+    if field == "title":
+        before = pieces(texts[field], uses.with_columns(start=0, end="start"))
+        content = before.str.contains(r"(?:[:?–—]|\s-)\s*$")
+    else:
+        content = shared_pairs(text, texts["title"].gather(uses["row"])) > 0
+    return uses.select(
+        "row", "hash", name=text.str.contains(_NAME), content=content.fill_null(False)
+    )
+
+
+def choose_notices(suspects: pl.DataFrame, uses: pl.DataFrame, records: pl.DataFrame) -> pl.Series:
+    """The notices among suspects, from the `venue` and `year` of their uses and of all records."""
+    issues = records.group_by("venue", "year").len("records")
+    issues = issues.with_columns(of_year=col("records").sum().over("year"))
+    count = col("count").cast(pl.Int64)
+    signs = (
+        uses.group_by("hash", "venue", "year")
+        .agg(col("name", "content").sum(), count=pl.len())
+        .join(issues, on=["venue", "year"], nulls_equal=True)
+        .with_columns(of_venue=count.sum().over("hash", "venue"))
+        .group_by("hash")
+        .agg(
+            name=2 * col("name").sum() > count.sum(),
+            content=4 * col("content").sum() >= count.sum(),
+            # Of the other records of its venue and year, nearly all have it too.
+            stamped=(count * (count - 1)).sum()
+            > _NEARLY_ALL * (count * (col("records") - 1)).sum() + _FEW,
+            confined=(col("of_venue").max() >= 0.95 * count.sum())
+            & (2 * col("records").sum() < col("of_year").sum()),
+        )
+    )
+    is_formula = ~col("short") & (col("wordy") | (col("edge") & col("name")))
+    is_notice = col("cued") | (~col("content") & (col("stamped") | col("confined") | is_formula))
+    return suspects.join(signs, on="hash", how="left").filter(is_notice)["hash"]
+
+
+def notice_spans(texts: pl.Series, spans: pl.DataFrame, notices: pl.Series) -> pl.DataFrame:
     """The spans to remove: a whole sentence, or else the shortest notice glued to its end or start.
 
-    A longer one is the notice together with a word that often happens to stand beside it.
+    A longer one is the notice together with a word that often happens to stand beside it. A text
+    with much of notices is a copied web page, and also loses its lists of names and buttons.
     """
     found = spans.filter(col("hash").is_in(notices.implode())).sort("row", "kind", "words", "start")
     anchor = pl.when(col("kind") == OPENING).then(0).otherwise("end")
-    return found.filter(pl.struct("row", anchor=anchor).is_first_distinct())
+    found = found.filter(pl.struct("row", anchor=anchor).is_first_distinct())
+    pages = found.filter(col("words").sum().over("row") >= _PAGE_WORDS)["row"]
+    rest = spans.filter(_IS_SENTENCE, col("row").is_in(pages.implode()))
+    names = pieces(texts, rest).str.count_matches(r"[A-Z][a-z]")
+    return pl.concat([found, rest.filter(2 * names > col("words"))]).unique(maintain_order=True)

@@ -9,17 +9,18 @@ from polars import col
 
 from termtide.cleaning import recurring
 from termtide.cleaning.language import choose_languages
+from termtide.corpus.debris import find_debris
 from termtide.corpus.duplicates import NO_DUPLICATES, Duplicates, find_duplicates
 from termtide.corpus.loading import Loaded
 from termtide.corpus.partial import find_partial
 from termtide.corpus.periods import is_undated, make_timeline, stray_years
 from termtide.corpus.shards import (
+    Debris,
     Draft,
     ShardSummary,
     draft_shard,
     examine_shard,
     finish_shard,
-    tally_shard,
 )
 from termtide.corpus.summary import REASONS, RULES, Notice, Reason, Summary
 from termtide.corpus.warnings import ON_COPIES, ON_STRAY_YEARS, nothing_left, on_corpus
@@ -62,7 +63,7 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         duplicates = NO_DUPLICATES
     # A Dask Client cannot be sent to its workers.
     sent = settings.settled(scheduler=None)
-    drafts, notices, facts = _draft(loaded, duplicates, sent, warnings)
+    drafts, debris, facts = _draft(loaded, duplicates, sent, warnings)
     facts = _exclude(facts, settings, warnings)
     languages = choose_languages(facts, settings)
     facts = facts.hstack(languages.records).with_columns(
@@ -88,7 +89,7 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     verdicts = "record", "excluded", "foreign_title", "mixed", identity
     parts = loaded.split(facts.select(*verdicts, period=pl.when(used).then(index)))
     finished = loaded.workers.keep(
-        finish_shard, drafts, parts, notices=notices, kept=languages.kept, settings=sent
+        finish_shard, drafts, parts, debris=debris, kept=languages.kept, settings=sent
     )
     texts, reports = zip(*finished, strict=True)
     documents, abstracts = (
@@ -122,8 +123,8 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
 
 def _draft(
     loaded: Loaded, duplicates: Duplicates, settings: CorpusSettings, warnings: list[str]
-) -> tuple[Sequence[Kept[Draft]], dict[str, pl.Series], pl.DataFrame]:
-    """The shards with each record cleaned by itself, the recurring notices, and a row of facts on
+) -> tuple[Sequence[Kept[Draft]], Debris, pl.DataFrame]:
+    """The shards with each record cleaned by itself, the recurring debris, and a row of facts on
     each record."""
     rate = -(-loaded.count // recurring.SAMPLE)
     parts = loaded.split(duplicates.copies.to_frame()), loaded.split(duplicates.merged)
@@ -136,14 +137,11 @@ def _draft(
         for name, value in notes[0].matched
         if not any(note.matched[name, value] for note in notes)
     ]
-    notices = {}
+    debris = Debris({}, {})
     if settings.strip_recurring:
-        hashes, templated = recurring.find_candidates([note.samples for note in notes], rate)
-        tallies = list(loaded.workers.map(tally_shard, shards, candidates=hashes))
-        for name in recurring.PROSE:
-            notices[name] = recurring.choose_notices([t[name] for t in tallies], templated, name)
-    evidence = loaded.workers.map(examine_shard, shards, notices=notices, settings=settings)
-    return shards, notices, pl.concat(note.records for note in notes).hstack(pl.concat(evidence))
+        debris = find_debris(loaded.workers, shards, notes, rate)
+    evidence = loaded.workers.map(examine_shard, shards, debris=debris, settings=settings)
+    return shards, debris, pl.concat(note.records for note in notes).hstack(pl.concat(evidence))
 
 
 def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str]) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from termtide.cleaning import recurring
 from termtide.cleaning.boilerplate import is_placeholder, strip_headings, strip_notices
 from termtide.cleaning.fingerprints import fingerprint
 from termtide.cleaning.language import gather_evidence
+from termtide.cleaning.markers import count_markers, strip_markers
 from termtide.cleaning.markup import strip_markup
 from termtide.cleaning.rewriting import cut, pieces, rewrite
 from termtide.cleaning.translations import without_foreign_sentences, without_translations
@@ -38,6 +39,7 @@ class DraftSummary(NamedTuple):
 
     records: pl.DataFrame
     samples: dict[str, recurring.Sample]
+    markers: pl.DataFrame
     matched: dict[tuple[str, str], bool]
     """Whether some record matched each of the filters' values."""
 
@@ -94,13 +96,16 @@ def draft_shard(
         identity=_identity(records),
     )
     is_out = facts.select(is_undated(settings.period) | col("duplicate") | col("filtered"))[:, 0]
+    prose = records.select(pl.when(~is_out).then(col(recurring.PROSE)))
+    facts = facts.hstack(prose.select(pl.all().is_not_null().name.prefix("has_")))
     spans, samples = [], {}
-    for name in recurring.PROSE:
-        found = recurring.find_spans(records[name].set(is_out, None))
-        samples[name] = recurring.sample_hashes(records[name], found, rate)
-        spans.append(found.with_columns(field=pl.lit(name, pl.Enum(recurring.PROSE))))
+    for texts in prose:
+        found = recurring.find_spans(texts)
+        samples[texts.name] = recurring.sample_hashes(texts, found, rate)
+        spans.append(found.with_columns(field=pl.lit(texts.name, pl.Enum(recurring.PROSE))))
     edits = pl.concat(edit for _, edits in cleaned for edit in edits)
-    return Draft(records[FIELDS], pl.concat(spans), edits), DraftSummary(facts, samples, matched)
+    summary = DraftSummary(facts, samples, count_markers(prose), matched)
+    return Draft(records[FIELDS], pl.concat(spans), edits), summary
 
 
 def _identity(records: pl.DataFrame) -> pl.Series:
@@ -109,17 +114,20 @@ def _identity(records: pl.DataFrame) -> pl.Series:
     return fingerprint(content["title"].fill_null(""), *content[:, 1:])
 
 
-def tally_shard(draft: Draft, candidates: pl.Series) -> dict[str, recurring.Tally]:
-    return recurring.tally(draft.texts, draft.spans, candidates)
+class Debris(NamedTuple):
+    """The hashes of each field's recurring notices, and the words of each kind of marker."""
+
+    notices: dict[str, pl.Series]
+    markers: dict[str, list[str]]
 
 
-def _without_notices(
-    draft: Draft, notices: dict[str, pl.Series], settings: CorpusSettings
+def _without_debris(
+    draft: Draft, debris: Debris, settings: CorpusSettings
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The texts and all their edits. No title or untitled text goes whole."""
     texts, edits, plain = draft.texts, [draft.edits], settings.settled(strip_markup=False)
-    for name, hashes in notices.items():
-        spans = recurring.notice_spans(draft.spans.filter(field=name), hashes)
+    for name, hashes in debris.notices.items():
+        spans = recurring.notice_spans(texts[name], draft.spans.filter(field=name), hashes)
         rest = cut(texts[name], spans)
         may_go = texts["title"].is_not_null() & (name != "title")
         spans = spans.filter((rest.is_not_null() | may_go).gather(spans["row"]))
@@ -129,17 +137,18 @@ def _without_notices(
             cleaned, more = _clean(rest.set(~touched, None), plain)
             edits += [*more, _edits(spans["row"], name, "recurring", pieces(texts[name], spans))]
             texts = texts.with_columns(cleaned.zip_with(touched, texts[name]))
+        rest, removed = strip_markers(texts[name], debris.markers)
+        texts = texts.with_columns(rest)
+        edits.append(_edits(removed["row"], name, "recurring", removed["text"]))
     return texts, pl.concat(edits)
 
 
-def examine_shard(
-    draft: Draft, notices: dict[str, pl.Series], settings: CorpusSettings
-) -> pl.DataFrame:
+def examine_shard(draft: Draft, debris: Debris, settings: CorpusSettings) -> pl.DataFrame:
     """Each record's evidence of language, and whether it has `no_text`.
 
     Notices go first, or an English one would keep a French record in just the years that have it.
     """
-    texts, _ = _without_notices(draft, notices, settings)
+    texts, _ = _without_debris(draft, debris, settings)
     evidence = gather_evidence(texts, "abstract" in settings.text)
     return evidence.hstack(texts.select(no_text=has_no_text(settings)))
 
@@ -156,12 +165,12 @@ class ShardSummary(NamedTuple):
 def finish_shard(
     draft: Draft,
     verdicts: pl.DataFrame,
-    notices: dict[str, pl.Series],
+    debris: Debris,
     kept: int,
     settings: CorpusSettings,
 ) -> tuple[pl.DataFrame, ShardSummary]:
     """The used documents, without recurring notices and without their parts in other languages."""
-    texts, edits = _without_notices(draft, notices, settings)
+    texts, edits = _without_debris(draft, debris, settings)
     fields, used = settings.text, verdicts["excluded"].is_null()
     foreign = verdicts["foreign_title"] & texts["abstract"].is_not_null() & ("abstract" in fields)
     titles = without_translations(texts["title"], kept).set(foreign, None)

@@ -1,0 +1,116 @@
+"""Markers: a few words that recur in brackets or as a label, and take no part in a sentence.
+
+`words/markers.toml` has the places to look in. The words are learnt from the corpus.
+"""
+
+from collections.abc import Sequence
+
+import polars as pl
+from polars import col
+
+from termtide.cleaning.function_words import function_words
+from termtide.cleaning.rewriting import trimmed
+from termtide.cleaning.word_lists import pattern, word_list
+
+_KINDS = {kind["name"]: kind for kind in word_list("markers")["kind"]}
+_FEWEST_DOCUMENTS, _MOST_MARKERS = 5, 200
+_MOSTLY = 2 / 3
+
+
+def count_markers(texts: pl.DataFrame) -> pl.DataFrame:
+    """The `kind`, `words` and `documents` of all that may be a marker."""
+    counts = []
+    for name, kind in _KINDS.items():
+        text = col(kind["field"])
+        if name == "label":
+            # An untitled text may be a headline, which opens with its subject: "Brexit: what next".
+            text = pl.when(col("title").is_null()).then("…" + text).otherwise(text)
+        find = pattern("markers", kind["find"])
+        found = (
+            texts.filter(col(kind["field"]).str.contains(kind["sign"]))
+            .select(words=text.str.extract_all(find))
+            .with_row_index()
+            .explode("words")
+            .drop_nulls()
+        )
+        groups = found["words"].str.extract_groups(find).struct.unnest()
+        words = found.with_columns(words=pl.coalesce(groups.get_columns()))
+        # One word in capitals at a title's end is an acronym.
+        words = words.filter(col("words").str.contains("[a-z ]") | (name != "tag"))
+        grouped = words.group_by(col("words").str.to_lowercase(), kind=pl.lit(name))
+        counts.append(grouped.agg(documents=col("index").n_unique()))
+    return pl.concat(counts)
+
+
+def recurring_markers(counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Those of the shards' counts that recur.
+
+    A label such as "We ask:" is part of its sentence, and "(iii)" or "(Quercus sp.)" is no cue.
+    """
+    parts = col("words").str.split(" ")
+    in_sentence = pl.any_horizontal(
+        word.is_in(sorted(function_words("en") - {"the"}))
+        for word in (parts.list.first(), parts.list.last())
+    )
+    is_word = col("words").str.contains("[a-z]{4}$") & col("words").str.contains("[^ivx]")
+    is_apart = pl.when(kind="cue").then(is_word).otherwise(~in_sentence)
+    return (
+        pl.concat(counts)
+        .group_by("kind", "words")
+        .sum()
+        .filter(col("documents") >= _FEWEST_DOCUMENTS, is_apart)
+        .sort("documents", "kind", "words", descending=True)
+        .filter(pl.int_range(pl.len()).over("kind") < _MOST_MARKERS)
+    )
+
+
+def count_mentions(titles: pl.Series, markers: pl.DataFrame) -> list[int]:
+    """For each marker, the titles that use its words in another way than as a tag."""
+
+    def mentions(words: str) -> int:
+        found = titles.filter(titles.str.contains(rf"(?i)(?-u:\b){pl.escape_regex(words)}(?-u:\b)"))
+        return int((~found.str.contains(_removal("tag", [words]))).sum())
+
+    return [
+        mentions(words) if kind == "tag" else 0 for kind, words in markers["kind", "words"].rows()
+    ]
+
+
+def choose_markers(markers: pl.DataFrame, mentions: Sequence[int]) -> dict[str, list[str]]:
+    """The words of each kind. A title's "(Spain)" or "(Mus musculus)" is content: it has a place in
+    other titles' sentences, or is a name."""
+    chosen: dict[str, list[str]] = {}
+    for (kind, words, documents), elsewhere in zip(markers.rows(), mentions, strict=True):
+        mostly = documents >= _MOSTLY * (documents + elsewhere)
+        if kind != "tag" or (mostly and all(map(_is_common_word, words.split()))):
+            chosen.setdefault(kind, []).append(words)
+    return chosen
+
+
+def _is_common_word(word: str) -> bool:
+    from simplemma import is_known, lemmatize
+
+    return is_known(word, "en") and lemmatize(word, "en").islower()
+
+
+def _removal(kind: str, words: list[str]) -> str:
+    either = f"(?i:{'|'.join(map(pl.escape_regex, words))})"
+    return pattern("markers", _KINDS[kind]["remove"]).replace("WORDS", either)
+
+
+def strip_markers(
+    texts: pl.Series, markers: dict[str, list[str]]
+) -> tuple[pl.Series, pl.DataFrame]:
+    """One field's texts without markers, and the `row` and `text` of the first of each kind."""
+    removed = [pl.DataFrame(schema={"row": pl.UInt32, "text": pl.String})]
+    for kind, words in markers.items():
+        if _KINDS[kind]["field"] == texts.name:
+            removal = _removal(kind, words)
+            # A speaker who opens a text follows no line break.
+            rows = texts.str.contains(removal if kind == "speaker" else _KINDS[kind]["sign"])
+            first = texts.filter(rows).str.extract(removal, 0).str.strip_chars('.!?"”’ \r\n')
+            found = pl.DataFrame({"row": rows.arg_true(), "text": first}).drop_nulls()
+            rest = trimmed(texts[found["row"]].str.replace_all(removal, "$1 "))
+            texts = texts.clone().scatter(found["row"], rest)
+            removed.append(found)
+    return texts, pl.concat(removed)

@@ -27,6 +27,7 @@ _ENOUGH = 7
 """The least evidence that rules a language out: a function word and an accent, or two words."""
 _CLEAR = 1.75
 """So many times that much is not reached by words that only happen to look like function words."""
+_WITHOUT_KANA = 16
 _COVERED = 0.8
 """The share of records that the languages of a corpus must cover."""
 
@@ -110,7 +111,10 @@ def _evidence(data: NDArray[np.uint8], starts: NDArray[Any], ends: NDArray[Any])
             count = np.where(count > 1, count + letters[:, 2], 0)
         # Greek letters in a formula and a quoted Chinese word make no text foreign.
         written = count * worth * np.where((count >= 6) & (worth > 1), 3, 1) > latin
-        own = bits(codes)
+        own = np.full(len(count), bits(codes))
+        if "zh" in codes:
+            # Japanese does not go on for long without its kana.
+            own[(count >= _WITHOUT_KANA) & (letters[:, number + 3] == 0)] = bits(["zh"])
         possible = np.where(written, np.where(likeliest & own, likeliest & own, own), possible)
         likeliest = np.where(written, possible, likeliest)
         clear |= written

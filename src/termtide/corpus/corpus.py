@@ -30,7 +30,7 @@ def read_corpus(*inputs: Any, settings: CorpusSettings) -> "Corpus":
     """
     workers = find_workers(settings.threads, settings.scheduler)
     found = Inputs.find(inputs, workers)
-    loaded = load(found, named_columns(settings), workers)
+    loaded = load(found, named_columns(settings), settings.passages, workers)
     return Corpus(found, loaded, screen(loaded, settings), settings)
 
 
@@ -111,7 +111,7 @@ class Corpus(Result):
         changed = {name for name, value in new if value != getattr(old, name)}
         if not changed:
             return self
-        if "scheduler" in changed or named_columns(new) != self._loaded.columns:
+        if changed & {"scheduler", "passages"} or named_columns(new) != self._loaded.columns:
             return read_corpus(*self._inputs.given or [self.to_frame()], settings=new)
         loaded = self._loaded
         if "threads" in changed and not self.workers.remote:

@@ -11,8 +11,8 @@ from termtide.settings import CorpusSettings
 
 _WORDS = word_list("non_articles")
 _TYPE = pattern("non_articles", "(?:^|;) ?<type> ?(?:;|$)")
-_NAMED = pattern("non_articles", "^(?:<opening>|<department><numbering>)")
-_BARE = pattern("non_articles", "^<bare>(?:<speaker>)?<numbering>")
+_CERTAIN = pattern("non_articles", "^<certain>")
+_LIKELY = pattern("non_articles", "^(?:<opening>|(?:<department>|<bare>(?:<speaker>)?)<numbering>)")
 _SYNONYMS = {other: name for name, others in _WORDS["synonyms"].items() for other in others}
 
 
@@ -21,18 +21,36 @@ def _type_names(types: pl.Expr) -> pl.Expr:
     return plain.replace(_SYNONYMS)
 
 
+def has_type(kind: str) -> pl.Expr:
+    """Whether a record's type is in one of the lists."""
+    listed = pattern("non_articles", f"(?:^|;) ?<{kind}> ?(?:;|$)")
+    return _type_names(col("type")).str.contains(listed).fill_null(False)
+
+
 def has_minor_type(settings: CorpusSettings) -> pl.Expr:
     """Whether a record's type is no article's. A type that the user asked for never is."""
     asked = _type_names(pl.lit(pl.Series(settings.types, dtype=pl.String))).str.contains(_TYPE)
-    return _type_names(col("type")).str.contains(_TYPE).fill_null(False) & ~asked.any()
+    return has_type("type") & ~asked.any()
 
 
 def has_minor_title() -> pl.Expr:
     """Whether a record's title shows front matter, an erratum, a book review or the like."""
     title = col("title").str.to_lowercase().str.strip_chars("[] ")
     title = title.str.replace_all(r"\s\s+|[\t\n\u00a0_]", " ")
-    bare = title.str.contains(_BARE) & col("abstract").is_null()
-    return (title.str.contains(_NAMED) | bare).fill_null(False)
+    likely = title.str.contains(_LIKELY) & col("abstract").is_null()
+    return (title.str.contains(_CERTAIN) | likely).fill_null(False)
+
+
+def is_non_article() -> pl.Expr:
+    """From the columns that `has_minor_type`, `has_minor_title` and `has_type` have filled.
+
+    A newspaper, or a corpus of book reviews, is what its user means to read. A journal's news has
+    seldom any text, and is the lesser part of its file.
+    """
+    news, scholarly = col("news"), col("scholarly").sum()
+    is_press = (4 * (news & col("has_text")).sum() > scholarly) | (news.sum() > scholarly)
+    signs = col("minor_title", "minor_type")
+    return pl.any_horizontal(signs & (signs.mean() <= 0.8)) & ~is_press.over("source")
 
 
 def has_no_text(settings: CorpusSettings) -> pl.Expr:

@@ -8,7 +8,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from termtide.cleaning.mojibake import repair_mojibake
+from termtide.corpus.passages import LONG_TEXT, cut_into_passages
+from termtide.corpus.warnings import ON_PASSAGES
 from termtide.errors import InputError
 from termtide.readers import SCHEMA, Batch, Columns, Source, find_sources, read_source
 from termtide.settings.corpus import CALENDAR, CorpusSettings
@@ -92,8 +96,8 @@ class Inputs:
 
 
 @stage("Reading records")
-def load(inputs: Inputs, columns: Columns, workers: Workers) -> Loaded:
-    """Read files, folders and frames."""
+def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> Loaded:
+    """Read files, folders and frames, and cut long texts into `passages` if that is asked."""
     read = workers.keep_each(_read_shards, inputs.sources, columns=columns, size=SHARD_BYTES)
     pieces = list(chain.from_iterable(read))
     batches = [batch for _, note in pieces for batch in note.batches]
@@ -105,12 +109,18 @@ def load(inputs: Inputs, columns: Columns, workers: Workers) -> Loaded:
         raise InputError(causes[0])
     lost = sum(problem.lost for problem in problems)
     notes = list(dict.fromkeys(note for batch in batches for note in batch.notes))
+    shards, rows = [shard for shard, _ in pieces], [note.rows for _, note in pieces]
+    lengths = np.concatenate([note.lengths for _, note in pieces])
+    if passages and (typical := float(np.median(lengths))) > LONG_TEXT:
+        cut = list(workers.keep(cut_into_passages, shards, typical=typical))
+        shards, rows = [shard for shard, _ in cut], [count for _, count in cut]
+        notes.insert(0, ON_PASSAGES.format(len(lengths), sum(rows)))
     return Loaded(
         columns=columns,
         workers=workers,
-        shards=[shard for shard, _ in pieces],
-        starts=list(accumulate((note.rows for _, note in pieces[:-1]), initial=0)),
-        count=sum(note.rows for _, note in pieces),
+        shards=shards,
+        starts=list(accumulate(rows[:-1], initial=0)),
+        count=sum(rows),
         size=sum(note.size for _, note in pieces),
         damaged=lost,
         ambiguous=next((batch.ambiguous for batch in batches if batch.ambiguous), None),
@@ -135,6 +145,8 @@ class _Extent(NamedTuple):
 
     rows: int
     size: int
+    lengths: NDArray[np.uint32]
+    """Of each abstract, in bytes."""
     batches: list[Batch]
 
 
@@ -161,10 +173,12 @@ def _read_shards(
 
 
 def _slice(batches: list[Batch], count: int) -> Iterator[tuple[pl.DataFrame, _Extent]]:
-    records = pl.concat((batch.records for batch in batches), rechunk=True)
+    records = repair_mojibake(pl.concat((batch.records for batch in batches), rechunk=True))
     logs = [replace(batch, records=SCHEMA.to_frame()) for batch in batches]
     sizes = _sizes(records).to_numpy()
     cuts = np.searchsorted(sizes.cumsum(), sizes.sum() * np.arange(1, count) / count, side="right")
     for start, end in pairwise([0, *cuts.tolist(), records.height]):
-        yield records[start:end], _Extent(end - start, int(sizes[start:end].sum()), logs)
+        shard = records[start:end]
+        lengths = shard["abstract"].str.len_bytes().fill_null(0).to_numpy()
+        yield shard, _Extent(end - start, int(sizes[start:end].sum()), lengths, logs)
         logs = []

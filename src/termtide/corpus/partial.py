@@ -71,7 +71,12 @@ def _by_months(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
     """The last year lacks the months in which earlier years had many of their records."""
     if settings.period in ("quarter", "month") or dates["year"].is_null().all():
         return None
-    last = dates.filter(pl.col("year") == pl.col("year").max())
+    # A trickle of records that are dated ahead makes no last year.
+    years = dates.drop_nulls("year").group_by("year").len().sort("year")
+    full = years.filter(
+        20 * pl.col("len") >= pl.col("len").rolling_max(_LOOK_BACK + 1, min_samples=1)
+    )
+    last = dates.filter(year=full["year"][-1])
     before = dates.filter(
         pl.col("year").is_between(last["year"][0] - _LOOK_BACK, last["year"][0] - 1)
     )

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from polars import col
 
 from termtide.errors import InputError
 from termtide.settings.corpus import CALENDAR, CorpusSettings
@@ -12,15 +13,18 @@ from termtide.settings.corpus import CALENDAR, CorpusSettings
 MOST_PERIODS = 3600
 """Three centuries of months."""
 _PER_YEAR = {"quarter": 4, "month": 12}
-_EARLY_GAP, _LATE_GAP = 50, 20
+_FAR = 50, 20
+"""The years before and after all the others from which even 1% of the records are not believed."""
+_GAP, _MISSING = (10, 3), (50, 15)
+"""For a record or two, so many years are enough if they would have held so many records."""
 
 
 def is_undated(period: str) -> pl.Expr:
     """Whether a record lacks what this kind of period needs."""
     if not CALENDAR.fullmatch(period):
-        return pl.col("period").is_null()
-    no_year = pl.col("year").is_null()
-    return no_year | pl.col("month").is_null() if period in _PER_YEAR else no_year
+        return col("period").is_null()
+    no_year = col("year").is_null()
+    return no_year | col("month").is_null() if period in _PER_YEAR else no_year
 
 
 def stray_years(years: pl.Series, asked: tuple[int | None, int | None] | None) -> list[int]:
@@ -34,18 +38,38 @@ def stray_years(years: pl.Series, asked: tuple[int | None, int | None] | None) -
     gaps, before, total = np.diff(found), np.cumsum(counts)[:-1], counts.sum()
     usual = 5 * np.sort(gaps)[(len(gaps) - 1) // 2] if len(gaps) > 1 else 0
     few = min(max(2, total / 100), total / 5)
-    low, high = asked or (None, None)
-    early = (gaps > max(_EARLY_GAP, usual)) & (before <= few) & (low is None)
-    late = (gaps > max(_LATE_GAP, usual)) & (total - before <= few) & (high is None)
+    lone = min(max(2, total / 1000), total / 5)
+    strays = []
+    for side, (outside, edge) in enumerate([(before, found[1:]), (total - before, found[:-1])]):
+        # The records of a year, in the three years on the corpus's side of each gap.
+        inwards = (found - edge[:, None]) * (-1 if side else 1)
+        rate = ((inwards >= 0) & (inwards < 3)) @ counts / 3
+        far = (gaps > max(_FAR[side], usual)) & (outside <= few)
+        sudden = (gaps >= _GAP[side]) & (
+            (gaps * rate >= _MISSING[side]) | (gaps > max(usual, 3 * _GAP[side]))
+        )
+        strays.append((far | (sudden & (outside <= lone))) & (not asked or asked[side] is None))
+    early, late = strays
     first, last = found[1:][early].max(initial=found[0]), found[:-1][late].min(initial=found[-1])
     return found[(found < first) | (found > last)].tolist()
 
 
+def is_placeholder_date() -> pl.Expr:
+    """Whether a date is 1 January only because its source knows no more than the year.
+
+    So it is if that day has far more records than a month should, in the corpus and in its venue.
+    """
+    first = col("new_year").sum()
+    usual = col("month").filter(~col("new_year")).drop_nulls().unique_counts().median().fill_null(0)
+    piled = first > 2 * usual + 3 * usual.sqrt()
+    return col("new_year") & piled & (first > 2 * usual).over("venue")
+
+
 def slot(settings: CorpusSettings) -> pl.Expr:
     """A number that grows by one from each calendar period to the next."""
-    year, period = pl.col("year").cast(pl.Int64), settings.period
+    year, period = col("year").cast(pl.Int64), settings.period
     if period in _PER_YEAR:
-        return year * _PER_YEAR[period] + (pl.col("month") - 1) // (12 // _PER_YEAR[period])
+        return year * _PER_YEAR[period] + (col("month") - 1) // (12 // _PER_YEAR[period])
     width, origin = _span(settings)
     return (year - origin) // width
 
@@ -99,7 +123,7 @@ def _natural(label: str) -> tuple[list[str | float], str]:
 
 
 def _column_periods(dates: pl.DataFrame, column: str) -> pl.DataFrame:
-    years = dict(dates.group_by("period").agg(pl.col("year").mean()).iter_rows())
+    years = dict(dates.group_by("period").agg(col("year").mean()).iter_rows())
     _check_count(len(years), column)
     labels = sorted(years, key=_natural)
     numbers = pl.Series(labels).cast(pl.Float64, strict=False).to_numpy()

@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from termtide.corpus.duplicates import with_merged
 from termtide.corpus.loading import Loaded
+from termtide.corpus.merging import with_merged
 from termtide.errors import InputError
 from termtide.files import guard_formulas, replacing
 from termtide.readers import SAVED_FORMAT

@@ -11,9 +11,10 @@ from termtide.cleaning import recurring
 from termtide.cleaning.language import choose_languages
 from termtide.corpus.debris import find_debris
 from termtide.corpus.duplicates import NO_DUPLICATES, Duplicates, find_duplicates
+from termtide.corpus.filters import is_non_article
 from termtide.corpus.loading import Loaded
 from termtide.corpus.partial import find_partial
-from termtide.corpus.periods import is_undated, make_timeline, stray_years
+from termtide.corpus.periods import is_placeholder_date, is_undated, make_timeline, stray_years
 from termtide.corpus.shards import (
     Debris,
     Draft,
@@ -22,8 +23,8 @@ from termtide.corpus.shards import (
     examine_shard,
     finish_shard,
 )
-from termtide.corpus.summary import REASONS, RULES, Notice, Reason, Summary
-from termtide.corpus.warnings import ON_COPIES, ON_STRAY_YEARS, nothing_left, on_corpus
+from termtide.corpus.summary import REASONS, RULES, Notice, Reason, Summary, count_by_source
+from termtide.corpus.warnings import ON_COPIES, ON_NEW_YEAR, ON_STRAY_YEARS, nothing_left, on_corpus
 from termtide.errors import InputError
 from termtide.settings import CorpusSettings
 from termtide.store import stage
@@ -107,6 +108,7 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         notices=_commonest_notices(reports),
         foreign=dict(foreign.sort("len", "language", descending=[True, False]).iter_rows()),
         damaged=loaded.damaged,
+        sources=count_by_source(facts),
     )
     warnings += on_corpus(summary, periods, languages.codes, settings)
     return Screened(
@@ -151,13 +153,16 @@ def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str])
         records = counted(int(years.is_in(stray).sum()), "record")
         warnings.append(ON_STRAY_YEARS.format(records, ", ".join(map(str, stray[:8]))))
         facts = facts.with_columns(year=pl.when(~col("year").is_in(stray)).then("year"))
-    # A corpus of news or of book reviews is what its user means to read.
-    signs = col("minor_title", "minor_type")
+    if settings.period in ("month", "quarter"):
+        placeholder = facts.select(is_placeholder_date()).to_series()
+        if placeholder.any():
+            warnings.append(ON_NEW_YEAR.format(counted(int(placeholder.sum()), "record")))
+            facts = facts.with_columns(facts["month"].set(placeholder, None))
     tests = {
         "duplicate": col("duplicate"),
         "undated": is_undated(settings.period),
         "filtered": col("filtered"),
-        "not-article": pl.any_horizontal(signs & (signs.mean() <= 0.8)),
+        "not-article": is_non_article(),
         "no-text": col("no_text"),
     }
     reasons = (pl.when(test).then(pl.lit(name, Reason)) for name, test in tests.items())

@@ -14,8 +14,15 @@ from termtide.cleaning.markers import count_markers, strip_markers
 from termtide.cleaning.markup import strip_markup
 from termtide.cleaning.rewriting import cut, pieces, rewrite
 from termtide.cleaning.translations import without_foreign_sentences, without_translations
-from termtide.corpus.duplicates import with_merged
-from termtide.corpus.filters import apply_filters, has_minor_title, has_minor_type, has_no_text
+from termtide.corpus.filters import (
+    apply_filters,
+    has_minor_title,
+    has_minor_type,
+    has_no_text,
+    has_type,
+)
+from termtide.corpus.merging import with_merged
+from termtide.corpus.passages import PASSAGE_NUMBER, later_passage
 from termtide.corpus.periods import is_undated
 from termtide.settings import CorpusSettings
 from termtide.workers import Bulky
@@ -90,12 +97,20 @@ def draft_shard(
         duplicate=numbers.is_in(copies["record"].implode()),
         filtered=~passes,
         minor_type=has_minor_type(settings) & settings.drop_non_articles,
+        has_text=col("abstract").is_not_null(),
+        news=has_type("news"),
+        scholarly=has_type("scholarly"),
         minor_title=has_minor_title() & settings.drop_non_articles,
         declared=fingerprint(records["language"]).cast(pl.UInt32, wrap_numerical=True),
         venue=fingerprint(records["venue"]).cast(pl.UInt32, wrap_numerical=True),
+        new_year=col("date").str.ends_with("-01-01").fill_null(False),
+        source=pl.when(
+            col("source") != col("id").str.replace(PASSAGE_NUMBER, "").fill_null("")
+        ).then("source"),
         identity=_identity(records),
     )
     is_out = facts.select(is_undated(settings.period) | col("duplicate") | col("filtered"))[:, 0]
+    records = records.with_columns(pl.when(~later_passage()).then(col("title", "keywords")))
     prose = records.select(pl.when(~is_out).then(col(recurring.PROSE)))
     facts = facts.hstack(prose.select(pl.all().is_not_null().name.prefix("has_")))
     spans, samples = [], {}

@@ -1,6 +1,6 @@
 """The account of what became of every record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import polars as pl
@@ -14,10 +14,11 @@ RULES = {
     "placeholders": "placeholder read as no text",
     "headings": "headings of a structured abstract removed",
     "notices": "copyright or publisher notice removed",
-    "recurring": "recurring sentence removed",
+    "recurring": "recurring notice, label or cue removed",
     "foreign": "title or translation in another language removed",
 }
 """The rules that change the text of a document, and what each does to it."""
+_SOURCES_LISTED = 100
 
 
 class Notice(NamedTuple):
@@ -44,7 +45,27 @@ class Summary:
     """The records excluded for their language, by its code, commonest first."""
     damaged: int = 0
     """Records too damaged to read, which are not among those `read`."""
+    sources: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each input file by name, its records `read`, excluded for each reason, and `used`."""
 
     def __str__(self) -> str:
         reasons = ", ".join(f"{n:,} {reason}" for reason, n in self.excluded.items() if n)
         return f"{self.used:,} of {self.read:,} records used" + (reasons and f" (out: {reasons})")
+
+
+def count_by_source(records: pl.DataFrame) -> dict[str, dict[str, int]]:
+    """`Summary.sources`, from each record's `source` (null for a text of its own) and `excluded`."""
+    excluded = pl.col("excluded")
+    counts = records.group_by("source").agg(
+        read=pl.len(),
+        **{reason: (excluded == reason).sum() for reason in REASONS},
+        used=excluded.null_count(),
+    )
+    # A folder's name is given only where it tells two files apart.
+    path = pl.col("source").fill_null("single texts").str.replace_all("\\", "/", literal=True)
+    name, longer = path.str.extract("[^/]*$", 0), path.str.extract("(?:[^/]*/)?[^/]*$", 0)
+    name = pl.when(name.is_unique()).then(name).otherwise(longer)
+    counts = counts.with_columns(name).sort("read", "source", descending=[True, False])
+    listed = pl.when(pl.int_range(pl.len()) < _SOURCES_LISTED).then("source")
+    counts = counts.with_columns(listed.otherwise(pl.lit("other files"))).group_by("source").sum()
+    return counts.sort("source").rows_by_key("source", named=True, unique=True)

@@ -15,6 +15,11 @@ ON_STRAY_YEARS = (
     "Years far from all the others were not believed, in {}: {}. "
     "To keep them, give both ends of `years`."
 )
+ON_PASSAGES = (
+    "Long texts ({:,}) were cut into {:,} passages, and each passage counts as a record. "
+    "Keep the texts whole with `passages=False`."
+)
+ON_NEW_YEAR = "Far too many dates are 1 January, so that date was read as a year alone, in {}."
 ON_COPIES = (
     "{:,} records are copies of others, and this preset counts them all. "
     "Merge them with `drop_duplicates=True`."

@@ -25,6 +25,7 @@ class CorpusSettings(Part):
             "strip_headings": False,
             "strip_notices": False,
             "strip_recurring": False,
+            "passages": False,
         },
         "tattershall": {
             "drop_duplicates": False,
@@ -32,6 +33,7 @@ class CorpusSettings(Part):
             "strip_headings": False,
             "strip_notices": False,
             "strip_recurring": False,
+            "passages": False,
         },
     }
 
@@ -39,6 +41,8 @@ class CorpusSettings(Part):
     """The fields to read, of title, abstract and keywords."""
     period: _Name = "year"
     """The unit of time: year, quarter, month, a span of years such as 5y, or a column such as volume."""
+    passages: bool = True
+    """Where most texts are long (over about 1,000 words), cut them into passages of about a paragraph and count those as documents."""
     partial_from: Annotated[_Name, _AS_TEXT] | None = None
     """The first unfinished period, or none. By default it is told from the months, the number of records and today's date."""
     language: str | None = None
@@ -71,7 +75,7 @@ class CorpusSettings(Part):
     """The encoding of text files, such as utf-8, cp1250 or gbk. By default it is told from their bytes."""
 
     drop_duplicates: bool = True
-    """Merge copies of a record, found by DOI or else by title and year."""
+    """Merge copies of a record, found by DOI or else by title and year, unless something shows them to be different works."""
     drop_non_articles: bool = True
     """Leave out front matter, errata, book reviews and the like, found by type and by title."""
     drop_foreign: bool = True
@@ -87,7 +91,7 @@ class CorpusSettings(Part):
     strip_notices: bool = True
     """Remove copyright and publisher notices of known forms."""
     strip_recurring: bool = True
-    """Remove sentences that recur word for word in many documents."""
+    """Remove notices, labels and cues such as (Applause.) that recur in many documents and are no part of their content."""
 
     scheduler: Any = None
     """The address of a Dask scheduler, to work on its cluster. In Python, also a Client."""

@@ -297,7 +297,7 @@ def test_archaeology_keeps_no_publishers_text(shared):
 
 @pytest.mark.parametrize(("news", "warned"), [(2, False), (10, True)])
 def test_many_non_articles_get_a_warning(news, warned):
-    frame = papers(20).with_columns(type=pl.Series(["news"] * news + ["blog"] * (20 - news)))
+    frame = papers(20).with_columns(type=pl.Series(["editorial"] * news + ["blog"] * (20 - news)))
     assert ("`drop_non_articles=False`" in "".join(tt.read_corpus(frame).warnings)) == warned
 
 
@@ -317,3 +317,40 @@ def test_a_document_keeps_its_id_when_files_are_added_or_reordered():
     first, second = together(papers(20).drop("id"), thanks), papers(20, seed=1).drop("id")
     assert len(ids(first)) == 22
     assert ids(first) < ids(second, first.reverse(), first.head(5)) == ids(first, second)
+
+
+def test_an_article_with_an_abstract_is_not_excluded_for_its_title():
+    titles = [
+        "Minutes of the FOMC meetings and stock market volatility",
+        "Editorial: independence in local newspapers",
+        "Front matter in early printed herbals",
+        "Correction to: Roman walls",
+        "Erratum",
+    ]
+    frame = papers(5).with_columns(title=pl.Series(titles))
+    assert reasons(frame) == [None] * 3 + ["not-article"] * 2
+
+
+def test_a_newspaper_keeps_its_news_and_a_journal_does_not():
+    press = papers(10).with_columns(
+        type=pl.Series(["News", "Editorial", "Article"] * 3 + ["Feature"])
+    )
+    journal = papers(10, seed=1).with_columns(type=pl.Series(["News Item"] * 3 + ["Article"] * 7))
+    journal = journal.with_columns(pl.when(pl.col("type") == "Article").then("abstract"))
+    found = tt.read_corpus(press, journal).to_frame()["excluded"].to_list()
+    assert found == [None] * 10 + ["not-article"] * 3 + [None] * 7
+
+
+@pytest.mark.parametrize("text", ["The naïve baker’s café", "Łódź à la carte", "Древний 城墙"])
+def test_text_that_was_encoded_twice_is_repaired(text):
+    garbled = "".join(
+        bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in text.encode()
+    )
+    rows = [{"year": 2001, "title": garbled, "venue": garbled, "authors": ["GÃ¶del, K."]}]
+    found = tt.read_corpus(rows, language="all").to_frame()
+    assert found.select("title", "venue", "authors").row(0) == (text, text, ["Gödel, K."])
+
+
+def test_rare_letters_are_no_sign_of_it():
+    title = "«L’ÉTÉ» in SÃO PAULO, Å² and Fuß“"
+    assert tt.read_corpus([{"year": 2001, "title": title}]).to_frame()["title"][0] == title

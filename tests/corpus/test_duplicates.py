@@ -28,7 +28,12 @@ def copies(*changes):
         ({"doi": "10.1/ab"}, {}),
         ({}, {"title": f"{TITLE}; [Le théorème de Gödel]"}),
         ({}, {"title": f"{TITLE} [Le théorème de Gödel et ses limites]"}),
-        ({"abstract": ONE}, {"abstract": OTHER}),
+        ({"abstract": ONE}, {"abstract": f"In a new first sentence we say more. {ONE[:150]}"}),
+        ({"doi": "10.1/a", "abstract": ONE}, {"doi": "10.1/a", "abstract": OTHER}),
+        ({"abstract": ONE}, {"abstract": ONE, "year": 2002}),
+        ({"authors": "Gödel, Kurt"}, {"authors": "K. Godel", "year": 2002}),
+        ({"venue": "J Symb Log"}, {"venue": "The Journal of Symbolic Logic"}),
+        ({"venue": "Mind", "abstract": ONE}, {"venue": "arXiv", "abstract": ONE}),
         (
             {"title": "Limits", "abstract": ONE},
             {"title": "Limits", "abstract": f"{ONE} © 2001 Quill."},
@@ -45,6 +50,13 @@ def test_copies_are_found(first, second):
     [
         ({"doi": "10.1/a"}, {"doi": "10.1/b"}),
         ({}, {"year": 2002}),
+        ({"abstract": ONE}, {"abstract": ONE, "year": 2003}),
+        ({"abstract": ONE}, {"abstract": OTHER}),
+        ({"venue": "Mind"}, {"venue": "Synthese"}),
+        ({"authors": "Quill, Ada"}, {"authors": "Vellum, Bo"}),
+        ({"institutions": "Acme Ltd", "id": "US1"}, {"institutions": "Quill Ltd", "id": "US2"}),
+        ({"date": "2001-03-01", "abstract": ONE}, {"date": "2001-03-21", "abstract": f"{ONE} No."}),
+        ({"doi": "10.1/book"}, {"doi": "10.1/book", "title": "Fern roots under paving"}),
         ({}, {"title": f"{TITLE} [Part II: the proof and its critics]"}),
         ({"title": f"{TITLE}. Part I"}, {"title": f"{TITLE}. Part II"}),
         ({"title": "A new compiler for C"}, {"title": "A new compiler for C++"}),
@@ -118,3 +130,51 @@ def test_a_yearly_column_is_still_merged_across_files(tmp_path):
     for name in "ab":
         pl.DataFrame({"year": range(2000, 2004), "title": TITLE}).write_csv(tmp_path / name)
     assert tt.read_corpus(tmp_path).summary.excluded["duplicate"] == 4
+
+
+def test_copies_in_two_files_may_differ_by_a_year_and_in_their_venue():
+    corpus = tt.read_corpus([PAPER | {"venue": "Mind"}], [PAPER | {"year": 2002, "venue": "M."}])
+    assert len(corpus) == 1
+
+
+def test_a_record_that_could_be_either_joins_no_two_works():
+    works = [PAPER | {"doi": f"10.1/{name}"} for name in "ab"]
+    for order in permutations([*works, PAPER | {"abstract": ONE}]):
+        used = tt.read_corpus(list(order)).to_frame().filter(pl.col("excluded").is_null())
+        assert sorted(used["doi"]) == ["10.1/a", "10.1/b"]
+
+
+def test_statements_of_one_title_all_stay():
+    dates = [f"{year}-{month:02}-15" for year in range(2000, 2012) for month in (2, 6, 10)]
+    frame = papers(36).select("abstract", title=pl.lit(TITLE), date=pl.Series(dates))
+    assert len(tt.read_corpus(frame)) == 36
+
+
+def test_people_places_and_citations_are_merged():
+    first = PAPER | {"doi": "10.1/a", "abstract": ONE, "authors": ["Quill, A."], "citations": 3}
+    first |= {"countries": ["NO"], "index_keywords": ["Logic"], "institutions": ["Mind College"]}
+    second = PAPER | {"doi": "10.1/a", "authors": ["Quill, Ada", "Vellum, Bo"], "citations": 7}
+    second |= {"countries": ["NO", "PE"], "index_keywords": ["LOGIC", "Proof"]}
+    for inputs in permutations([[first], [second]]):
+        corpus = tt.read_corpus(*inputs, text="index_keywords")
+        names = "authors", "institutions", "countries", "index_keywords", "citations"
+        assert corpus.metadata(*names).select(names).rows() == [
+            (second["authors"], ["Mind College"], ["NO", "PE"], ["Logic", "Proof"], 7)
+        ]
+        assert documents(corpus)["keywords"].to_list() == ["Logic; Proof"]
+
+
+def test_records_are_counted_by_source(tmp_path):
+    for name, frame in {
+        "a/x.csv": papers(5),
+        "b/x.csv": papers(3),
+        "y.csv": papers(2, seed=1),
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        frame.write_csv(tmp_path / name)
+    sources = tt.read_corpus(tmp_path).summary.sources
+    assert {name: (n["read"], n["duplicate"], n["used"]) for name, n in sources.items()} == {
+        "a/x.csv": (5, 0, 5),
+        "b/x.csv": (3, 3, 0),
+        "y.csv": (2, 0, 2),
+    }

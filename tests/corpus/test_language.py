@@ -163,3 +163,22 @@ def test_a_french_corpus_counts_no_english_translation():
     bilingual = [FRENCH | {"id": "both", "title": f"{FR} ({EN}) [in French]"}]
     corpus = tt.read_corpus(together(papers(40, "fr", seed=1), bilingual))
     assert (documents(corpus)["title"][-1], corpus.summary.cleaned["foreign"]) == (FR, 1)
+
+
+CHINESE = "本文研究了古代城墙的建造方法及其在不同历史时期的演变过程"
+JAPANESE = "古代の城壁がどのように造られたかを調べる"
+
+
+@pytest.mark.parametrize(
+    ("titles", "language"),
+    [
+        ([CHINESE] * 5 + ["古代城墙研究"] * 20 + [JAPANESE], "zh"),
+        (["基于CiteSpace的knowledge graph研究综述"] * 5, "zh"),
+        ([JAPANESE] * 5 + ["古代城壁研究"] * 20 + [CHINESE], "ja"),
+        (["การศึกษากำแพงเมืองโบราณด้วย GIS"] * 5, "th"),
+    ],
+)
+def test_languages_without_spaces_are_named(titles, language):
+    frame = pl.DataFrame({"title": [f"{title}{n}" for n, title in enumerate(titles)], "year": 2001})
+    corpus = tt.read_corpus(frame)
+    assert (corpus.languages, len(corpus)) == ((language,), len(titles) // 5 * 5)

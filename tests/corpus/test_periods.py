@@ -76,7 +76,7 @@ def test_periods_from_a_column(labels, years, rows):
     assert corpus.records(range(len(labels)))["period"].to_list() == labels
 
 
-@pytest.mark.parametrize("stray", [1019, 1900, 2091])
+@pytest.mark.parametrize("stray", [1019, 1900, 1950, 2035, 2091])
 def test_a_stray_year_makes_no_empty_periods_unless_asked_for(stray):
     columns = {"year": [*yearly(5, 5, 5)["year"], stray]}
     corpus = read(columns)
@@ -84,7 +84,7 @@ def test_a_stray_year_makes_no_empty_periods_unless_asked_for(stray):
     assert str(stray) in corpus.warnings[0]
     asked = read(columns, years="1000:2100")
     assert len(asked) == 16
-    assert "are empty" in asked.warnings[-1]
+    assert any("are empty" in warning for warning in asked.warnings)
 
 
 def test_a_sparse_corpus_keeps_its_distant_years():
@@ -156,3 +156,33 @@ def test_the_current_year_is_unfinished_and_a_later_rerun_agrees(monkeypatch):
 def test_the_following_periods(labels, following):
     found = following_periods(pl.DataFrame({"period": labels, "time": [1.0, 3.0]}), 2)
     assert found.rows() == list(zip(following, [5.0, 7.0], strict=True))
+
+
+@pytest.mark.parametrize("stray", [1950, 1988, 2008, 2035])
+def test_a_mistyped_year_hides_no_unfinished_one(stray):
+    corpus = read({"year": [*yearly(80, 90, 100, 110, 40)["year"], stray]})
+    assert corpus.periods["period"].to_list() == ["2000", "2001", "2002", "2003", "2004"]
+    assert unfinished(corpus) == ["2004"]
+
+
+def test_the_thin_first_years_of_a_field_are_believed():
+    assert len(read({"year": [1975, 1986, 1993, *yearly(2, 1, 3, 30, 90)["year"]]})) == 129
+
+
+def test_records_dated_ahead_hide_no_missing_months():
+    dates = [f"{year}-{month:02}" for year in (2000, 2001) for month in range(1, 13)] * 3
+    early = [f"2002-{month:02}" for month in range(1, 6)] * 9
+    assert unfinished(read({"date": [*dates, *early, "2003-01"]})) == ["2002", "2003"]
+
+
+@pytest.mark.parametrize("period", ["month", "quarter"])
+def test_the_first_of_january_is_no_month_where_it_stands_for_the_year(period):
+    years = [f"{year}-01-01" for year in (2000, 2001)] * 30
+    with pytest.raises(tt.InputError, match=r"1 January.*They have no month"):
+        read({"date": years}, period=period)
+    monthly = [f"{year}-{month:02}-01" for year in (2000, 2001) for month in range(1, 13)] * 3
+    corpus = read({"date": years + monthly, "venue": ["A"] * 60 + ["B"] * 72}, period=period)
+    assert corpus.summary.excluded["undated"] == 60
+    assert corpus.periods["documents"].n_unique() == 1
+    assert len(read({"date": monthly}, period=period)) == 72
+    assert len(read({"date": years})) == 60

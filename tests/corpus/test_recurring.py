@@ -162,3 +162,104 @@ def test_a_notice_hides_no_other_boilerplate(stop):
     )
     frame = noticed(frame, pl.format(f"{{}} {NOTICE}.", ABSTRACT, "year"))
     assert cleaned(frame) == papers()["abstract"].to_list()
+
+
+SOME = pl.int_range(pl.len()) % 7 < 2
+PAGE = (
+    "{} Authors: Ada Quill Mind College View Profile Total Citations{} Get Citation AlertsNew "
+    "Citation Alert added!This alert has been added and will be sent to:You will be notified "
+    "whenever a record that you have chosen has been cited.Manage my AlertsNew Citation Alert!"
+)
+
+
+def in_some(frame, text, field="abstract"):
+    return frame.with_columns(pl.when(SOME).then(text).otherwise(field).alias(field))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pl.format(f"{{}} {NOTICE}.", ABSTRACT, "year"),
+        ABSTRACT + " Supplied by the Quillon Foundation.",
+        ABSTRACT + " This record was supplied under a regional exchange agreement.",
+        ABSTRACT + " (Applause.)",
+        ABSTRACT.str.replace(". ", ". (Loud cheers) ", literal=True),
+        ABSTRACT.str.replace(" ", " [laughter] "),
+        ABSTRACT.str.replace(". ", ". Areas covered: ", literal=True),
+        "Extended abstract: " + ABSTRACT,
+    ],
+)
+def test_debris_in_a_minority_of_documents_goes(text):
+    assert cleaned(in_some(papers(), text)) == papers()["abstract"].to_list()
+
+
+@pytest.mark.parametrize("mark", ["ETX", "Citation Alert", "Sent from my pocket telephone."])
+def test_the_mark_of_one_source_goes(mark):
+    frame = papers(240).with_columns(venue=pl.when(SOME).then(pl.lit("A")).otherwise(pl.lit("B")))
+    assert cleaned(in_some(frame, ABSTRACT + f" {mark}")) == frame["abstract"].to_list()
+
+
+def test_a_copied_web_page_goes_whole():
+    frame = in_some(papers(), pl.format(PAGE, pl.col("title").str.to_titlecase(), "id"))
+    assert cleaned(frame) == in_some(papers(), None)["abstract"].to_list()
+
+
+def test_a_speakers_label_goes():
+    speech = ABSTRACT.str.replace(". ", ".\n\nAudience members. ", literal=True)
+    found = cleaned(in_some(papers(), speech))
+    assert [" ".join(text.split()) for text in found] == papers()["abstract"].to_list()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ABSTRACT + " Mendelian randomization analysis was performed.",
+        ABSTRACT + " Quantum Widgets.",
+        "Quantum widgets. " + ABSTRACT,
+        ABSTRACT.str.replace(
+            ". ", ". Risk of bias was assessed with the Cochrane tool. ", literal=True
+        ),
+        ABSTRACT.str.replace(". ", ". We ask: ", literal=True),
+        ABSTRACT.str.replace(" ", " (Quercus sp.) [MASK] (in Spain) "),
+    ],
+)
+def test_recurring_content_stays(text):
+    frame = in_some(papers(), text)
+    assert cleaned(frame) == frame["abstract"].to_list()
+
+
+def test_a_sentence_on_the_subject_of_its_titles_stays_however_common():
+    frame = noticed(
+        papers(), ABSTRACT + " A two-sample Mendelian randomization study was performed."
+    )
+    frame = noticed(frame, pl.col("title") + " by Mendelian randomization", "title")
+    assert cleaned(frame) == frame["abstract"].to_list()
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "? Evidence from a Natural Experiment",
+        "? A Systematic Review and Meta-Analysis of Randomized Controlled Trials",
+        ": A Systematic Review and Meta-Analysis of Randomized Controlled Trials",
+        " (Mus musculus)",
+        " (Spain)",
+        " (GAN)",
+    ],
+)
+def test_a_subtitle_stays(ending):
+    frame = noticed(papers(), pl.col("title") + ending, "title")
+    assert cleaned(frame, "title") == frame["title"].to_list()
+
+
+def test_a_tag_on_titles_goes_unless_its_words_are_a_subject():
+    frame = in_some(papers(), pl.col("title") + " (Extended Abstract)", "title")
+    spelt = [{"year": 2001, "title": "Walls of the harbour: extended abstract"}]
+    assert cleaned(together(frame, spelt), "title") == [*papers()["title"], "Walls of the harbour"]
+    subject = papers(seed=1).with_columns(title="Extended abstract " + pl.col("title"))
+    assert cleaned(together(frame, subject), "title")[:120] == frame["title"].to_list()
+
+
+def test_a_headline_keeps_its_subject():
+    frame = in_some(papers(), "Brexit: " + ABSTRACT).drop("title")
+    assert cleaned(frame) == frame["abstract"].to_list()

@@ -134,7 +134,7 @@ class Corpus(Result):
         parts = self._loaded.split(wanted.unique().sort("record"))
         shards = [n for n, part in enumerate(parts) if part.height] or [0]
         columns = ([column[n] for n in shards] for column in (*self._shards, self.texts, parts))
-        labels, fields = self.periods["period"], self.settings.text
+        labels, fields = self.periods["period"], self.settings.fields
         found = self.workers.map(_cleaned_records, *columns, labels=labels, fields=fields)
         return wanted.join(pl.concat(found), on="record", maintain_order="left")
 

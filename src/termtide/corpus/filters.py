@@ -56,10 +56,10 @@ def is_non_article() -> pl.Expr:
 def has_no_text(settings: CorpusSettings) -> pl.Expr:
     """Whether the fields to be read hold no letter, or no content word where one is needed."""
     if not settings.drop_contentless:
-        return ~pl.any_horizontal(col(settings.text).str.contains(r"\p{L}").fill_null(False))
+        return ~pl.any_horizontal(col(settings.fields).str.contains(r"\p{L}").fill_null(False))
     code = settings.language if settings.language in LANGUAGES else "en"
     empty = [*function_words(code), *_WORDS["contentless"]]
-    words = col(settings.text).str.head(200).str.to_lowercase().str.extract_all(r"\p{L}{2,}")
+    words = col(settings.fields).str.head(200).str.to_lowercase().str.extract_all(r"\p{L}{2,}")
     return ~pl.any_horizontal(
         words.list.eval(~pl.element().is_in(empty)).list.any().fill_null(False)
     )

@@ -110,6 +110,10 @@ def draft_shard(
         identity=_identity(records),
     )
     is_out = facts.select(is_undated(settings.period) | col("duplicate") | col("filtered"))[:, 0]
+    if "index_keywords" in settings.text:
+        own = pl.when("keywords" in settings.text).then("keywords")
+        both = pl.concat_list(own, "index_keywords").list.join("; ")
+        records = records.with_columns(keywords=both.replace("", None))
     records = records.with_columns(pl.when(~later_passage()).then(col("title", "keywords")))
     prose = records.select(pl.when(~is_out).then(col(recurring.PROSE)))
     facts = facts.hstack(prose.select(pl.all().is_not_null().name.prefix("has_")))
@@ -186,7 +190,7 @@ def finish_shard(
 ) -> tuple[pl.DataFrame, ShardSummary]:
     """The used documents, without recurring notices and without their parts in other languages."""
     texts, edits = _without_debris(draft, debris, settings)
-    fields, used = settings.text, verdicts["excluded"].is_null()
+    fields, used = settings.fields, verdicts["excluded"].is_null()
     foreign = verdicts["foreign_title"] & texts["abstract"].is_not_null() & ("abstract" in fields)
     titles = without_translations(texts["title"], kept).set(foreign, None)
     abstracts = rewrite(texts["abstract"], verdicts["mixed"], without_foreign_sentences, kept)

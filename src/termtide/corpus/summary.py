@@ -54,7 +54,7 @@ class Summary:
 
 
 def count_by_source(records: pl.DataFrame) -> dict[str, dict[str, int]]:
-    """`Summary.sources`, from each record's `source` (null for a text of its own) and `excluded`."""
+    """`Summary.sources`, from each record's `source` (null for a plain text) and `excluded`."""
     excluded = pl.col("excluded")
     counts = records.group_by("source").agg(
         read=pl.len(),

@@ -72,7 +72,7 @@ def on_corpus(
             "If they are not meant as copies, keep them with `drop_duplicates=False`."
         )
     if "abstract" in settings.text and not periods["abstracts"].sum():
-        alone = "" if "keywords" in settings.text else ", so terms come from titles alone"
+        alone = "" if "keywords" in settings.fields else ", so terms come from titles alone"
         yield f"There are no abstracts{alone}."
     held = periods["documents"].to_numpy().nonzero()[0]
     gaps = np.diff(held) - 1

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from termtide.settings.base import COMMAS, ONE_OR_MANY, RANGE, Part, Preset
 
-TextField = Literal["title", "abstract", "keywords"]
+TextField = Literal["title", "abstract", "keywords", "index_keywords"]
 CALENDAR = re.compile(r"year|quarter|month|[1-9]\d{0,2}y")
 _AS_TEXT = BeforeValidator(lambda value: str(value) if isinstance(value, int) else value)
 _Name = Annotated[str, Field(min_length=1)]
@@ -38,7 +38,7 @@ class CorpusSettings(Part):
     }
 
     text: Annotated[tuple[TextField, ...], COMMAS, Field(min_length=1)] = ("title", "abstract")
-    """The fields to read, of title, abstract and keywords."""
+    """The fields to read, of title, abstract, keywords (the authors') and index_keywords (the database's)."""
     period: _Name = "year"
     """The unit of time: year, quarter, month, a span of years such as 5y, or a column such as volume."""
     passages: bool = True
@@ -95,6 +95,11 @@ class CorpusSettings(Part):
 
     scheduler: Any = None
     """The address of a Dask scheduler, to work on its cluster. In Python, also a Client."""
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The columns of a corpus's texts that `text` fills. Both kinds of keywords share one."""
+        return tuple(dict.fromkeys(name.removeprefix("index_") for name in self.text))
 
     @field_validator("period")
     @classmethod

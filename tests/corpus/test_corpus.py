@@ -354,3 +354,14 @@ def test_text_that_was_encoded_twice_is_repaired(text):
 def test_rare_letters_are_no_sign_of_it():
     title = "«L’ÉTÉ» in SÃO PAULO, Å² and Fuß“"
     assert tt.read_corpus([{"year": 2001, "title": title}]).to_frame()["title"][0] == title
+
+
+def test_the_user_restores_excluded_records(dirty):
+    corpus = tt.read_corpus(dirty.drop("id"))
+    found = corpus.to_frame().with_row_index()
+    out = found.filter(pl.col("excluded").is_in(["duplicate", "not-article", "language"]))
+    chosen = out.unique("excluded", keep="first", maintain_order=True)["index"]
+    ids = corpus.records(chosen)["id"].to_list()
+    restored = corpus.with_options(keep=ids)
+    assert len(restored) == len(corpus) + 3
+    assert restored.to_frame()[chosen]["id", "excluded"].rows() == [(name, None) for name in ids]

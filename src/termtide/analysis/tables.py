@@ -37,7 +37,10 @@ def tables_of(result: object) -> dict[str, pl.DataFrame]:
     match result:
         case Corpus(summary=summary):
             counts = {"read": summary.read, **summary.excluded, "used": summary.used}
-            found["records"] = pl.DataFrame({"outcome": [*counts], "records": [*counts.values()]})
+            parts = {f"from {name}": [*part.values()] for name, part in summary.sources.items()}
+            found["records"] = pl.DataFrame(
+                {"outcome": [*counts], "records": [*counts.values()], **parts}
+            )
         case Trends():
             found = {"top_terms": result.top_terms, "trend_topics": result.trend_topics}
         case Lifecycles():

@@ -11,3 +11,15 @@ def fingerprint(*columns: pl.Series) -> pl.Series:
     parts = (column.cast(pl.String).fill_null("") for column in columns)
     joined = pl.select(pl.concat_str(parts, separator="\x1f")).to_series()
     return pl.Series(hash_texts(*as_bytes(joined))).set(columns[0].is_null(), None)
+
+
+def content_id(hashes: pl.Series, twins: pl.Series | None = None) -> pl.Expr:
+    """The id of a record that came without one. `twins` numbers those with the same content."""
+    number = pl.lit(twins, pl.UInt32)
+    return pl.concat_str(
+        pl.lit("doc"),
+        hashes,
+        pl.when(number > 0).then(number + 1),
+        separator="-",
+        ignore_nulls=True,
+    )

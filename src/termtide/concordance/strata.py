@@ -7,7 +7,7 @@ BANDS = np.array([0, 30, 55, 85, 120, 160, 210, 280, 400, 700, 1500, 3500, 8000,
 """The fewest words in a document of stratum 1, 2 and so on. Stratum 0 holds titles alone."""
 STRATA = len(BANDS) + 1
 LONG_TEXT = 1000
-"""The mean number of words from which a corpus is one of full texts."""
+"""The words of the typical document from which a corpus is one of full texts."""
 
 
 def strata_of(words: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -16,5 +16,10 @@ def strata_of(words: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def are_long(documents: NDArray[np.int64], tokens: NDArray[np.int64]) -> bool:
-    """Whether these totals are those of full texts."""
-    return bool(tokens.sum() > LONG_TEXT * documents.sum())
+    """Whether these totals, by period and stratum, are those of full texts.
+
+    The stratum of the median document decides, so that one book among abstracts does not.
+    """
+    counts, words = documents.sum(axis=0), tokens.sum(axis=0)
+    median = np.searchsorted(counts.cumsum(), counts.sum() / 2)
+    return bool(words[median] > LONG_TEXT * counts[median])

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from termtide.cleaning.fingerprints import content_id
 from termtide.corpus.duplicates import bare_doi
 from termtide.corpus.loading import Inputs, Loaded, load, named_columns
 from termtide.corpus.saving import outcome, save_records
@@ -164,9 +165,10 @@ def _cleaned_records(
     labels: pl.Series,
     fields: tuple[str, ...],
 ) -> pl.DataFrame:
+    made_id = content_id(verdicts["identity"], verdicts["twin"])
     rows = (
         outcome(raw, verdicts, merged)
-        .with_columns(verdicts["record"])
+        .with_columns(verdicts["record"], pl.col("id").fill_null(made_id))
         .join(wanted, on="record", how="semi")
         .join(texts, on="record", how="left", suffix="_cleaned")
     )

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import polars as pl
 from polars import col
 
-from termtide.cleaning.fingerprints import fingerprint
+from termtide.cleaning.fingerprints import content_id, fingerprint
 
 PASSAGE_NUMBER = r"¶([0-9]+)$"
 """The end of a passage's id."""
@@ -33,7 +33,7 @@ def cut_into_passages(raw: pl.DataFrame, typical: float) -> tuple[pl.DataFrame, 
         list(_passages(text or "", int(_SHORTEST * max(1, size))))
         for text, size in zip(raw["abstract"], sizes, strict=True)
     ]
-    identity = "doc-" + fingerprint(raw["abstract"], raw["title"], raw["date"]).cast(pl.String)
+    identity = content_id(fingerprint(raw["abstract"].fill_null(""), raw["title"], raw["date"]))
     number = pl.int_range(1, pl.len() + 1).over("row")
     records = (
         raw.with_columns(

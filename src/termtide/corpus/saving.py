@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from termtide.cleaning.fingerprints import content_id
 from termtide.corpus.loading import Loaded
 from termtide.corpus.merging import with_merged
 from termtide.errors import InputError
@@ -26,9 +27,10 @@ def outcome(
     raw: pl.DataFrame, verdicts: pl.DataFrame, merged: pl.DataFrame, column: str | None = None
 ) -> pl.DataFrame:
     """A shard's records as they are saved. `column` is the name of the user's period column."""
+    made_id = content_id(verdicts["identity"], verdicts["twin"])
     records = with_merged(raw, verdicts["record"], merged).with_columns(
         verdicts["excluded"].cast(pl.String),
-        pl.col("id").fill_null("doc-" + verdicts["identity"].cast(pl.String)),
+        pl.col("id").fill_null(pl.when(verdicts["excluded"].is_null()).then(made_id)),
     )
     own = [] if column is None or column.lower() in _COLUMNS else [pl.col("period").alias(column)]
     return records.select(*_COLUMNS, *own)

@@ -45,8 +45,8 @@ class Screened:
     warnings: tuple[str, ...]
     partial_from: str | None
     verdicts: list[pl.DataFrame]
-    """By shard, every `record`, why it is `excluded`, its `period`, and the `identity` that stands
-    for a missing id."""
+    """By shard, every `record`, why it is `excluded`, its `period`, and the `identity` and `twin` that
+    make up for a missing id."""
     merged: list[pl.DataFrame]
 
 
@@ -68,7 +68,9 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     facts = _exclude(facts, settings, warnings)
     languages = choose_languages(facts, settings)
     facts = facts.hstack(languages.records).with_columns(
-        pl.coalesce("excluded", pl.when("foreign").then(pl.lit("language", Reason)))
+        pl.coalesce(
+            "excluded", pl.when(col("foreign") & ~col("kept")).then(pl.lit("language", Reason))
+        )
     )
     used = facts["excluded"].is_null()
     excluded = {reason: int((facts["excluded"] == reason).sum()) for reason in REASONS}
@@ -84,11 +86,17 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         later = "" if partial.first == len(labels) - 1 else " So are those after it."
         warnings.append(f"Period {labels[partial.first]} is unfinished: {partial.cause}.{later}")
 
-    # Used records with the same content are numbered.
-    identity: pl.Expr = pl.when(used).then("identity")
-    identity ^= pl.int_range(pl.len(), dtype=pl.UInt64).over(identity)
-    verdicts = "record", "excluded", "foreign_title", "mixed", identity
-    parts = loaded.split(facts.select(*verdicts, period=pl.when(used).then(index)))
+    twins = col("excluded").is_not_null().rank("ordinal").over("identity") - 1
+    verdicts = facts.select(
+        "record",
+        "excluded",
+        "foreign_title",
+        "mixed",
+        "identity",
+        twin=twins,
+        period=pl.when(used).then(index),
+    )
+    parts = loaded.split(verdicts)
     finished = loaded.workers.keep(
         finish_shard, drafts, parts, debris=debris, kept=languages.kept, settings=sent
     )

@@ -1,5 +1,6 @@
 """What is done to each shard: the rules that need only a record, then those of the whole corpus."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from polars import col
 
 from termtide.cleaning import recurring
 from termtide.cleaning.boilerplate import is_placeholder, strip_headings, strip_notices
-from termtide.cleaning.fingerprints import fingerprint
+from termtide.cleaning.fingerprints import content_id, fingerprint
 from termtide.cleaning.language import gather_evidence
 from termtide.cleaning.markers import count_markers, strip_markers
 from termtide.cleaning.markup import strip_markup
@@ -23,7 +24,6 @@ from termtide.corpus.filters import (
 )
 from termtide.corpus.merging import with_merged
 from termtide.corpus.passages import PASSAGE_NUMBER, later_passage
-from termtide.corpus.periods import is_undated
 from termtide.settings import CorpusSettings
 from termtide.workers import Bulky
 
@@ -89,27 +89,32 @@ def draft_shard(
     cleaned = [_clean(records[field], settings) for field in FIELDS]
     records = records.with_columns(texts for texts, _ in cleaned)
     passes, matched = apply_filters(records, settings)
+    identity = _identity(records)
+    # Records with the very same content are kept together.
+    named = [re.sub(r"^(doc-[0-9]+)-[0-9]+$", r"\1", name) for name in settings.keep]
+    ids = col("id").fill_null(content_id(identity))
+    kept = ids.is_in([*named, *settings.keep]) if named else pl.lit(False)
+    may_go = ~kept & settings.drop_non_articles
+    is_single_text = col("source").eq_missing(col("id").str.replace(PASSAGE_NUMBER, ""))
     facts = records.select(
         "year",
         "month",
         "period",
         record=numbers,
-        duplicate=numbers.is_in(copies["record"].implode()),
+        identity=identity,
+        source=pl.when(~is_single_text).then("source"),
+        new_year=col("date").str.ends_with("-01-01").fill_null(False),
+        kept=kept,
+        duplicate=~kept & numbers.is_in(copies["record"].implode()),
         filtered=~passes,
-        minor_type=has_minor_type(settings) & settings.drop_non_articles,
-        has_text=col("abstract").is_not_null(),
+        minor_type=has_minor_type(settings) & may_go,
+        minor_title=has_minor_title() & may_go,
         news=has_type("news"),
         scholarly=has_type("scholarly"),
-        minor_title=has_minor_title() & settings.drop_non_articles,
+        has_text=col("abstract").is_not_null(),
         declared=fingerprint(records["language"]).cast(pl.UInt32, wrap_numerical=True),
         venue=fingerprint(records["venue"]).cast(pl.UInt32, wrap_numerical=True),
-        new_year=col("date").str.ends_with("-01-01").fill_null(False),
-        source=pl.when(
-            col("source") != col("id").str.replace(PASSAGE_NUMBER, "").fill_null("")
-        ).then("source"),
-        identity=_identity(records),
     )
-    is_out = facts.select(is_undated(settings.period) | col("duplicate") | col("filtered"))[:, 0]
     if "index_keywords" in settings.text:
         own = pl.when("keywords" in settings.text).then("keywords")
         both = pl.concat_list(own, "index_keywords").list.join("; ")

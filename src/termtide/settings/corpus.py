@@ -80,6 +80,8 @@ class CorpusSettings(Part):
     """Leave out front matter, errata, book reviews and the like, found by type and by title."""
     drop_foreign: bool = True
     """Leave out records, titles and translations that are not in the corpus's language."""
+    keep: Annotated[tuple[_Name, ...], ONE_OR_MANY] = ()
+    """The id of a record to use although it is taken for a copy, a non-article or a foreign text. Repeatable."""
     drop_contentless: bool = False
     """Leave out records without a content word, such as one titled Comment or Rejoinder."""
     strip_markup: bool = True

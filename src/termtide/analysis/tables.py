@@ -22,6 +22,7 @@ _IS_LEADING = (pl.col("topic") <= 100) | pl.col("drawn")
 
 def define(table: str, column: str) -> str | None:
     """The meaning of a column of one of `TABLES`, in a sentence or two."""
+    column = "from" if table == "records" and column.startswith("from ") else column
     sources = (TABLES[name] for name in (table, TABLES[table].get("like", table), "common"))
     return next(filter(None, (own.get("columns", {}).get(column) for own in sources)), None)
 

@@ -37,6 +37,8 @@ class Loaded:
     count: int
     size: int
     """Bytes of text."""
+    cut: int
+    """The texts that were cut into passages."""
     damaged: int
     ambiguous: str | None
     warnings: tuple[str, ...]
@@ -111,10 +113,11 @@ def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> 
     notes = list(dict.fromkeys(note for batch in batches for note in batch.notes))
     shards, rows = [shard for shard, _ in pieces], [note.rows for _, note in pieces]
     lengths = np.concatenate([note.lengths for _, note in pieces])
-    if passages and (typical := float(np.median(lengths))) > LONG_TEXT:
-        cut = list(workers.keep(cut_into_passages, shards, typical=typical))
-        shards, rows = [shard for shard, _ in cut], [count for _, count in cut]
-        notes.insert(0, ON_PASSAGES.format(len(lengths), sum(rows)))
+    typical = float(np.median(lengths))
+    if cut := len(lengths) if passages and typical > LONG_TEXT else 0:
+        parts = list(workers.keep(cut_into_passages, shards, typical=typical))
+        shards, rows = [shard for shard, _ in parts], [count for _, count in parts]
+        notes.insert(0, ON_PASSAGES.format(cut, sum(rows)))
     return Loaded(
         columns=columns,
         workers=workers,
@@ -122,6 +125,7 @@ def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> 
         starts=list(accumulate(rows[:-1], initial=0)),
         count=sum(rows),
         size=sum(note.size for _, note in pieces),
+        cut=cut,
         damaged=lost,
         ambiguous=next((batch.ambiguous for batch in batches if batch.ambiguous), None),
         warnings=(

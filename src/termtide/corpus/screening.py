@@ -45,8 +45,8 @@ class Screened:
     warnings: tuple[str, ...]
     partial_from: str | None
     verdicts: list[pl.DataFrame]
-    """By shard, every `record`, why it is `excluded`, its `period`, and the `identity` and `twin` that
-    make up for a missing id."""
+    """By shard, every `record`, why it is `excluded`, its `period`, and the `identity` and
+    `twin` that make up for a missing id."""
     merged: list[pl.DataFrame]
 
 
@@ -116,6 +116,7 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         notices=_commonest_notices(reports),
         foreign=dict(foreign.sort("len", "language", descending=[True, False]).iter_rows()),
         damaged=loaded.damaged,
+        cut=loaded.cut,
         sources=count_by_source(facts),
     )
     warnings += on_corpus(summary, periods, languages.codes, settings)

@@ -120,6 +120,7 @@ def draft_shard(
         both = pl.concat_list(own, "index_keywords").list.join("; ")
         records = records.with_columns(keywords=both.replace("", None))
     records = records.with_columns(pl.when(~later_passage()).then(col("title", "keywords")))
+    is_out = facts.select(is_undated(settings.period) | col("duplicate") | col("filtered"))[:, 0]
     prose = records.select(pl.when(~is_out).then(col(recurring.PROSE)))
     facts = facts.hstack(prose.select(pl.all().is_not_null().name.prefix("has_")))
     spans, samples = [], {}

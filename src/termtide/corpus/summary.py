@@ -45,6 +45,8 @@ class Summary:
     """The records excluded for their language, by its code, commonest first."""
     damaged: int = 0
     """Records too damaged to read, which are not among those `read`."""
+    cut: int = 0
+    """Long texts that were cut into passages. Every other number then counts passages."""
     sources: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each input file by name, its records `read`, excluded for each reason, and `used`."""
 

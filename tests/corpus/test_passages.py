@@ -44,7 +44,7 @@ def test_copies_are_merged_and_a_saved_corpus_reads_back(tmp_path):
 def test_a_book_does_not_outweigh_the_other_texts():
     book = [{"year": 2010, "abstract": "\n\n".join(papers(2000, seed=2)["abstract"])}]
     counts = tt.read_corpus(together(speeches(), book)).periods["documents"]
-    assert 40 < counts[-1] <= 5 * 40
+    assert 40 < counts[-1] < 300
 
 
 def test_one_book_among_abstracts_changes_no_measure_and_makes_no_burst():

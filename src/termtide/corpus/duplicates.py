@@ -263,7 +263,8 @@ def _groups(pairs: pl.DataFrame, count: int) -> pl.Series:
     """Join copies, the surest first, but never so that two distinct records come together."""
     links = pairs.filter("copy")["place", "other_place"]
     apart = set(pairs.filter("distinct", ~col("copy"))["place", "other_place"].iter_rows())
-    group, members = list(range(count)), {}
+    group = list(range(count))
+    members: dict[int, list[int]] = {}
     for first, second in links.iter_rows():
         one, other = group[first], group[second]
         ones, others = members.get(one, [one]), members.get(other, [other])

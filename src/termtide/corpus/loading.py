@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
-from pathlib import PurePath
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +13,15 @@ from termtide.cleaning.mojibake import repair_mojibake
 from termtide.corpus.passages import LONG_TEXT, cut_into_passages
 from termtide.corpus.warnings import ON_PASSAGES
 from termtide.errors import InputError
-from termtide.readers import SCHEMA, Batch, Columns, Source, find_sources, read_source
+from termtide.readers import (
+    SCHEMA,
+    Batch,
+    Columns,
+    Source,
+    find_sources,
+    read_source,
+    without_outdated,
+)
 from termtide.settings.corpus import CALENDAR, CorpusSettings
 from termtide.store import stage
 from termtide.store.keys import UNSTORED
@@ -84,26 +91,23 @@ class Inputs:
     sources: Sequence[Source] = field(default=(), metadata=UNSTORED)
     hashes: tuple[tuple[str, str], ...] = ()
     """Each input's name and SHA-256."""
-    places: tuple[str | None, ...] = ()
-    """Each file's path within its folder, which may date it, and why others were skipped."""
+    places: tuple[str, ...] = ()
+    """All that reading depends on beside the bytes, such as the names that date files."""
 
     @classmethod
     def find(cls, given: Sequence[Any], workers: Workers) -> Self:
         sources = find_sources(given)
         hashes = chain.from_iterable(workers.map(Source.digests, sources))
-        places = [file.inside for source in sources for file in source.files]
-        places += [reason for source in sources for reason in source.skipped]
-        named = tuple((PurePath(name).name, digest) for name, digest in hashes)
-        return cls(tuple(given), sources, named, tuple(places))
+        places = chain.from_iterable(source.context() for source in sources)
+        return cls(tuple(given), sources, tuple(hashes), tuple(places))
 
 
 @stage("Reading records")
 def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> Loaded:
     """Read files, folders and frames, and cut long texts into `passages` if that is asked."""
-    read = workers.keep_each(_read_shards, inputs.sources, columns=columns, size=SHARD_BYTES)
-    pieces = list(chain.from_iterable(read))
-    batches = [batch for _, note in pieces for batch in note.batches]
-    pieces = [(shard, note) for shard, note in pieces if note.rows]
+    pieces, batches = _read(inputs.sources, columns, workers)
+    if current := without_outdated(inputs.sources, batches):
+        pieces, batches = _read(current, columns, workers)
     problems = [problem for batch in batches for problem in batch.problems]
     skipped = [sentence for batch in batches for sentence in batch.skipped]
     if not pieces:
@@ -154,10 +158,20 @@ class _Extent(NamedTuple):
     batches: list[Batch]
 
 
+def _read(
+    sources: Sequence[Source], columns: Columns, workers: Workers
+) -> tuple[list[tuple[Kept[pl.DataFrame], _Extent]], list[Batch]]:
+    read = workers.keep_each(_read_shards, sources, columns=columns, size=SHARD_BYTES)
+    pieces = list(chain.from_iterable(read))
+    batches = [batch for _, note in pieces for batch in note.batches]
+    return [(shard, note) for shard, note in pieces if note.rows], batches
+
+
 def _sizes(records: pl.DataFrame) -> pl.Series:
     """Each record counts for a little more than its text, which bounds the rows of a shard."""
     text = pl.sum_horizontal(pl.col("title", "abstract", "keywords").str.len_bytes())
-    return records.select(text.cast(pl.Int64) + 32).to_series()
+    names = pl.sum_horizontal(pl.col(pl.List(pl.String)).list.len())
+    return records.select(text.cast(pl.Int64) + 32 * (1 + names)).to_series()
 
 
 def _read_shards(

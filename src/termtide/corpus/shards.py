@@ -24,6 +24,7 @@ from termtide.corpus.filters import (
 )
 from termtide.corpus.merging import with_merged
 from termtide.corpus.passages import PASSAGE_NUMBER, later_passage
+from termtide.corpus.periods import is_undated
 from termtide.settings import CorpusSettings
 from termtide.workers import Bulky
 

@@ -47,6 +47,7 @@ class _Settings(TypedDict, total=False):
     threads: int | None
     text: Iterable[Any] | str | float
     period: str
+    passages: bool
     partial_from: str | None
     language: str | None
     years: Iterable[Any] | str | float | None
@@ -64,6 +65,7 @@ class _Settings(TypedDict, total=False):
     drop_duplicates: bool
     drop_non_articles: bool
     drop_foreign: bool
+    keep: Iterable[Any] | str | float
     drop_contentless: bool
     strip_markup: bool
     strip_placeholders: bool
@@ -161,6 +163,7 @@ class _CountSettings(TypedDict, total=False):
     threads: int | None
     text: Iterable[Any] | str | float
     period: str
+    passages: bool
     partial_from: str | None
     language: str | None
     years: Iterable[Any] | str | float | None
@@ -178,6 +181,7 @@ class _CountSettings(TypedDict, total=False):
     drop_duplicates: bool
     drop_non_articles: bool
     drop_foreign: bool
+    keep: Iterable[Any] | str | float
     drop_contentless: bool
     strip_markup: bool
     strip_placeholders: bool
@@ -257,6 +261,7 @@ class _CorpusSettings(TypedDict, total=False):
     threads: int | None
     text: Iterable[Any] | str | float
     period: str
+    passages: bool
     partial_from: str | None
     language: str | None
     years: Iterable[Any] | str | float | None
@@ -274,6 +279,7 @@ class _CorpusSettings(TypedDict, total=False):
     drop_duplicates: bool
     drop_non_articles: bool
     drop_foreign: bool
+    keep: Iterable[Any] | str | float
     drop_contentless: bool
     strip_markup: bool
     strip_placeholders: bool

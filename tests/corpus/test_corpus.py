@@ -115,7 +115,7 @@ def test_saved_files_are_versioned_and_safe_in_a_spreadsheet(dirty, tmp_path):
     corpus.save(tmp_path / "out.csv")
     corpus.save(tmp_path / "out.parquet")
     assert pl.read_csv(tmp_path / "out.csv", infer_schema=False)["title"][-1].startswith("'=SUM")
-    assert pl.read_parquet_metadata(tmp_path / "out.parquet")["termtide"] == "corpus 1"
+    assert pl.read_parquet_metadata(tmp_path / "out.parquet")["termtide"] == "corpus 2"
 
 
 def test_a_period_column_is_saved(tmp_path):
@@ -351,8 +351,8 @@ def test_text_that_was_encoded_twice_is_repaired(text):
     assert found.select("title", "venue", "authors").row(0) == (text, text, ["Gödel, K."])
 
 
-def test_rare_letters_are_no_sign_of_it():
-    title = "«L’ÉTÉ» in SÃO PAULO, Å² and Fuß“"
+@pytest.mark.parametrize("title", ["«L’ÉTÉ» in SÃO PAULO and „Fuß“", "An area of 900 Å²"])
+def test_rare_letters_are_no_sign_of_it(title):
     assert tt.read_corpus([{"year": 2001, "title": title}]).to_frame()["title"][0] == title
 
 

@@ -5,7 +5,8 @@ import polars as pl
 from termtide.cleaning.rewriting import rewrite
 
 _TRAIL = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-_SIGN = rf"[Â-ß]{_TRAIL}|[à-ï]{_TRAIL}{{2}}|â€| Ã  "
+_SIGN = rf"[Â-ÄÆ-ß]{_TRAIL}|Å[{_TRAIL}--²³]|[à-ï]{_TRAIL}{{2}}|â€"
+"""Square ångströms are no sign."""
 
 
 def repair_mojibake(records: pl.DataFrame) -> pl.DataFrame:

@@ -112,7 +112,8 @@ class Corpus(Result):
         changed = {name for name, value in new if value != getattr(old, name)}
         if not changed:
             return self
-        if changed & {"scheduler", "passages"} or named_columns(new) != self._loaded.columns:
+        recut = "passages" in changed and self._loaded.long_texts
+        if recut or "scheduler" in changed or named_columns(new) != self._loaded.columns:
             return read_corpus(*self._inputs.given or [self.to_frame()], settings=new)
         loaded = self._loaded
         if "threads" in changed and not self.workers.remote:
@@ -128,7 +129,8 @@ class Corpus(Result):
 
     def records(self, ids: Iterable[int]) -> pl.DataFrame:
         """These records, in the order given: `record`, `id`, `year`, `date`, `period` (its label),
-        `title`, `abstract`, `venue` and `doi`. The fields that were counted are cleaned."""
+        `title`, `abstract`, `venue`, `doi`, `authors` and `citations`. The fields that were counted
+        are cleaned."""
         wanted, last = pl.DataFrame([list(ids)], {"record": pl.Int64}), self.summary.read - 1
         for record in wanted["record"].filter(~wanted["record"].is_between(0, last)):
             raise InputError(f"There is no record {record}: the last is {last}.")
@@ -177,4 +179,4 @@ def _cleaned_records(
         pl.when(used).then(f"{name}_cleaned").otherwise(name).alias(name) for name in fields
     ).with_columns(labels.gather(rows["period"]))
     shown = "record", "id", "year", "date", "period", "title", "abstract", "venue", bare_doi()
-    return detached(rows.select(shown))
+    return detached(rows.select(*shown, "authors", "citations"))

@@ -44,8 +44,8 @@ class Loaded:
     count: int
     size: int
     """Bytes of text."""
-    cut: int
-    """The texts that were cut into passages."""
+    long_texts: int
+    """The number of texts, if most are long enough to be cut into passages."""
     damaged: int
     ambiguous: str | None
     warnings: tuple[str, ...]
@@ -118,10 +118,11 @@ def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> 
     shards, rows = [shard for shard, _ in pieces], [note.rows for _, note in pieces]
     lengths = np.concatenate([note.lengths for _, note in pieces])
     typical = float(np.median(lengths))
-    if cut := len(lengths) if passages and typical > LONG_TEXT else 0:
+    long_texts = len(lengths) if typical > LONG_TEXT else 0
+    if passages and long_texts:
         parts = list(workers.keep(cut_into_passages, shards, typical=typical))
         shards, rows = [shard for shard, _ in parts], [count for _, count in parts]
-        notes.insert(0, ON_PASSAGES.format(cut, sum(rows)))
+        notes.insert(0, ON_PASSAGES.format(long_texts, sum(rows)))
     return Loaded(
         columns=columns,
         workers=workers,
@@ -129,7 +130,7 @@ def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> 
         starts=list(accumulate(rows[:-1], initial=0)),
         count=sum(rows),
         size=sum(note.size for _, note in pieces),
-        cut=cut,
+        long_texts=long_texts,
         damaged=lost,
         ambiguous=next((batch.ambiguous for batch in batches if batch.ambiguous), None),
         warnings=(

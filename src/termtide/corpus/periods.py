@@ -45,9 +45,8 @@ def stray_years(years: pl.Series, asked: tuple[int | None, int | None] | None) -
         inwards = (found - edge[:, None]) * (-1 if side else 1)
         rate = ((inwards >= 0) & (inwards < 3)) @ counts / 3
         far = (gaps > max(_FAR[side], usual)) & (outside <= few)
-        sudden = (gaps >= _GAP[side]) & (
-            (gaps * rate >= _MISSING[side]) | (gaps > max(usual, 3 * _GAP[side]))
-        )
+        is_empty = (gaps * rate >= _MISSING[side]) & (2 * gaps > usual)
+        sudden = (gaps >= _GAP[side]) & (is_empty | (gaps > max(usual, 3 * _GAP[side])))
         strays.append((far | (sudden & (outside <= lone))) & (not asked or asked[side] is None))
     early, late = strays
     first, last = found[1:][early].max(initial=found[0]), found[:-1][late].min(initial=found[-1])

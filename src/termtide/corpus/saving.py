@@ -12,7 +12,7 @@ from termtide.corpus.loading import Loaded
 from termtide.corpus.merging import with_merged
 from termtide.errors import InputError
 from termtide.files import guard_formulas, replacing
-from termtide.readers import SAVED_FORMAT
+from termtide.readers import SAVED_FORMAT, as_text
 
 FILE_BYTES = 256 * 2**20
 """A corpus with more text than this is written as a folder, by the workers."""
@@ -20,6 +20,7 @@ _GROUP_ROWS = 8192
 _COLUMNS = (
     *("id", "year", "date", "title", "abstract", "venue", "doi", "excluded"),
     *("month", "keywords", "type", "language", "volume", "source", "line"),
+    *("authors", "institutions", "countries", "index_keywords", "citations"),
 )
 
 
@@ -54,7 +55,7 @@ def save_records(loaded: Loaded, shards: Sequence[Any], path: str | os.PathLike[
                 # Without the byte-order mark, Excel misreads every accent.
                 with new.open("wb") as file:
                     for n, frame in enumerate(frames):
-                        guard_formulas(frame).write_csv(
+                        guard_formulas(as_text(frame)).write_csv(
                             file, include_header=n == 0, include_bom=n == 0
                         )
             elif workers.remote or loaded.size > FILE_BYTES:

@@ -116,7 +116,7 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         notices=_commonest_notices(reports),
         foreign=dict(foreign.sort("len", "language", descending=[True, False]).iter_rows()),
         damaged=loaded.damaged,
-        cut=loaded.cut,
+        cut=loaded.long_texts if settings.passages else 0,
         sources=count_by_source(facts),
     )
     warnings += on_corpus(summary, periods, languages.codes, settings)

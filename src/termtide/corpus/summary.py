@@ -47,7 +47,7 @@ class Summary:
     """Records too damaged to read, which are not among those `read`."""
     cut: int = 0
     """Long texts that were cut into passages. Every other number then counts passages."""
-    sources: dict[str, dict[str, int]] = field(default_factory=dict)
+    sources: dict[str, dict[str, int]] = field(default_factory=dict, compare=False)
     """For each input file by name, its records `read`, excluded for each reason, and `used`."""
 
     def __str__(self) -> str:

@@ -42,7 +42,7 @@ BATCH_BYTES = 8 * 2**20
 RECORD_BYTES = 32 * 2**20
 """The largest record that is read."""
 
-SAVED_FORMAT = "corpus 1"
+SAVED_FORMAT = "corpus 2"
 """The version in the metadata of a saved corpus. Format 1 lacks the lists and `citations`."""
 SAVED_FORMATS = ("corpus 1", SAVED_FORMAT)
 

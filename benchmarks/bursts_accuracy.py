@@ -31,6 +31,13 @@ def shuffled(papers: pl.DataFrame, seed: int) -> pl.DataFrame:
     return papers.with_columns(year=np.random.default_rng(seed).permutation(papers["year"]))
 
 
+def shuffled_within_venues(papers: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """No term has a history then, but venues still come and go."""
+    lots = pl.Series(np.random.default_rng(seed).random(len(papers)))
+    papers = papers.with_columns(lot=lots).drop("month", strict=False)
+    return papers.with_columns(pl.col("year").sort_by("lot").over("venue")).drop("lot")
+
+
 def invented_word(number: int) -> str:
     return "zq" + "".join("bcdfghjklm"[int(digit)] for digit in f"{number:03}") + "on"
 

@@ -59,4 +59,5 @@ def test_no_publishers_text_among_the_bursts_of_archaeology(shared):
         r"\b(?:elsevier|wiley|springer|masson|ltd|inc|copyright|reserved|published|licen[cs]e)"
     )
     assert keys.filter(keys.str.contains(notices)).to_list() == []
-    assert {"stable isotope", "lidar"} < set(keys)
+    assert {"stable isotope", "lidar", "photogrammetry", "bayesian"} < set(result.bursts["key"])
+    assert "wreck" in result.coverage_effects["key"]

@@ -50,6 +50,14 @@ def spans_of(frame: pl.DataFrame, table: TermTable) -> Mask:
     return within(frame["start"].to_numpy(), frame["stop"].to_numpy(), table.observed.sum())
 
 
+def calm_periods(found: pl.DataFrame, table: TermTable) -> Mask:
+    """For each burst, the periods that lie in none of its term's bursts."""
+    distinct, place = np.unique(found["row"].to_numpy(), return_inverse=True)
+    calm = np.ones((len(distinct), table.observed.sum()), bool)
+    np.logical_and.at(calm, place, ~spans_of(found, table))
+    return calm[place]
+
+
 def label_periods(frame: pl.DataFrame, table: TermTable) -> pl.DataFrame:
     """Turn places among the periods that have documents into those periods' labels."""
     labels = table.periods["period"].filter(table.observed)

@@ -3,7 +3,15 @@
 import numpy as np
 import polars as pl
 
-from termtide.bursts.curves import Curves, blocks, observed, spans_of, total, unfinished
+from termtide.bursts.curves import (
+    Curves,
+    blocks,
+    calm_periods,
+    observed,
+    spans_of,
+    total,
+    unfinished,
+)
 from termtide.bursts.kleinberg import kleinberg_bursts
 from termtide.bursts.macd import macd, prevalence
 from termtide.bursts.spelling import flag_respelt
@@ -24,17 +32,17 @@ def describe(table: TermTable, found: pl.DataFrame, settings: BurstSettings) -> 
 
 def _describe(found: pl.DataFrame, *, table: TermTable, settings: BurstSettings) -> pl.DataFrame:
     rows, span = found["row"].to_numpy(), spans_of(found, table)
-    distinct, place = np.unique(rows, return_inverse=True)
-    calm = np.ones((len(distinct), span.shape[1]), bool)
-    np.logical_and.at(calm, place, ~span)
-    some = flag_respelt(table, rows, span, calm[place], settings.min_burst_ratio)
+    calm = calm_periods(found, table)
+    some = flag_respelt(table, rows, span, calm, settings.min_burst_ratio)
 
     curves = Curves.of(some)
-    share, baseline = curves.share(span), curves.share(calm[place], extra=0.5)
+    share, baseline = curves.share(span), curves.share(calm, extra=0.5)
     if "baseline" in found.columns:
         baseline = np.minimum(baseline, found["baseline"].to_numpy())
+    lift = found["lift"].to_numpy() if "lift" in found.columns else 1
     defaults = found.select(ongoing=pl.col("stop") == curves.n_periods).with_columns(
-        peak=curves.peak(span, unfinished(table)), strength=strength(some, span, share / baseline)
+        peak=curves.peak(span, unfinished(table)),
+        strength=strength(some, span, share / baseline * lift),
     )
     burstiness = macd(observed(some, prevalence(some)), settings.macd_spans).burstiness
     return found.hstack(some.terms["key", "term", "generic"]).with_columns(

@@ -14,6 +14,7 @@ from termtide.bursts.macd import macd_bursts
 from termtide.bursts.repeats import rank_bursts
 from termtide.bursts.scan import scan, screen
 from termtide.bursts.significance import allow_for_spikes, discoveries
+from termtide.bursts.sources import EFFECTS, list_effects, within_venues
 from termtide.bursts.strength import crowding
 from termtide.errors import NotEnoughData
 from termtide.settings import BurstSettings
@@ -39,6 +40,7 @@ class Detection:
     """With the columns of `rank_bursts` and each term's `row` in the table. Periods are counted
     among those that have documents."""
     fading: pl.DataFrame
+    coverage_effects: pl.DataFrame
     tested: int
     warnings: tuple[str, ...] = ()
 
@@ -58,17 +60,18 @@ def find_bursts(table: TermTable, *, settings: BurstSettings) -> Detection:
         )
     if settings.burst_method != "scan":
         return _apply_published(table, rows, settings)
-    found, falls = reconcile(table, *_scan_all(table, rows, settings))
+    found, falls, explained = _scan_all(table, rows, settings)
+    found, falls = reconcile(table, found, falls)
     found = describe(table, found, settings).filter(pl.col("documents") >= FEWEST_DOCUMENTS)
     found = rank_bursts(table, found.with_columns(pl.col("strength") / crowding(found, periods)))
     fading = list_fading(table, falls, settings.min_burst_ratio)
-    return Detection(_cut(found, settings), fading, len(rows))
+    return Detection(_cut(found, settings), fading, explained, len(rows))
 
 
 def _scan_all(
     table: TermTable, rows: NDArray[np.int64], settings: BurstSettings
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The bursts and the falls that stand, each at the false discovery rate."""
+) -> tuple[pl.DataFrame, ...]:
+    """The bursts and falls that stand at the false discovery rate, and the coverage effects."""
     tested = table.terms.select(pl.col(table.measure) * pl.col("selected")).to_numpy()[:, 0]
     sample = Curves.of(table.take(rows[band_sample(tested[rows])]))
     dispersion = Dispersion.fit(sample.counts, sample.exposure, spikes=has_spikes(table))
@@ -81,10 +84,15 @@ def _scan_all(
         found = (find(some, curves, settings.min_burst_ratio, rate) for find in (scan, find_fading))
         return [frame.with_columns(row=block[frame["row"]]) for frame in found]
 
-    results = Workers(settings.threads).map(scan_block, blocks(table, rows))
+    workers = Workers(settings.threads)
+    results = workers.map(scan_block, blocks(table, rows))
     rises, falls = (pl.concat(frames) for frames in zip(*results, strict=True))
-    rises = allow_for_spikes(rises, tested)
-    return discoveries(rises, tested, rate), discoveries(falls, tested, rate)
+    rises, falls = (
+        discoveries(each, tested, rate) for each in (allow_for_spikes(rises, tested), falls)
+    )
+    rises, falls = within_venues(table, rises, falls, settings.min_burst_ratio, workers)
+    found = discoveries(rises, tested, rate)
+    return found, discoveries(falls, tested, rate), list_effects(table, rises, found)
 
 
 def _apply_published(
@@ -100,7 +108,9 @@ def _apply_published(
     found = _cut(found.sort(-pl.col("strength"), "row", "start"), settings)
     found = rank_bursts(table, describe(table, found, settings), keep_strength=True)
     warning = f"{name} does not test its bursts against chance, and finds some in pure noise too."
-    return Detection(found, pl.DataFrame(schema=FADING), len(rows), (warning,))
+    return Detection(
+        found, pl.DataFrame(schema=FADING), pl.DataFrame(schema=EFFECTS), len(rows), (warning,)
+    )
 
 
 def _cut(ranked: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:

@@ -51,7 +51,7 @@ def find_fading(table: TermTable, curves: Curves, min_ratio: float, max_p: float
     sizeable = (ratio >= min_ratio) & (baseline >= min_ratio * np.maximum(share, latest))
     peak = curves.peak(before, unfinished(table))
     found = {"row": curves.rows, "start": first, "peak": peak, "stop": start}
-    found |= {"share": share, "baseline": baseline, "p": p}
+    found |= {"share": share, "baseline": baseline, "p": p, "dispersion": curves.dispersion}
     return pl.DataFrame(found).filter((p <= max_p) & sizeable & lasting)
 
 
@@ -89,7 +89,7 @@ def _describe(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.Dat
     before, since = spans_of(falls, table), spans_of(falls.select(start="stop", stop=2**16), table)
     some = flag_respelt(table, falls["row"].to_numpy(), before, since, min_ratio)
     ratio = (falls["share"] / falls["baseline"]).to_numpy()
-    earlier = strength(some, before, 1 / np.maximum(ratio, 1e-9))
+    earlier = strength(some, before, falls["lift"].to_numpy() / np.maximum(ratio, 1e-9))
     return falls.hstack(some.terms["key", "term", "generic"]).with_columns(
         ratio=ratio, strength=earlier / np.sqrt(since.sum(axis=1))
     )

@@ -56,6 +56,7 @@ def scan(table: TermTable, curves: Curves, min_ratio: float, max_p: float) -> pl
             & _stands_alone(curves, start, stop, free, min_ratio)
         )
         columns = {"row": curves.rows, "start": start, "stop": stop, "baseline": baseline, "p": p}
+        columns["dispersion"] = curves.dispersion
         columns["p_if_spike"] = _p_if_spike(table, curves, span, rest, baseline)
         found.append(pl.DataFrame(columns).filter(is_burst))
 

@@ -16,6 +16,8 @@ LONG_WINDOW = 0.4
 SHORT = 6
 ALIKE = 0.7
 """The overlap from which two mixes of text lengths count as alike."""
+WITHIN_VENUES = 2 / 3
+"""The part of a burst's log ratio that must be left once venues are allowed for."""
 
 # Strength, which sets the order of bursts and never which are significant
 RATIOS = 1.1, 10

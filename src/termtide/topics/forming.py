@@ -76,6 +76,7 @@ def form_topics(
         members=members,
         examples=documents.examples,
         fading=detection.fading,
+        coverage_effects=detection.coverage_effects,
         topic_table=documents.table,
         term_table=table.take(table.terms["key"].is_in(keys.implode()).to_numpy()),
         tested=detection.tested,

@@ -29,6 +29,8 @@ class Bursts(Result):
     `title`, `venue`, `doi`. A ready-made table gives none."""
     fading: pl.DataFrame
     """A row per term that is now well below its earlier level, the greatest loss first."""
+    coverage_effects: pl.DataFrame
+    """A row per rise that a change of sources explains, and that `bursts` so leaves out."""
     topic_table: TermTable
     """The topics' curves: row `i` is topic `i + 1`, and its `term` is the label."""
     term_table: TermTable

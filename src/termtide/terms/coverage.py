@@ -1,0 +1,179 @@
+"""Allowing for the mix of venues, which changes as a database starts or stops covering them.
+
+A term's count in a venue and a period is taken to be `level[period] * affinity[venue]` times the
+documents there, weighted by their length as in `exposure`. What is left in the levels is history.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numba import njit
+from numpy.typing import NDArray
+
+from termtide.concordance.cells import Cells
+from termtide.concordance.matching import Matcher
+from termtide.concordance.strata import STRATA
+from termtide.concordance.tally import Counts, Tally
+from termtide.concordance.tokens import TokenShard
+from termtide.corpus import Corpus
+from termtide.corpus.venues import fold_venues
+from termtide.store import stage
+from termtide.terms._rates import stratum_rates
+from termtide.terms.table import TermTable
+
+Matrix = NDArray[np.float64]
+
+FEWEST = 20
+"""Venues with fewer documents are pooled: there is nothing to compare within them."""
+MOST = 2000
+OTHERS = "(small venues)"
+_ROUNDS = 20
+
+
+@stage()
+def find_sources(corpus: Corpus) -> tuple[list[str], NDArray[np.uint16]]:
+    """The venues that are told apart, after the pooled ones, and each record's place among them.
+
+    A venue is tied to its time if it has its years to itself, as a president has, or lasts one
+    period. Where most documents are in such venues, they only name the time, and are pooled too.
+    """
+    records = corpus.metadata("venue", "year")
+    records = records.with_columns(
+        fold_venues(records["venue"]), pl.col("year").fill_null("period")
+    )
+    tied, documents = pl.col("tied"), pl.col("documents")
+    venues = (
+        records.with_columns(part=pl.len().over("venue", "year") / pl.len().over("year"))
+        .drop_nulls("venue")
+        .group_by("venue")
+        .agg(documents=pl.len(), tied=(pl.median("part") > 0.9) | (pl.n_unique("period") == 1))
+        .filter(documents >= FEWEST)
+        .filter(~tied | (documents.dot(tied) <= documents.sum() / 2))
+        .sort(documents, "venue", descending=[True, False])
+        .head(MOST)["venue"]
+    )
+    places = np.zeros(corpus.summary.read, np.uint16)
+    numbers = range(1, len(venues) + 1)
+    places[records["record"]] = records["venue"].replace_strict(venues, numbers, default=0)
+    return [OTHERS, *venues], places
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """Some terms' documents by venue. With one venue, there is nothing to allow for."""
+
+    table: TermTable
+    venues: list[str]
+    counts: Cells
+    """As the table's cells, with venues in the place of periods."""
+    sizes: NDArray[np.int64]
+    """Rows of venue, period, stratum and documents, in that order."""
+
+    @classmethod
+    def of(cls, table: TermTable) -> Self:
+        """Count the table's terms in one pass, if it has its documents."""
+        concordance, nothing = table.concordance, np.empty((0, 4), np.int64)
+        if concordance is None or table.measure != "documents" or not len(table):
+            return cls(table, [OTHERS], table.cells, nothing)
+        venues, places = find_sources(concordance.corpus)
+        if len(venues) == 1:
+            return cls(table, venues, table.cells, nothing)
+        matcher = concordance._matcher([[key] for key in table.terms["key"]])
+        tally, cells = Tally(table.settings.threads), []
+        for counts, more in concordance.workers.map(
+            _count, concordance.shards, matcher=matcher, places=places, end=len(table.times)
+        ):
+            tally.add(counts, len(table))
+            cells.append(more)
+        distinct, documents = np.unique(np.concatenate(cells), return_counts=True)
+        sizes = np.column_stack([distinct >> 32, *divmod(distinct % 2**32, STRATA), documents])
+        return cls(table, venues, tally.drain(np.arange(len(table)), tally.totals()), sizes)
+
+    def take(self, rows: NDArray[np.int64]) -> Self:
+        return replace(self, table=self.table.take(rows), counts=self.counts.take(rows))
+
+    def exposures(self) -> tuple[Matrix, Matrix]:
+        """What the counts are out of, given each venue's overall rate and given its affinity.
+
+        The first gives venues all the credit that they can take, so it leaves no false history but
+        weakens the true. The second is fitted beside the levels: right on average, but noisier.
+        """
+        table = self.table
+        if len(self.venues) == 1:
+            return table.exposure, table.exposure
+        starts = np.searchsorted(self.sizes[:, 0], np.arange(len(self.venues) + 1))
+        mixes = _fit(table.documents, self._by_venue, self._rates, self.sizes, starts)
+        plain = np.einsum("ts,ps->tp", self._rates, table.stratum_documents)
+        mixes *= (plain.sum(axis=1) / np.maximum(mixes.sum(axis=2), 1e-9))[:, :, None]
+        by_rate, fitted = table.exposure * np.maximum(mixes / np.maximum(plain, 1e-9), 1e-3)
+        return by_rate, fitted
+
+    def cause(self, high: NDArray[np.bool_], low: NDArray[np.bool_]) -> pl.Series:
+        """For each term, the venue whose coming or going does most to lift its `high` periods over
+        its `low` ones. These have a column for each period that has documents."""
+        table, sizes = self.table, np.zeros((len(self.venues), len(self.table.times)))
+        strata = np.zeros((len(self.venues), STRATA))
+        for totals, column in ((sizes, 1), (strata, 2)):
+            np.add.at(totals, (self.sizes[:, 0], self.sizes[:, column]), self.sizes[:, 3])
+        counts, expected = self._by_venue, self._rates @ strata.T
+        expected *= (counts.sum(axis=1) / expected.sum(axis=1))[:, None]
+        excess, sizes = (counts - expected) / sizes.sum(axis=1).clip(1), sizes[:, table.observed]
+        mixes = [
+            side @ sizes.T / (side @ sizes.sum(axis=0)).clip(1)[:, None] for side in (high, low)
+        ]
+        return pl.Series("venue", self.venues).gather(
+            (excess * (mixes[0] - mixes[1])).argmax(axis=1)
+        )
+
+    @cached_property
+    def _by_venue(self) -> NDArray[np.int32]:
+        return self.counts.by_period("documents", len(self.venues))
+
+    @cached_property
+    def _rates(self) -> Matrix:
+        table = self.table
+        return stratum_rates(table.cells, table.stratum_documents, table.stratum_tokens)
+
+
+def _count(
+    shard: TokenShard, *, matcher: Matcher, places: NDArray[np.uint16], end: int
+) -> tuple[Counts, NDArray[np.int64]]:
+    """Counts by venue in the periods before `end`, and each document's venue and cell."""
+    chosen = np.flatnonzero(shard.cell < end * STRATA)
+    chosen = chosen[np.argsort(places[shard.record[chosen]], kind="stable")]
+    venue = places[shard.record[chosen]].astype(np.int64)
+    venues, sizes = np.unique(venue, return_counts=True)
+    found = matcher.count(shard, shard.documents[chosen], np.cumsum(sizes))
+    return Counts(venues * STRATA, *found), venue << 32 | shard.cell[chosen]
+
+
+@njit(cache=True, nogil=True)
+def _fit(
+    by_period: NDArray, by_venue: NDArray, rates: Matrix, sizes: NDArray, starts: NDArray
+) -> Matrix:
+    """Fit levels and affinities to each term's margins by turns, starting from level ones.
+
+    Returns each period's documents, weighted by affinity, after the first turn and after the last.
+    """
+    mixes = np.zeros((2, *by_period.shape))
+    weights, periods = np.empty(len(sizes)), sizes[:, 1].copy()
+    for term in range(len(by_period)):
+        venues, levels = np.flatnonzero(by_venue[term]), np.ones(by_period.shape[1])
+        for venue in venues:
+            for row in range(starts[venue], starts[venue + 1]):
+                weights[row] = sizes[row, 3] * rates[term, sizes[row, 2]]
+        for turn in range(_ROUNDS):
+            mix = mixes[min(turn, 1), term]
+            mix[:] = 0
+            for venue in venues:
+                expected = 1e-12
+                for row in range(starts[venue], starts[venue + 1]):
+                    expected += weights[row] * levels[periods[row]]
+                for row in range(starts[venue], starts[venue + 1]):
+                    mix[periods[row]] += weights[row] * by_venue[term, venue] / expected
+            # A tenth of a document keeps a level from sinking to zero for ever.
+            levels = (by_period[term] + 0.1) / (mix + 0.1)
+    return mixes

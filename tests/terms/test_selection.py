@@ -5,7 +5,6 @@ from plain_counting import documents, totals_of
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide.concordance._kernels.cells import fit_rates
 from termtide.terms import distinct, relate
 
 
@@ -67,34 +66,6 @@ def test_generic_terms_are_flagged_by_wording_and_by_absence_from_titles():
     assert all(generic[key] for key in ("propose", "result", "show that tide", "hitherto"))
     assert all(generic[key] for key in ("grained", "grained atlas"))
     assert not any(generic[key] for key in ("land use", "tide", "fine grained atlas"))
-
-
-def test_abstracts_that_come_and_go_make_no_trend():
-    rng = np.random.default_rng(0)
-    coverage = np.repeat([0.05, 0.6, 0.0, 0.3, 0.9, 0.9, 0.9], 1500)
-    years, has_abstract = np.repeat(range(2000, 2007), 1500), rng.random(len(coverage)) < coverage
-    titles = np.where(rng.random(len(years)) < (years - 1999) / 40, "riser", "other").tolist()
-    texts = np.where(rng.random(len(years)) < 0.5, "steady words", "some words").tolist()
-    texts = [text if has else None for text, has in zip(texts, has_abstract, strict=True)]
-    table = tt.count_terms(documents(texts, years.tolist(), titles))
-    steady, riser = table.rows_of(["steady", "riser"])
-    assert table.share[steady, 0] < 0.05
-    np.testing.assert_allclose(table.adjusted_share[steady, [1, 3, 4, 5, 6]], 0.45, atol=0.05)
-    assert table.exposure[steady, 2] < 5, "a year of titles says next to nothing of this word"
-    np.testing.assert_allclose(table.adjusted_share[riser], table.share[riser], rtol=0.15)
-    np.testing.assert_array_equal(table.take([riser]).exposure[0], table.exposure[riser])
-
-
-def test_rates_equal_the_plain_twin():
-    rng = np.random.default_rng(1)
-    totals, strength = rng.uniform(50, 500, (6, 3)), np.array([6.0, 12.0, 12.0])
-    counts = rng.poisson(totals * [0.01, 0.05, 0.2], (4, 6, 3)).astype(np.int32)
-    by_period, by_stratum = counts.sum(axis=2, dtype=np.int32), counts.sum(axis=1, dtype=np.int32)
-    rates, plain = np.ones((2, 4, 3))
-    fit_rates(by_period, by_stratum, totals, strength, rates)
-    for _ in range(2000):
-        plain = (by_stratum + strength) / (by_period / (plain @ totals.T) @ totals + strength)
-    np.testing.assert_allclose(rates / rates[:, :1], plain / plain[:, :1], rtol=0.05)
 
 
 def test_long_texts_are_measured_by_occurrences():

@@ -15,7 +15,7 @@ from termtide.concordance.cells import Cells
 from termtide.concordance.index import Groups, Index
 from termtide.concordance.strata import are_long
 from termtide.errors import InputError
-from termtide.files import guard_formulas
+from termtide.files import write_csv
 from termtide.results import Result
 from termtide.settings import TermSettings
 from termtide.terms.exposure import fit_exposure
@@ -147,11 +147,10 @@ class TermTable(Result):
         """The raw fraction of each period's documents that hold the term."""
         return self.documents / np.where(self.observed, self.periods["documents"], np.nan)
 
-    @property
+    @cached_property
     def adjusted_share(self) -> NDArray[np.float64]:
         """The share if every period had the latest periods' mix of text lengths."""
-        share = self.documents / np.where(self.observed, self.document_exposure, np.nan)
-        return np.minimum(share, np.maximum(self.share, 1.0), out=share)
+        return self.documents / np.where(self.observed, self._exposure(margin=0), np.nan)
 
     @property
     def measure(self) -> Literal["documents", "occurrences"]:
@@ -189,8 +188,15 @@ class TermTable(Result):
     @cached_property
     def document_exposure(self) -> NDArray[np.float64]:
         """The exposure of `documents`, whatever the `measure`."""
-        workers = Workers(self.settings.threads)
-        return fit_exposure(self.cells, self.stratum_documents, self.stratum_tokens, workers)
+        # Cutting off the upper half of mere noise would lower every term in the same periods.
+        return self._exposure(margin=3)
+
+    def _exposure(self, margin: float) -> NDArray[np.float64]:
+        strata, workers = (
+            (self.stratum_documents, self.stratum_tokens),
+            Workers(self.settings.threads),
+        )
+        return fit_exposure(self.cells, *strata, workers, float(margin))
 
     def by_stratum(self) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """`counts` by term, period and stratum, and the totals that they are out of by period and
@@ -253,7 +259,7 @@ class TermTable(Result):
         tables = Path(folder, "tables")
         tables.mkdir(parents=True, exist_ok=True)
         save_table(self, tables / "terms.parquet")
-        guard_formulas(self.periods).write_csv(tables / "periods.csv")
+        write_csv(self.periods, tables / "periods.csv")
 
     def to_wide(
         self,

@@ -1,12 +1,6 @@
-"""Adding up, ordering and modelling rows of (term, documents, occurrences, titles)."""
-
-import numpy as np
-from numba import njit
+"""Adding up and ordering rows of (term, documents, occurrences, titles)."""
 
 from termtide.concordance._kernels import Array, kernel
-
-_ROUNDS = 30
-_TOLERANCE = 2e-3
 
 
 @kernel
@@ -67,36 +61,3 @@ def add_by_column(starts: Array, columns: Array, counts: Array, measure: int, ou
     for term in range(len(out)):
         for cell in range(starts[term], starts[term + 1]):
             out[term, columns[cell]] += counts[cell, measure]
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def fit_rates(
-    by_period: Array, by_stratum: Array, totals: Array, strength: Array, rates: Array
-) -> None:
-    """Fit `counts[p, s] ~ Poisson(totals[p, s] * level[p] * rates[s])` to each term's margins.
-
-    `rates` comes in as the prior mean, a gamma of shape `strength[s]`, and leaves as the fit.
-    """
-    n_periods, n_strata = totals.shape
-    expected, prior = np.empty(n_strata), np.empty(n_strata)
-    for term in range(len(rates)):
-        for stratum in range(n_strata):
-            prior[stratum] = rates[term, stratum]
-        for _ in range(_ROUNDS):
-            for stratum in range(n_strata):
-                expected[stratum] = strength[stratum] / prior[stratum]
-            for period in range(n_periods):
-                if by_period[term, period]:
-                    exposure = 0.0
-                    for stratum in range(n_strata):
-                        exposure += totals[period, stratum] * rates[term, stratum]
-                    level = by_period[term, period] / exposure
-                    for stratum in range(n_strata):
-                        expected[stratum] += totals[period, stratum] * level
-            change = 0.0
-            for stratum in range(n_strata):
-                rate = (by_stratum[term, stratum] + strength[stratum]) / expected[stratum]
-                change = max(change, abs(rate / rates[term, stratum] - 1))
-                rates[term, stratum] = rate
-            if change < _TOLERANCE:
-                break

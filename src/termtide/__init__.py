@@ -21,6 +21,7 @@ _HOMES = {
     ),
     "topics": ("detect_bursts", "Bursts"),
     "themes": ("find_themes", "Themes"),
+    "actors": ("describe_actors", "Actors"),
     "forecast": ("forecast_terms", "Forecast"),
     "report": ("plot",),
     "run.analysis": ("Analysis", "analyze"),

@@ -4,6 +4,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypedDict, Unpack
 
+from termtide.actors.describing import Actors as Actors
 from termtide.comparison.result import Comparison as Comparison
 from termtide.corpus.corpus import Corpus as Corpus
 from termtide.errors import Cancelled as Cancelled
@@ -25,8 +26,10 @@ import altair
 import collections.abc
 import numpy
 import os
+import termtide.actors.describing
 import termtide.analysis.findings
 import termtide.comparison.result
+import termtide.corpus.corpus
 import termtide.forecast.result
 import termtide.harvesting.job
 import termtide.lifecycles.results
@@ -204,6 +207,9 @@ class _CountSettings(TypedDict, total=False):
     stop_words: Any
     thesaurus: Any
 
+class _Progress(TypedDict, total=False):
+    progress: Callable[[str, float], object] | None
+
 class _BurstSettings(TypedDict, total=False):
     progress: Callable[[str, float], object] | None
     preset: Literal['trevisani-tuzzi', 'tattershall'] | None
@@ -250,9 +256,6 @@ class _ForecastSettings(TypedDict, total=False):
     forest_folds: int
     forest_intervals: Iterable[Any] | str | float
     forest_thresholds: Iterable[Any] | str | float
-
-class _Progress(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
 
 class _CorpusSettings(TypedDict, total=False):
     progress: Callable[[str, float], object] | None
@@ -312,6 +315,7 @@ def analyze(*data: Any, config: str | os.PathLike[str] | None = None, table: str
 def cluster_lifecycles(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Lifecycles: ...
 def compare(a: Any, b: Any, *, config: str | os.PathLike[str] | None = None, **options: Unpack[_Settings]) -> termtide.comparison.result.Comparison: ...
 def count_terms(corpus: Any, **options: Unpack[_CountSettings]) -> termtide.terms.table.TermTable: ...
+def describe_actors(corpus: termtide.corpus.corpus.Corpus, **options: Unpack[_Progress]) -> termtide.actors.describing.Actors: ...
 def detect_bursts(table: termtide.terms.table.TermTable, **options: Unpack[_BurstSettings]) -> termtide.topics.result.Bursts: ...
 def find_eras(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Eras: ...
 def find_themes(table: termtide.terms.table.TermTable, eras: termtide.lifecycles.results.Eras | None = None, **options: Unpack[_ThemeSettings]) -> termtide.themes.result.Themes: ...

@@ -67,3 +67,15 @@ def test_a_change_of_spelling_marks_no_era():
     result = tt.find_eras(table)
     assert result.eras.height == 2
     assert not result.terms["term"].str.contains("generali").any()
+
+
+def test_special_issues_make_no_further_eras():
+    rng = np.random.default_rng(0)
+    shares = np.full((400, 40), 0.01)
+    shares[:40, 20:] *= 3
+    for period in rng.choice(40, 8, replace=False):
+        shares[rng.choice(400, 25), period] *= 6
+    table = tt.TermTable.from_counts(rng.poisson(shares * 300), documents=np.full(40, 300))
+    assert tt.find_eras(table, allow_for_coverage=False).eras.height > 2
+    result = tt.find_eras(table)
+    assert result.eras["start"].to_list() == ["0", "20"] and "shuffled" in result.reason

@@ -11,7 +11,7 @@ from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras
 from termtide.lifecycles.structure import cautions, differ_in_time
-from termtide.lifecycles.tuning import ERA_PRIOR, MINOR_ERA, PLAIN_ERA, VERY_SHORT
+from termtide.lifecycles.tuning import ERA_PRIOR, MINOR_ERA, VERY_SHORT
 from termtide.lifecycles.wording import list_terms
 from termtide.settings import LifecycleSettings, takes
 from termtide.store import stage
@@ -21,7 +21,7 @@ from termtide.workers import one_blas_thread
 MOST_ERAS = 12
 DISTINCTIVE = 30
 LEAST_Z = 2.0
-SHUFFLES = 1000
+SHUFFLES = 500
 MOST_SHUFFLED = 32
 NO_ERAS = "The vocabulary changes no more than chance would make it"
 FEWER_ERAS = (
@@ -63,12 +63,10 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
         luck = noise * 5 * np.sqrt(2 / len(table))
         advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, max(most, 3)))
         if has_eras and settings.allow_for_coverage:
-            rng = np.random.default_rng(settings.seed)
-            for k in range(2, advice.candidates[0]):
-                is_small = gains[k - 1] < PLAIN_ERA * noise
-                if is_small and gains[k - 1] < _by_chance(residuals, masses, starts[k - 1], rng):
-                    advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
-                    break
+            k, rng = advice.candidates[0], np.random.default_rng(settings.seed)
+            while k > 2 and gains[k - 2] < _by_chance(residuals, masses, starts[k - 2], rng):
+                k -= 1
+                advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
     warnings = cautions(counts) if has_eras else []
     if not has_eras:
         advice = Advice("none", (1,), f"{NO_ERAS}, so there are no eras.")
@@ -159,7 +157,8 @@ def _by_chance(
         squares = (centred[orders].cumsum(axis=1) ** 2).sum(axis=2)
         gains = divide(squares, before * (1 - before / mass.sum()))[:, 1:-2]
         best = np.maximum(best, gains.max(axis=1, initial=0))
-    return float(np.quantile(best, 0.95))
+    # A short era has few orders, so the true one often comes again. Such a tie must pass.
+    return 0.9999 * float(np.quantile(best, 0.95))
 
 
 def _describe(

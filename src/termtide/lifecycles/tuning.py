@@ -37,9 +37,6 @@ NOISE_GAIN = 25.0
 """About the most log-likelihood that a needless cluster gains."""
 MINOR_CLUSTER, MINOR_ERA = 0.025, 0.04
 """A further cluster or era is not worth having for less than this fraction of all gains."""
-PLAIN_ERA = 2.0
-"""A cut that gains this many times a needless one is taken without shuffling the periods, of
-which a short era has too few to prove anything."""
 FIRM, DISSOLVED = 0.75, 0.5
 """The customary bounds for the stability of a cluster."""
 SHARP = 2.5

@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from termtide.lifecycles.arrays import divide
-from termtide.lifecycles.choosing import in_all_periods
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.criteria import Scorer, sample_warnings
 from termtide.lifecycles.distances import Euclidean, make_space
 from termtide.lifecycles.kmeans import best_of, run_kmeans
 from termtide.lifecycles.normalising import normalise
 from termtide.lifecycles.partition import Assignment, explained, runner_up
+from termtide.lifecycles.periods import in_all_periods
 from termtide.lifecycles.results import Lifecycles
 from termtide.lifecycles.smoothing import smooth
 from termtide.lifecycles.stability import kmeans_stability

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from termtide.lifecycles.arrays import Floats, Labels, divide
-from termtide.lifecycles.choosing import in_all_periods
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.kmeans import fill_empty
 from termtide.lifecycles.mixture import Mixture, log_sum
 from termtide.lifecycles.partition import Assignment, explained, runner_up
+from termtide.lifecycles.periods import in_all_periods
 from termtide.lifecycles.recommendation import advise, keep_stable
 from termtide.lifecycles.results import Lifecycles
 from termtide.lifecycles.stability import resample, stability

@@ -1,12 +1,9 @@
-"""The terms and periods that life cycles and eras start from."""
+"""The terms that life cycles and eras start from."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from termtide.errors import InputError, NotEnoughData
-from termtide.lifecycles.arrays import Floats
-from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.tuning import FEW_TERMS, LEAST_COUNT, THIN, USUAL_TERMS
+from termtide.errors import NotEnoughData
+from termtide.lifecycles.tuning import FEW_TERMS, LEAST_COUNT, USUAL_TERMS
 from termtide.settings import LifecycleSettings
 from termtide.terms.table import TermTable
 
@@ -56,34 +53,3 @@ def _most_prominent(table: TermTable, rows: np.ndarray, wanted: int) -> np.ndarr
 def _is_users_list(table: TermTable) -> bool:
     """Whether the terms come from a glossary or a ready-made table."""
     return bool(table.settings.glossary) or not table.sizes
-
-
-def in_all_periods(matrix: Floats, table: TermTable) -> Floats:
-    """A matrix of the periods that have documents, with NaN for the others."""
-    spread = np.full((len(matrix), len(table.observed)), np.nan)
-    spread[:, table.observed] = matrix
-    return spread
-
-
-def solid_periods(table: TermTable, settings: LifecycleSettings) -> NDArray[np.bool_]:
-    """Which of the periods with documents may set a peak or make an era.
-
-    Unfinished ones may not, nor small ones at either end, as long as they hold less than the square
-    root of all documents between them.
-    """
-    periods = table.periods.filter(table.observed)
-    sizes = periods["documents"].to_numpy()
-    to_an_end = np.minimum(sizes.cumsum(), sizes[::-1].cumsum()[::-1])
-    is_large = (to_an_end >= np.sqrt(sizes.sum())) | (sizes >= THIN * sizes.mean())
-    is_within = np.minimum(is_large.cumsum(), is_large[::-1].cumsum()[::-1]) > 0
-    solid = is_within & ~periods["partial"].to_numpy()
-    return solid | (not settings.allow_for_coverage or solid.sum() < FEWEST_PERIODS - 1)
-
-
-def observed_counts(table: TermTable, settings: LifecycleSettings) -> Counts:
-    """The counts and exposure of the periods that have documents."""
-    seen = table.observed
-    times = table.times[seen] if settings.time_axis == "real" else np.arange(1.0, seen.sum() + 1)
-    if not (np.diff(times) > 0).all():
-        raise InputError("The periods' times must increase. Put the columns in order of time.")
-    return Counts(table.counts[:, seen].astype(np.float64), table.exposure[:, seen], times)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from termtide.errors import NotEnoughData
 from termtide.lifecycles.by_kmeans import by_kmeans
 from termtide.lifecycles.by_mixture import by_mixture
-from termtide.lifecycles.choosing import choose_terms, observed_counts
+from termtide.lifecycles.choosing import choose_terms
+from termtide.lifecycles.periods import observed_counts
 from termtide.lifecycles.results import Lifecycles
 from termtide.lifecycles.structure import cautions, differ_in_time
 from termtide.settings import LifecycleSettings, takes
@@ -31,10 +32,11 @@ def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Life
     3
     """
     table = choose_terms(table, settings)
-    ks, counts = _ks_to_try(len(table), settings), observed_counts(table, settings)
+    ks = _ks_to_try(len(table), settings)
+    counts, cautious = observed_counts(table, settings)
     with one_blas_thread():
         result = (by_kmeans if settings.uses_kmeans else by_mixture)(table, counts, ks, settings)
-        has_structure = differ_in_time(counts, settings.seed)
+        has_structure = differ_in_time(cautious, settings.seed)
     if not has_structure and not settings.uses_kmeans:
         result = replace(
             result, candidates=(1,), reason=f"{NO_STRUCTURE}, so all are in one cluster."

@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 
 from termtide.errors import NotEnoughData
 from termtide.lifecycles.arrays import Floats, Labels, divide, triangle
-from termtide.lifecycles.choosing import choose_terms, observed_counts, solid_periods
+from termtide.lifecycles.choosing import choose_terms
 from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.periods import observed_counts, solid_periods
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras
 from termtide.lifecycles.structure import cautions, differ_in_time
@@ -95,7 +96,7 @@ def _pool_spellings(
     variants = table.terms.select("key", "variant_of").drop_nulls()
     rarer = variants.filter(pl.col("variant_of").is_in(chosen.terms["key"].to_list()))
     chosen = chosen.take(np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list())))
-    counts = observed_counts(chosen, settings)
+    counts = observed_counts(chosen, settings)[1]
     others = table.take(table.rows_of(rarer["key"].to_list())).counts[:, table.observed]
     np.add.at(counts.counts, chosen.rows_of(rarer["variant_of"].to_list()), others)
     return chosen, counts

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from termtide.errors import SettingError
 from termtide.lifecycles.arrays import Floats, Labels
-from termtide.lifecycles.choosing import solid_periods
 from termtide.lifecycles.partition import Assignment, Partition, describe
+from termtide.lifecycles.periods import solid_periods
 from termtide.lifecycles.recommendation import Structure
 from termtide.lifecycles.smoothing import Smoothing
 from termtide.lifecycles.stability import kmeans_stability

@@ -6,7 +6,7 @@ from lifecycles_planted import plant
 
 import termtide as tt
 from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.eras import _best_cuts, _merits, _profiles
+from termtide.lifecycles.cuts import Profiles
 
 
 def stepped(starts, periods, seed=0, scatter=0.1):
@@ -52,8 +52,8 @@ def test_the_cuts_are_the_best_by_wards_criterion_on_chi_square_profiles():
         parts = zip(np.split(profiles, cuts), np.split(masses, cuts), strict=True)
         return sum(m @ ((part - m @ part / m.sum()) ** 2).sum(axis=1) for part, m in parts)
 
-    merits = _merits(*_profiles(Counts(counts, np.ones((6, 9)), np.arange(9.0))))
-    starts, _ = _best_cuts(merits, 4, 1, np.ones(9, bool))
+    data = Counts(counts, np.ones((6, 9)), np.arange(9.0))
+    starts, _ = Profiles(data, np.ones(9, bool)).best_cuts(4, 1)
     for k in (2, 3, 4):
         assert tuple(starts[k - 1][1:]) == min(combinations(range(1, 9), k - 1), key=within)
 

@@ -27,7 +27,7 @@ def test_a_number_that_survives_resampling_is_kept():
 
 def test_one_that_does_not_gives_way_to_the_nearest_that_does_and_gains_more_than_noise():
     found = stable(4, k2=[1, 1], k3=[0.9, 0.7, 0.7], k4=[1, 1, 1, 0.4], k5=[1] * 5)
-    assert found[:2] == ("continuum", (2, 3)) and "suggest 4" in found.reason
+    assert found[:2] == ("continuum", (2, 3, 4)) and "suggest 4" in found.reason
 
 
 def test_where_none_survives_the_reason_says_so():

@@ -1,13 +1,15 @@
 """Eras: runs of periods that are alike in vocabulary."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.errors import NotEnoughData
-from termtide.lifecycles.arrays import Floats, Labels, divide, triangle
+from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.choosing import choose_terms
 from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.cuts import Profiles
 from termtide.lifecycles.periods import observed_counts, solid_periods
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras
@@ -22,8 +24,6 @@ from termtide.workers import one_blas_thread
 MOST_ERAS = 12
 DISTINCTIVE = 30
 LEAST_Z = 2.0
-SHUFFLES = 500
-MOST_SHUFFLED = 32
 NO_ERAS = "The vocabulary changes no more than chance would make it"
 FEWER_ERAS = (
     "The data hold {} eras. A further cut gains no more than one does when the periods of each era "
@@ -44,7 +44,7 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     >>> tt.find_eras(tt.count_terms("papers.csv"), eras=2).eras["era"].to_list()
     [1, 2]
     """
-    table, counts = _pool_spellings(table, choose_terms(table, settings), settings)
+    table, counts, cautious = _pool_spellings(table, choose_terms(table, settings), settings)
     periods = table.periods.filter(table.observed)
     wanted, solid = settings.eras or 0, solid_periods(table, settings)
     if wanted > periods.height:
@@ -55,31 +55,27 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     most = min(max(MOST_ERAS, wanted) + 1, solid.sum() // shortest)
     with one_blas_thread():
         weighted = counts.weighted()
-        residuals, masses = _profiles(weighted)
-        merits = _merits(residuals, masses)
-        has_eras = differ_in_time(counts, settings.seed)
-        starts, totals = _best_cuts(merits, most, shortest, solid)
-        gains, noise = np.diff(totals), _noise(merits)
+        profiles = Profiles(weighted, solid)
+        starts, totals = profiles.best_cuts(most, shortest)
+        gains, noise = np.diff(totals), profiles.noise
         # A needless cut gains a chi-square with a degree of freedom for each term.
         luck = noise * 5 * np.sqrt(2 / len(table))
         advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, max(most, 3)))
-        if has_eras and settings.allow_for_coverage:
-            k, rng = advice.candidates[0], np.random.default_rng(settings.seed)
-            while k > 2 and gains[k - 2] < _by_chance(residuals, masses, starts[k - 2], rng):
-                k -= 1
-                advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
-    warnings = cautions(counts) if has_eras else []
-    if not has_eras:
-        advice = Advice("none", (1,), f"{NO_ERAS}, so there are no eras.")
-        consequence = f"these {settings.eras} eras are noise" if settings.eras else "it has no eras"
-        warnings.append(f"{NO_ERAS}: {consequence}.")
-    eras, terms = _describe(
-        table, counts, weighted, starts[(settings.eras or advice.candidates[0]) - 1]
-    )
+        k, warnings = advice.candidates[0], cautions(counts)
+        if not differ_in_time(cautious, settings.seed):
+            k, advice = 1, Advice("none", (1,), f"{NO_ERAS}, so there are no eras.")
+            consequence = f"these {wanted} eras are noise" if wanted else "it has no eras"
+            warnings = [f"{NO_ERAS}: {consequence}."]
+        while settings.allow_for_coverage and k > 2:
+            if gains[k - 2] >= profiles.by_chance(starts[k - 2], settings.seed):
+                break
+            k -= 1
+            advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
+    eras, terms = _describe(table, counts, weighted, starts[(wanted or k) - 1])
     evidence = pl.DataFrame(
         {
             "k": np.arange(1, most + 1),
-            "explained": divide(totals - totals[0], merits.diagonal(1).sum() - totals[0]),
+            "explained": divide(totals - totals[0], profiles.merits.trace(1) - totals[0]),
             "gain": [None, *gains],
             "needed": noise + luck,
             "starts": ["; ".join(periods["period"].gather(cuts)) for cuts in starts],
@@ -90,76 +86,17 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
 
 def _pool_spellings(
     table: TermTable, chosen: TermTable, settings: LifecycleSettings
-) -> tuple[TermTable, Counts]:
-    """The chosen terms, each counted in all its spellings: no era begins when a journal turns
-    from "generalized" to "generalised"."""
+) -> tuple[TermTable, Counts, Counts]:
+    """The chosen terms and their `observed_counts`, each in all its spellings: no era begins when
+    a journal turns from "generalized" to "generalised"."""
     variants = table.terms.select("key", "variant_of").drop_nulls()
     rarer = variants.filter(pl.col("variant_of").is_in(chosen.terms["key"].to_list()))
     chosen = chosen.take(np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list())))
-    counts = observed_counts(chosen, settings)[1]
+    likely, cautious = observed_counts(chosen, settings)
     others = table.take(table.rows_of(rarer["key"].to_list())).counts[:, table.observed]
-    np.add.at(counts.counts, chosen.rows_of(rarer["variant_of"].to_list()), others)
-    return chosen, counts
-
-
-def _profiles(weighted: Counts) -> tuple[Floats, Floats]:
-    """Each term's scaled departures from the counts expected of it, and each period's mass."""
-    expected, totals = weighted.expected, weighted.totals[:, None]
-    return divide(weighted.counts - expected, np.sqrt(totals)), divide(expected, totals).mean(
-        axis=0
-    )
-
-
-def _merits(residuals: Floats, masses: Floats) -> Floats:
-    """At `[a, b]`, the chi-square of the pooled periods a to b − 1 against the whole."""
-    running = np.pad(np.cumsum(residuals, axis=1), ((0, 0), (1, 0)))
-    masses = np.pad(np.cumsum(masses), (1, 0))
-    products = running.T @ running
-    squares = np.add.outer(products.diagonal(), products.diagonal()) - 2 * products
-    return divide(squares, masses - masses[:, None])
-
-
-def _best_cuts(
-    merits: Floats, most: int, shortest: int, solid: NDArray[np.bool_]
-) -> tuple[list[Labels], Floats]:
-    """For 1 to `most` eras of at least `shortest` solid periods, where each starts and their total
-    merit, by dynamic programming."""
-    places, lengths = np.arange(len(merits)), np.pad(np.cumsum(solid), (1, 0))
-    merits = np.where(lengths - lengths[:, None] >= shortest, merits, -np.inf)
-    best, paths = merits[0], np.zeros((len(places), 1), np.intp)
-    starts, totals = [paths[-1]], [best[-1]]
-    for _ in range(1, most):
-        options = best[:, None] + merits
-        last = options.argmax(axis=0)
-        best, paths = options[last, places], np.column_stack([paths[last], last])
-        starts.append(paths[-1])
-        totals.append(best[-1])
-    return starts, np.array(totals)
-
-
-def _noise(merits: Floats) -> float:
-    """What a needless cut gains: about as much as it does to part two neighbouring periods."""
-    single = merits.diagonal(1)
-    return float(np.median(single[1:] + single[:-1] - merits.diagonal(2)))
-
-
-def _by_chance(
-    residuals: Floats, masses: Floats, starts: Labels, rng: np.random.Generator
-) -> float:
-    """What the best further cut gains in one of 20 shuffles of the periods within their eras."""
-    best = np.zeros(SHUFFLES)
-    for era in np.split(np.arange(len(masses)), starts[1:]):
-        runs = np.arange(0, len(era), -(-len(era) // MOST_SHUFFLED))
-        own, mass = (np.add.reduceat(each[..., era], runs, axis=-1) for each in (residuals, masses))
-        # The triangle has the distances of the centred profiles, in far fewer coordinates.
-        centred = triangle(own - np.outer(own.sum(axis=1), mass / mass.sum())).T
-        orders = rng.permuted(np.tile(np.arange(len(runs)), (SHUFFLES, 1)), axis=1)
-        before = mass[orders].cumsum(axis=1)
-        squares = (centred[orders].cumsum(axis=1) ** 2).sum(axis=2)
-        gains = divide(squares, before * (1 - before / mass.sum()))[:, 1:-2]
-        best = np.maximum(best, gains.max(axis=1, initial=0))
-    # A short era has few orders, so the true one often comes again. Such a tie must pass.
-    return 0.9999 * float(np.quantile(best, 0.95))
+    pooled = likely.counts.copy()
+    np.add.at(pooled, chosen.rows_of(rarer["variant_of"].to_list()), others)
+    return chosen, replace(likely, counts=pooled), replace(cautious, counts=pooled)
 
 
 def _describe(

@@ -17,9 +17,9 @@ from termtide.terms.table import TermTable
 def observed_counts(table: TermTable, settings: LifecycleSettings) -> tuple[Counts, Counts]:
     """The counts of the periods that have documents, over a likely and over a cautious exposure.
 
-    The likely one is right on average, so curves are drawn by it. But its error for a venue, or for
-    titles without abstracts, is the same in each of their periods, and so looks like history. The
-    cautious one has no such error, and weakens true history a little.
+    The likely one fits each venue's liking for a term, and is right on average. But its error for a
+    venue is the same in all that venue's periods, which could pass for history. So whether there is
+    any history is asked of the cautious one, which gives venues all the credit that they can take.
     """
     seen = table.observed
     times = table.times[seen] if settings.time_axis == "real" else np.arange(1.0, seen.sum() + 1)
@@ -29,17 +29,22 @@ def observed_counts(table: TermTable, settings: LifecycleSettings) -> tuple[Coun
     if not settings.allow_for_coverage:
         return plain, plain
     by_rate, fitted = (exposure[:, seen] for exposure in Coverage.of(table).exposures())
-    cautious = by_rate * divide(_linked_by_titles(table, plain), plain.exposure)
-    return replace(plain, exposure=fitted), replace(plain, exposure=cautious)
+    link = divide(_linked_by_titles(table, plain), plain.exposure)
+    return replace(plain, exposure=fitted * link), replace(plain, exposure=by_rate * link)
 
 
 def _linked_by_titles(table: TermTable, plain: Counts) -> Floats:
-    """The exposure if a title without an abstract holds a term as often as all titles do."""
+    """The exposure if a title without an abstract holds a term as often as all titles do.
+
+    The table's own exposure learns that rate from the few such titles in mixed periods. Its errors
+    then set the periods without abstracts apart from the rest.
+    """
     sizes = table.stratum_documents[table.observed]
     alone, others = sizes[:, 0], sizes[:, 1:].sum(axis=1)
     if table.measure != "documents" or not (alone.any() and others.any()):
         return plain.exposure
-    titles, totals = table.terms["titles"].fill_null(0).to_numpy()[:, None], plain.totals[:, None]
+    titles = table.terms["titles"].fill_null(0).to_numpy().clip(0.5)[:, None]
+    totals = plain.totals[:, None]
     in_titles = titles * alone / sizes.sum()
     rest = plain.exposure * divide(others, others + alone * titles / totals)
     rest *= divide(totals - in_titles.sum(axis=1, keepdims=True), rest.sum(axis=1, keepdims=True))

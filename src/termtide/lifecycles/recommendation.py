@@ -61,8 +61,8 @@ def advise(gains: Floats, noise: float, minor: float, parts: str, ks: Sequence[i
 def keep_stable(advice: Advice, stabilities: dict[int, Floats], gains: Floats) -> Advice:
     """The advice, moved to the nearest number of clusters that survives resampling.
 
-    It survives if no cluster dissolves and at least half are firm. Other such numbers become the
-    next candidates. Where none survives, the least unstable is taken.
+    It survives if no cluster dissolves and at least half are firm. Where none survives, the least
+    unstable is taken.
     """
     first = advice.candidates[0]
     useful = [k for k in stabilities if k <= first or gains[k - 2] > NOISE_GAIN]
@@ -70,7 +70,7 @@ def keep_stable(advice: Advice, stabilities: dict[int, Floats], gains: Floats) -
     whole = [k for k in useful if not (stabilities[k] < DISSOLVED).any()]
     firm = [k for k in whole if (stabilities[k] < FIRM).mean() <= 0.5]
     best = firm[0] if firm else max(useful, key=lambda k: stabilities[k].min())
-    candidates = tuple(dict.fromkeys([best, *firm, *whole]))[:4]
+    candidates = tuple(dict.fromkeys([best, *whole[:1], *firm, *whole, first]))[:4]
     if not firm:
         reason = (
             "No number of clusters survives when the terms are resampled, so read them only as a "

@@ -33,10 +33,11 @@ def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Life
     """
     table = choose_terms(table, settings)
     ks = _ks_to_try(len(table), settings)
-    counts, cautious = observed_counts(table, settings)
+    observed = observed_counts(table, settings)
+    counts = observed.plain if settings.uses_kmeans else observed.for_curves()
     with one_blas_thread():
         result = (by_kmeans if settings.uses_kmeans else by_mixture)(table, counts, ks, settings)
-        has_structure = differ_in_time(cautious, settings.seed)
+        has_structure = differ_in_time(observed.cautious, settings.seed)
     if not has_structure and not settings.uses_kmeans:
         result = replace(
             result, candidates=(1,), reason=f"{NO_STRUCTURE}, so all are in one cluster."

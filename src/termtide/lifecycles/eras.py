@@ -87,16 +87,16 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
 def _pool_spellings(
     table: TermTable, chosen: TermTable, settings: LifecycleSettings
 ) -> tuple[TermTable, Counts, Counts]:
-    """The chosen terms and their `observed_counts`, each in all its spellings: no era begins when
-    a journal turns from "generalized" to "generalised"."""
+    """The chosen terms with their fitted and cautious counts, each in all its spellings: no era
+    begins when a journal turns from "generalized" to "generalised"."""
     variants = table.terms.select("key", "variant_of").drop_nulls()
     rarer = variants.filter(pl.col("variant_of").is_in(chosen.terms["key"].to_list()))
     chosen = chosen.take(np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list())))
-    likely, cautious = observed_counts(chosen, settings)
+    _, fitted, cautious = observed_counts(chosen, settings)
     others = table.take(table.rows_of(rarer["key"].to_list())).counts[:, table.observed]
-    pooled = likely.counts.copy()
+    pooled = fitted.counts.copy()
     np.add.at(pooled, chosen.rows_of(rarer["variant_of"].to_list()), others)
-    return chosen, replace(likely, counts=pooled), replace(cautious, counts=pooled)
+    return chosen, replace(fitted, counts=pooled), replace(cautious, counts=pooled)
 
 
 def _describe(

@@ -1,6 +1,7 @@
 """What each period's counts are out of, and which periods can be relied on."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,29 +9,54 @@ from numpy.typing import NDArray
 from termtide.errors import InputError
 from termtide.lifecycles.arrays import Floats, divide
 from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.tuning import THIN
+from termtide.lifecycles.tuning import LEFT_BY_VENUES, THIN
 from termtide.settings import LifecycleSettings
 from termtide.terms.coverage import Coverage
+from termtide.terms.smoothing import estimate_shares
 from termtide.terms.table import TermTable
 
 
-def observed_counts(table: TermTable, settings: LifecycleSettings) -> tuple[Counts, Counts]:
-    """The counts of the periods that have documents, over a likely and over a cautious exposure.
+class Observed(NamedTuple):
+    """The counts of the periods that have documents, over three exposures."""
 
-    The likely one fits each venue's liking for a term, and is right on average. But its error for a
-    venue is the same in all that venue's periods, which could pass for history. So whether there is
-    any history is asked of the cautious one, which gives venues all the credit that they can take.
-    """
+    plain: Counts
+    """Allowing for the length of texts alone."""
+    fitted: Counts
+    """Also for each venue's liking for each term. That is right on average, but its error for a
+    venue is the same in all that venue's periods, which could pass for history."""
+    cautious: Counts
+    """Giving venues all the credit that they can take, which leaves no false history."""
+
+    def for_curves(self) -> Counts:
+        """Fitted where the mix of venues explains most of a term's change, and otherwise plain.
+
+        A new subject founds venues of its own, and to allow for those would blur its rise.
+        """
+        is_coverage = _change(self.fitted) < LEFT_BY_VENUES * _change(self.plain)
+        exposure = np.where(is_coverage[:, None], self.fitted.exposure, self.plain.exposure)
+        return replace(self.plain, exposure=exposure)
+
+
+def observed_counts(table: TermTable, settings: LifecycleSettings) -> Observed:
+    """The table's counts, with all exposures alike unless `allow_for_coverage`."""
     seen = table.observed
     times = table.times[seen] if settings.time_axis == "real" else np.arange(1.0, seen.sum() + 1)
     if not (np.diff(times) > 0).all():
         raise InputError("The periods' times must increase. Put the columns in order of time.")
     plain = Counts(table.counts[:, seen].astype(np.float64), table.exposure[:, seen], times)
     if not settings.allow_for_coverage:
-        return plain, plain
-    by_rate, fitted = (exposure[:, seen] for exposure in Coverage.of(table).exposures())
+        return Observed(plain, plain, plain)
+    by_rate, fitted = Coverage.of(table).exposures()
     link = divide(_linked_by_titles(table, plain), plain.exposure)
-    return replace(plain, exposure=fitted * link), replace(plain, exposure=by_rate * link)
+    exposures = table.exposure, fitted, by_rate
+    return Observed(*(replace(plain, exposure=each[:, seen] * link) for each in exposures))
+
+
+def _change(data: Counts) -> Floats:
+    """The deviance of each term's smooth curve from a constant share."""
+    shares = np.nan_to_num(estimate_shares(data.counts, data.exposure, data.times)[0])
+    ratios = (shares / data.levels).clip(1e-9)
+    return (data.exposure * data.levels * (ratios * np.log(ratios) - ratios + 1)).sum(axis=1)
 
 
 def _linked_by_titles(table: TermTable, plain: Counts) -> Floats:

@@ -7,6 +7,8 @@ USUAL_TERMS = 1000
 LEAST_COUNT = 8
 """Rarer terms are not chosen, unless that would leave fewer than `FEW_TERMS`."""
 FEW_TERMS = 50
+LEFT_BY_VENUES = 0.5
+"""A term's curve allows for venues if that leaves less than this fraction of its change."""
 THIN = 1 / 3
 """No period is thin that has this fraction of the mean period's documents."""
 

@@ -7,6 +7,7 @@ import pytest
 from reading import read, saved
 
 from termtide.errors import InputError
+from termtide.readers import describe_files, find_sources, formats, read_source
 
 TITLES = [f"Lichen growth on the roofs of valley {name}" for name in ("one", "two", "three")]
 TEXTS = [
@@ -30,6 +31,25 @@ def test_content_tells_the_columns_and_a_note_says_which(tmp_path, way):
     assert found(batch) == ROWS
     assert "vuosi as the date, kuvaus as the abstract, otsikko as the title" in batch.notes[0]
     assert "Not read: tekijat, numero" in batch.notes[0]
+
+
+def test_a_text_that_only_late_records_have(tmp_path, monkeypatch):
+    monkeypatch.setattr(formats, "_HEAD_BYTES", 2**10)
+    table = pl.concat([TABLE.with_columns(kuvaus=None)] * 200 + [TABLE] * 5, how="vertical_relaxed")
+    table = table.rename({"otsikko": "title"})
+    table.write_parquet(tmp_path / "a")
+    for given in (table, tmp_path / "a", saved(tmp_path, table.write_csv())):
+        assert found(read(given))[-3:] == ROWS
+
+
+def test_each_file_is_described(tmp_path):
+    saved(tmp_path, TABLE.write_csv(), "a.csv")
+    saved(tmp_path, "TY  - JOUR\nT1  - Moss\nPY  - 2019\nER  - \n", "b.txt")
+    files = describe_files(x for source in find_sources([tmp_path]) for x in read_source(source))
+    assert files.rows() == [
+        ("a.csv", "delimited text", 3, ["tekijat", "numero"], *TABLE.columns[:3], None, None),
+        ("b.txt", "RIS", 1, [], "PY", "T1", None, None, None),
+    ]
 
 
 def test_a_title_row_above_an_unknown_header(tmp_path):

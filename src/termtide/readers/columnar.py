@@ -11,7 +11,7 @@ import polars as pl
 from termtide.readers.columns import LINE, SAMPLE_ROWS, Names
 from termtide.readers.files import File, reason
 from termtide.readers.records import BATCH_BYTES, SAVED_FORMATS, Log
-from termtide.readers.rows import flatten, flattened, to_frame, to_frames
+from termtide.readers.rows import flatten, flattened, to_frame
 
 MAGIC = b"PAR1"
 _SOURCE_BYTES = 8 * BATCH_BYTES
@@ -96,7 +96,7 @@ def _wanted(header: list[str], nested: list[str], names: Names, log: Log) -> lis
 def read_rows(rows: Any, first: int, names: Names, log: Log) -> Iterator[pl.DataFrame]:
     """A Polars or pandas frame, or a list of dicts."""
     if names.everything:
-        rows = getattr(rows, "iloc", rows)[:SAMPLE_ROWS]
+        rows = getattr(rows, "iloc", rows)[:: len(rows) // SAMPLE_ROWS + 1]
     if is_pandas(rows):
         rows = _from_pandas(rows, names)
     if isinstance(rows, list):
@@ -104,7 +104,7 @@ def read_rows(rows: Any, first: int, names: Names, log: Log) -> Iterator[pl.Data
             if not isinstance(row, Mapping):
                 log.lost(line, f"a {type(row).__name__} stands where a dict should")
         records = (item for item in enumerate(rows, first) if isinstance(item[1], Mapping))
-        yield from to_frames(flattened(records, names))
+        yield from flattened(records, names)
         return
     nested = [name for name, kind in rows.schema.items() if _is_nested(kind)]
     frame = rows[_wanted(rows.columns, nested, names, log)]

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
 
 import polars as pl
 
 from termtide.files import read_data
-from termtide.readers.columns import DATES, LINE, LISTS, SAMPLE_ROWS, Choice, Names, key
+from termtide.readers.columns import DATES, LINE, LISTS, TEXTS, Choice, Names, key
 from termtide.readers.dates import READINGS, Calendar, read_months
-from termtide.readers.inference import infer_names
+from termtide.readers.inference import infer_names, sample_columns
 from termtide.readers.people import read_people
-from termtide.readers.records import SCHEMA, Batch, Log
+from termtide.readers.records import SCHEMA, Batch, Description, Log
 from termtide.readers.rows import INVERTED, text_series, uninverted
 
 Reader = Callable[[Names, Log], Iterator[pl.DataFrame]]
@@ -22,9 +21,10 @@ _MISSING = read_data("readers/values")["missing"]
 
 def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
     """Read a table, and give it the schema of records."""
+    sample: dict[str, list[str]] = {}
     if names.is_table:
-        for sample in islice(read(Names(names.columns, everything=True), Log(log.source)), 1):
-            names = infer_names(sample.head(SAMPLE_ROWS), names, log)
+        sample = sample_columns(read(Names(names.columns, everything=True), Log(log.source)), names)
+        names = infer_names(sample, names, log)
     calendars: dict[str, Calendar] = {}
     empty = True
 
@@ -45,7 +45,11 @@ def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
             if key(name) == INVERTED:
                 frame = frame.with_columns(text_series(name, list(map(uninverted, frame[name]))))
         dates = _dates(frame, choice, calendars, "date" in names.given, log)
-        yield log.batch(_records(frame, choice, log.source).hstack(dates).select(SCHEMA.names()))
+        records = _records(frame, choice, log.source).hstack(dates).select(SCHEMA.names())
+        taken = [_dating(choice), *(choice.get(field, []) for field in (*TEXTS, "venue"))]
+        firsts = [columns[0] if columns else None for columns in taken]
+        others = [name for name in sample if name not in firsts]
+        yield log.batch(records, Description(log.source, log.format, len(records), others, *firsts))
     if empty and not log.revisions:
         log.note("holds no records.")
     if log.problems or log.notes or log.revisions:
@@ -90,11 +94,15 @@ def _unlisted(cell: pl.Expr) -> pl.Expr:
     return (listed + ";").fill_null(cell)
 
 
+def _dating(choice: Choice) -> list[str]:
+    return [name for field in DATES for name in choice.get(field, ())]
+
+
 def _dates(
     frame: pl.DataFrame, choice: Choice, calendars: dict[str, Calendar], named: bool, log: Log
 ) -> pl.DataFrame:
     """The year of the first column that has one; the month of the first that agrees with it."""
-    columns = [name for field in DATES for name in choice.get(field, ())]
+    columns = _dating(choice)
     read = {name: calendars[name].read(frame[name]) for name in columns}
     year = pl.Series("year", dtype=pl.Int32).extend_constant(None, frame.height)
     for name, dates in read.items():

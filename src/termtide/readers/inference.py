@@ -1,6 +1,7 @@
 """Which column holds which field, told from the first rows where the header does not say."""
 
 import re
+from collections.abc import Iterable
 from string import digits
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from termtide.readers.records import Log
 
 _NAMES = read_data("readers/names")
 _OTHER = set(map(key, _NAMES["other"].split("|")))
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{1,2}")
+_VALUES = 100
 _MOST = 0.8
 """The share of a column's values that must look like a field."""
 _LONG = 25
@@ -34,18 +37,28 @@ class _Shape(NamedTuple):
         return self.is_prose and self.words >= (8 if self.ends_sentences else _LONG)
 
 
-def infer_names(sample: pl.DataFrame, names: Names, log: Log) -> Names:
+def sample_columns(frames: Iterable[pl.DataFrame], names: Names) -> dict[str, list[str]]:
+    """Some values of each column. Old records often lack the text, so empty columns are awaited."""
+    sample: dict[str, list[str]] = {}
+    for frame in frames:
+        for column in frame.drop(LINE):
+            if len(values := sample.setdefault(column.name, [])) < _VALUES:
+                values += column.filter(column.str.contains(r"\S")).head(_VALUES).to_list()
+        if all(sample.values()) or "abstract" in names.choose(sample):
+            break
+    return sample
+
+
+def infer_names(sample: dict[str, list[str]], names: Names, log: Log) -> Names:
     """`names`, with the columns that the sample shows to hold the fields that are still missing."""
-    choice = names.choose(sample.columns)
+    choice = names.choose(sample)
     if "excluded" in choice:
         return names
     taken = {name for columns in choice.values() for name in columns}
     free = {
-        column.name: values
-        for column in sample.drop(LINE)
-        if column.name not in taken
-        and key(column.name.partition(".")[0]).rstrip(digits) not in _OTHER
-        if len(values := column.str.strip_chars().replace("", None).drop_nulls().head(200))
+        name: pl.Series(values).str.strip_chars()
+        for name, values in sample.items()
+        if values and name not in taken and key(name.partition(".")[0]).rstrip(digits) not in _OTHER
     }
     shapes = {name: _shape(values) for name, values in free.items()}
     found: dict[str, str] = {}
@@ -116,17 +129,16 @@ def infer_names(sample: pl.DataFrame, names: Names, log: Log) -> Names:
 
 
 def _shape(values: pl.Series) -> _Shape:
-    def count(pattern: str) -> int:
-        return int(values.str.count_matches(pattern).sum())
-
+    text = "\n".join(values.str.head(2000))
     # Two characters of a script without spaces are about a word.
-    words = max(count(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|[^\s\p{Han}]+"), 1)
+    words = len(_UNSPACED.sub("x ", text).split()) if not text.isascii() else len(text.split())
+    if words < 4 * len(values):
+        return _Shape(words / len(values), False, False, False)
     # Lists of names, addresses and references are full of separators, initials and numbers.
-    marks = count(r"[;|；]|,\s|\b\p{Lu}\.|\d+|://")
-    ends = values.str.contains(r"""[.!?。！？]["”’)]?$""").sum()
+    marks = len(re.findall(r"[;|；]|,\s|\b[A-Z]\.|\d+|://", text))
     return _Shape(
         words / len(values),
-        marks < 0.25 * words and count("[;|；]") < 0.08 * words,
-        ends >= 0.6 * len(values),
+        marks < 0.25 * words and sum(map(text.count, ";|；")) < 0.08 * words,
+        values.str.contains(r"""[.!?。！？]["”’)]?$""").sum() >= 0.6 * len(values),
         values.n_unique() >= _MOST * len(values),
     )

@@ -14,7 +14,7 @@ from termtide.errors import InputError
 from termtide.readers.columns import Names
 from termtide.readers.files import reason
 from termtide.readers.records import Log
-from termtide.readers.rows import flattened, to_frames
+from termtide.readers.rows import flattened
 
 SIGN = re.compile(r'(?:[\s\x1e]|(?://|```).*)*+(?:\[\s*)*(?:\{\s*["}]|\]\s*$)')
 
@@ -81,7 +81,7 @@ class _Scanner:
 
 
 def read_json(blocks: Iterable[str], names: Names, log: Log) -> Iterator[pl.DataFrame]:
-    return to_frames(flattened(_records(_Scanner(blocks, log), names, log), names))
+    return flattened(_records(_Scanner(blocks, log), names, log), names)
 
 
 def _records(scanner: _Scanner, names: Names, log: Log) -> Iterator[tuple[int, Any]]:

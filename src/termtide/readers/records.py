@@ -1,6 +1,6 @@
 """What every reader hands over: batches of records in one schema, and what went wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -37,6 +37,7 @@ SCHEMA = pl.Schema(
 `2019-11-05`. Keywords are joined by "; ". `line` is the line or row of `source` where the record
 starts. `period` holds the column that `Columns.period` names. A list is empty where nothing is
 known, and holds each value once. Countries are ISO 3166 codes of two letters."""
+_NO_RECORDS = SCHEMA.to_frame()
 
 BATCH_BYTES = 8 * 2**20
 RECORD_BYTES = 32 * 2**20
@@ -85,6 +86,20 @@ class Problem(NamedTuple):
         return f"{self.source}, line {self.line}: {self.reason}"
 
 
+class Description(NamedTuple):
+    """What a batch came from, and the column or tag that gave each of its main fields."""
+
+    file: str
+    format: str
+    records: int
+    other_columns: list[str]
+    date: str | None
+    title: str | None
+    abstract: str | None
+    keywords: str | None
+    venue: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Up to about `BATCH_BYTES` of records, possibly none."""
@@ -98,8 +113,20 @@ class Batch:
     ambiguous: str | None = None
     """Set if dates such as 03/04/2019 were left without a month: the message to raise if months
     are needed."""
+    described: Description | None = None
     revisions: pl.DataFrame | None = None
     """From PubMed's XML: the `id` of each record and deletion, and when it was `revised`."""
+
+
+def describe_files(batches: Iterable[Batch]) -> pl.DataFrame:
+    """A row of `Description`'s fields for each file or sheet that gave records."""
+    schema = dict.fromkeys(Description._fields, pl.String) | {
+        "records": pl.Int64,
+        "other_columns": _NAMES,
+    }
+    rows = [batch.described for batch in batches if batch.described]
+    files = pl.DataFrame(rows, schema, orient="row").group_by("file", maintain_order=True)
+    return files.agg(pl.exclude("records").drop_nulls().first(), pl.sum("records")).select(*schema)
 
 
 class Unreadable(InputError):
@@ -119,6 +146,7 @@ class Log:
     notes: list[str] = field(default_factory=list)
     ambiguous: str | None = None
     revisions: list[tuple[str, str]] = field(default_factory=list)
+    format: str = "frame"
 
     def recovered(self, line: int, reason: str) -> None:
         self.problems.append(Problem(self.source, line, reason))
@@ -145,13 +173,17 @@ class Log:
                 f"{RECORD_BYTES >> 20} MB. Split it, or check that the file holds records."
             )
 
-    def batch(self, records: pl.DataFrame = SCHEMA.to_frame()) -> Batch:  # noqa: B008
+    def batch(
+        self, records: pl.DataFrame = _NO_RECORDS, described: Description | None = None
+    ) -> Batch:
         notes = tuple(dict.fromkeys(self.notes))
         revisions = (
             pl.DataFrame(self.revisions, ["id", "revised"], orient="row")
             if self.revisions
             else None
         )
-        batch = Batch(records, tuple(self.problems), notes, (), self.ambiguous, revisions)
+        batch = Batch(
+            records, tuple(self.problems), notes, (), self.ambiguous, described, revisions
+        )
         self.problems, self.notes, self.ambiguous, self.revisions = [], [], None, []
         return batch

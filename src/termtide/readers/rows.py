@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from termtide.readers.columns import LINE, Names, key
+from termtide.readers.columns import LINE, SAMPLE_ROWS, Names, key
 from termtide.readers.people import EMAIL
 from termtide.readers.records import BATCH_BYTES, Columns
 
@@ -109,11 +109,13 @@ def only_needed(value: Any, names: Names = Names(Columns()), path: str = "") -> 
 
 def flattened(
     records: Iterable[tuple[int, Mapping[Any, Any]]], names: Names
-) -> Iterator[tuple[int, Row]]:
-    """Flatten each record. The first keeps all its names, for a message to list them."""
-    for count, (line, record) in enumerate(records):
-        row = flatten(record, names)
-        yield line, row if count else dict.fromkeys(map(str, record)) | row
+) -> Iterator[pl.DataFrame]:
+    """Frames of nested records. The first keeps all its names, for a message to list them."""
+    rows = (
+        (line, ({} if count else dict.fromkeys(map(str, record))) | flatten(record, names))
+        for count, (line, record) in enumerate(records)
+    )
+    return to_frames(rows, SAMPLE_ROWS if names.everything else _BATCH_ROWS)
 
 
 def text_series(name: str, values: list[str | None]) -> pl.Series:
@@ -131,7 +133,9 @@ def to_frame(lines: list[int], rows: list[Row]) -> pl.DataFrame:
     return pl.DataFrame([*columns, pl.Series(LINE, lines, pl.Int64)])
 
 
-def to_frames(records: Iterable[tuple[int, Row]]) -> Iterator[pl.DataFrame]:
+def to_frames(
+    records: Iterable[tuple[int, Row]], most: int = _BATCH_ROWS
+) -> Iterator[pl.DataFrame]:
     """Gather records, each with its line, into frames of about `BATCH_BYTES`."""
     lines: list[int] = []
     rows: list[Row] = []
@@ -140,7 +144,7 @@ def to_frames(records: Iterable[tuple[int, Row]]) -> Iterator[pl.DataFrame]:
         lines.append(line)
         rows.append(row)
         size += sum(map(len, filter(None, row.values())))
-        if size >= BATCH_BYTES or len(rows) >= _BATCH_ROWS:
+        if size >= BATCH_BYTES or len(rows) >= most:
             yield to_frame(lines, rows)
             lines, rows, size = [], [], 0
     if rows:

@@ -24,6 +24,7 @@ _ANY_TAG = r"\n(?:([^\W\d][^\n:：\t]{0,29}?) *(?:[:：]| -(?= ))|([A-Z][A-Z0-9]
 class Dialect(NamedTuple):
     """An entry of tagged.toml."""
 
+    name: str
     sign: str
     tag: str
     fields: Usual
@@ -63,7 +64,7 @@ def unknown_dialect(head: str, names: Names, log: Log) -> Dialect | None:
         )
     known = "|".join(re.escape(tag) for tag in counts if tag in tags or names.needs(tag))
     first = next(tag for tag in tags if counts[tag] <= 1.25 * records)
-    return Dialect("", rf"\n({known})(?: *[:：]| +-(?= )|(?= ))", names.usual, first)
+    return Dialect("tagged text", "", rf"\n({known})(?: *[:：]| +-(?= )|(?= ))", names.usual, first)
 
 
 def read_tagged(
@@ -145,9 +146,7 @@ def _joints(record: list[_Field], roles: list[str | None]) -> list[int]:
 
 def _joined(values: list[str], field: str | None, by_line: bool) -> str:
     if field == "abstract":
-        # Paragraphs are kept, and lines that were only wrapped are joined.
-        paragraphs = (" ".join(x.split()) for value in values for x in value.split("\n\n"))
-        return " ".join(dict.fromkeys(filter(None, paragraphs)))
+        return " ".join(dict.fromkeys(" ".join(value.split()) for value in values))
     # Counters and links between records are no part of the field before them.
     values = [value.strip().partition("\n\n")[0] for value in values]
     if by_line:

@@ -59,9 +59,9 @@ def _texts(row: list[Any]) -> list[str]:
 def read_sheet(rows: list[list[str]], names: Names, log: Log) -> Iterator[pl.DataFrame]:
     start = names.find_header(rows)[0]
     names.check(rows[start], log)
-    stop = start + SAMPLE_ROWS if names.everything else None
+    step = len(rows) // SAMPLE_ROWS + 1 if names.everything else 1
     reader = RowReader(Layout(rows[start], "\t", names), log)
-    for line, cells in enumerate(rows[start + 1 : stop], start + 2):
+    for line, cells in enumerate(rows[start + 1 :: step], start + 2):
         if reader.is_record(cells):
             reader.rows.append((line, reader.layout.row(cells)))
     yield from reader.take()

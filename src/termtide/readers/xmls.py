@@ -22,6 +22,7 @@ from termtide.readers.text import split_at
 class Dialect(NamedTuple):
     """An entry of xml.toml."""
 
+    name: str
     sign: str
     root: str
     records: str
@@ -68,7 +69,7 @@ def unknown_dialect(head: str) -> Dialect | None:
             parts = alike if count > 1 else [part for part in alike[0] if not len(part)]
             is_list = count > 1 or len({part.tag for part in parts}) > 1
             if has_fields and is_list and 2 * sum(len(_text(x)) for x in parts) >= whole:
-                return Dialect("", _written(root[0]), _written(alike[0]), {})
+                return Dialect("XML", "", _written(root[0]), _written(alike[0]), {})
     return None
 
 
@@ -108,7 +109,7 @@ def read_xml(
     kind: Dialect, blocks: Iterable[str], names: Names, log: Log
 ) -> Iterator[pl.DataFrame]:
     records = _records(blocks, kind, log)
-    return to_frames(records if kind.fields else flattened(records, names))
+    return to_frames(records) if kind.fields else flattened(records, names)
 
 
 def _records(blocks: Iterable[str], dialect: Dialect, log: Log) -> Iterator[tuple[int, Any]]:

@@ -78,7 +78,7 @@ def test_every_letter_is_right(encoding):
 
 @pytest.mark.parametrize(
     ("name", "used"),
-    [("scopus_zh.csv", 2), ("ebsco_new.csv", 2), ("ebsco_l3.ris", 1)],
+    [("scopus_zh.csv", 2), ("ebsco_new.csv", 2), ("ebsco_l3.ris", 1), ("speeches.tsv", 3)],
 )
 def test_what_is_read_decides_what_is_used(name, used):
     assert len(tt.read_corpus(CASES / name)) == used

@@ -3,6 +3,8 @@
 import pytest
 from reading import read, saved
 
+import termtide as tt
+
 RULE = "_" * 60
 PROQUEST = f"""{RULE}
 
@@ -112,3 +114,28 @@ def test_a_chapter_keeps_its_date_when_its_book_is_renewed(tmp_path):
         <Day>30</Day></ContributionDate></BookDocument></PubmedBookArticle>"""
     for content in (tagged, xml):
         assert read(saved(tmp_path, content)).records["date"].to_list() == ["2018-06-30"]
+
+
+def test_updates_revise_and_delete_records_in_any_order(tmp_path):
+    def article(number, revised, title):
+        return f"""<PubmedArticle><MedlineCitation><PMID>{number}</PMID>
+            <DateRevised><Year>{revised}</Year></DateRevised><Article><Journal><JournalIssue>
+            <PubDate><Year>2019</Year></PubDate></JournalIssue></Journal>
+            <ArticleTitle>{title}</ArticleTitle></Article></MedlineCitation></PubmedArticle>"""
+
+    first = (
+        article(1, 2020, "Moss as first seen")
+        + article(2, 2020, "Ferns")
+        + article(3, 2020, "Roofs")
+    )
+    update = (
+        article(1, 2021, "Lichens") + '<DeleteCitation><PMID Version="1">2</PMID></DeleteCitation>'
+    )
+    paths = [
+        saved(tmp_path, f"<PubmedArticleSet>{content}</PubmedArticleSet>", name)
+        for name, content in (("a.xml", first), ("b.xml", update))
+    ]
+    for given in (paths, paths[::-1]):
+        corpus = tt.read_corpus(*given)
+        assert sorted(corpus.to_frame()["title"]) == ["Lichens", "Roofs"]
+        assert "a.xml has 2 records that PubMed later revised or deleted" in corpus.warnings[0]

@@ -7,6 +7,7 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import docx
+import polars as pl
 import pytest
 from reading import read, saved
 
@@ -152,3 +153,14 @@ def test_a_folder_of_results_hides_no_export(tmp_path, first):
     saved(folder, table(2003), "b.csv")
     batch = read(folder)
     assert (sorted(batch.records["year"]), batch.skipped) == ([2001, 2002, 2003], ())
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+def test_saving_never_replaces_an_export(tmp_path, name):
+    path, frame = tmp_path / name, pl.DataFrame({"year": [2019], "title": "Moss", "mine": 1})
+    (frame.write_csv if name == "a.csv" else frame.write_parquet)(path)
+    before = path.read_bytes()
+    for given in (path, tmp_path):
+        with pytest.raises(tt.InputError, match="is among the inputs"):
+            tt.read_corpus(given).save(path)
+    assert path.read_bytes() == before

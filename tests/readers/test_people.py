@@ -6,6 +6,8 @@ import polars as pl
 import pytest
 from reading import read, saved
 
+import termtide as tt
+
 WHO = ["authors", "institutions", "countries", "index_keywords", "citations"]
 
 
@@ -128,3 +130,12 @@ WORK["author"] = [{"family": "de Quill", "given": "Ada Mae", "affiliation": [{"n
 def test_every_family_of_formats(tmp_path, content, words, citations):
     row = read(saved(tmp_path, content)).records.select(WHO).row(0)
     assert row == (["de Quill, Ada Mae"], ["Moss University"], ["GB"], words, citations)
+
+
+@pytest.mark.parametrize("name", ["corpus.parquet", "corpus.csv"])
+def test_a_saved_corpus_keeps_them(tmp_path, name):
+    who = [["da Silva, Ana Maria"], ["Fern Institute, Lichen Unit"], ["NA"], ["Roofs, Slate"], 3]
+    rows = [{"year": 2019, "title": "Moss on roofs"} | dict(zip(WHO, who, strict=True))]
+    tt.read_corpus([*rows, {"year": 2020, "title": "Ferns in walls"}]).save(tmp_path / name)
+    again = tt.read_corpus(tmp_path / name).to_frame()
+    assert again.select(WHO).rows() == [tuple(who), ([], [], [], [], None)]

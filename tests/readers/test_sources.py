@@ -143,6 +143,19 @@ def test_lists_and_stray_marks(tmp_path, content, rows):
     assert read_grid(saved(tmp_path, content)) == rows
 
 
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("My topics\nMarch 2024\n\nLabel;Terms\nA;b, c\n", [["Label", "Terms"], ["A", "b, c"]]),
+        ("sep=,\nlabel,terms\nA,b; c\n", [["label", "terms"], ["A", "b; c"]]),
+        ("My list\n\nterms\nmoss\n", [["terms"], ["moss"]]),
+        ("moss\nterms\nfern\n", [["moss"], ["terms"], ["fern"]]),
+    ],
+)
+def test_titles_above_the_header_of_a_rule_file(tmp_path, content, rows):
+    assert list(filter(None, read_grid(saved(tmp_path, content), ("label", "terms")))) == rows
+
+
 def test_text_loses_its_mark_and_line_ends(tmp_path):
     assert read_text(saved(tmp_path, "é\r\nb\r".encode("utf-16"))) == "é\nb\n"
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 from termtide.cleaning.fingerprints import content_id
 from termtide.corpus.duplicates import bare_doi
 from termtide.corpus.loading import Inputs, Loaded, load, named_columns
-from termtide.corpus.saving import outcome, save_records
+from termtide.corpus.saving import is_saved, outcome, save_records
 from termtide.corpus.screening import Screened, screen
 from termtide.corpus.summary import Summary
 from termtide.errors import InputError
@@ -86,6 +87,12 @@ class Corpus(Result):
         return self._inputs.hashes
 
     @property
+    def files(self) -> pl.DataFrame:
+        """How each `file` was read: its `format` and number of `records`, the column or tag that
+        gave `date`, `title`, `abstract`, `keywords` and `venue`, and its `other_columns`."""
+        return self._loaded.files
+
+    @property
     def given(self) -> tuple[str | os.PathLike[str], ...]:
         """The paths as they were given, or none if any input was not a path."""
         given = self._inputs.given
@@ -148,6 +155,8 @@ class Corpus(Result):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `to_frame` as .parquet (a folder of shards where large) or .csv."""
+        if self._inputs.include(target := Path(path).expanduser()) and not is_saved(target):
+            raise InputError(f"{path} is among the inputs, and would be lost. Give another name.")
         save_records(self._loaded, self._shards, path)
 
 

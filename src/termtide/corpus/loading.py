@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from termtide.readers import (
     Batch,
     Columns,
     Source,
+    describe_files,
     find_sources,
     read_source,
     without_outdated,
@@ -41,6 +43,7 @@ class Loaded:
     shards: list[Kept[pl.DataFrame]]
     starts: list[int]
     """The number of each shard's first record."""
+    files: pl.DataFrame
     count: int
     size: int
     """Bytes of text."""
@@ -101,6 +104,11 @@ class Inputs:
         places = chain.from_iterable(source.context() for source in sources)
         return cls(tuple(given), sources, tuple(hashes), tuple(places))
 
+    def include(self, path: Path) -> bool:
+        """Whether a file is among these, under whatever name."""
+        paths = (Path(file.path) for source in self.sources for file in source.files)
+        return path.exists() and any(one.exists() and one.samefile(path) for one in paths)
+
 
 @stage("Reading records")
 def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> Loaded:
@@ -128,6 +136,7 @@ def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> 
         workers=workers,
         shards=shards,
         starts=list(accumulate(rows[:-1], initial=0)),
+        files=describe_files(batches),
         count=sum(rows),
         size=sum(note.size for _, note in pieces),
         long_texts=long_texts,

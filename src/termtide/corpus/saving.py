@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -88,5 +89,12 @@ def _write_part(
     _write(outcome(raw, verdicts, merged, column), path)
 
 
+def is_saved(path: Path) -> bool:
+    """Whether a file is a corpus that termtide wrote as Parquet."""
+    with suppress(OSError, pl.exceptions.PolarsError):
+        return "termtide" in pl.read_parquet_metadata(path)
+    return False
+
+
 def _is_part(path: Path) -> bool:
-    return path.match("part-*.parquet") and "termtide" in pl.read_parquet_metadata(path)
+    return path.match("part-*.parquet") and is_saved(path)

@@ -1,6 +1,7 @@
 """Small tables and lists as people save them: term tables, totals, glossaries and thesauri."""
 
 import os
+from collections.abc import Collection
 
 import polars as pl
 
@@ -9,9 +10,11 @@ from termtide.readers import columnar, workbooks
 from termtide.readers.files import Opener, reason
 from termtide.readers.records import Log
 from termtide.readers.rows import cell_text
-from termtide.readers.separators import split_table
+from termtide.readers.separators import Grid, split_table
 from termtide.readers.sources import find_files, public_name
 from termtide.readers.text import decode
+
+_TITLE_ROWS = 10
 
 
 def _read_bytes(path: str | os.PathLike[str]) -> tuple[bytes, Log]:
@@ -34,12 +37,17 @@ def read_text(path: str | os.PathLike[str]) -> str:
     return "".join(decode([data], None, log))
 
 
-def read_grid(path: str | os.PathLike[str]) -> list[list[str]]:
+def read_grid(path: str | os.PathLike[str], names: Collection[str] = ()) -> list[list[str]]:
     """The rows of a delimited file, a list, a Parquet file or a workbook's first sheet.
 
     Cells are trimmed, empty cells at the end of a row are dropped, and so are columns on the left
-    that are empty throughout. An empty row is `[]`, so row i is line i + 1 of the file.
+    that are empty throughout. An empty row is `[]`, so row i is line i + 1 of the file. If one
+    of the first rows has one of these `names` of columns, the titles above it are empty too.
     """
+
+    def score(rows: Grid) -> int:
+        return len(rows) and len(row := rows[_header(rows, names)]) > 1 and _is_named(row, names)
+
     data, log = _read_bytes(path)
     if data.startswith(workbooks.MAGIC):
         rows = next(iter(workbooks.read_sheets(data, log).values()), [])
@@ -53,9 +61,25 @@ def read_grid(path: str | os.PathLike[str]) -> list[list[str]]:
             *([cell_text(cell).strip() for cell in row] for row in frame.iter_rows()),
         ]
     else:
-        rows = split_table("".join(decode([data], None, log)))[1]
+        rows = split_table("".join(decode([data], None, log)), score)[1]
+    header = _header(rows, names)
+    rows = [[] for _ in rows[:header]] + rows[header:]
     for row in rows:
         while row and not row[-1]:
             row.pop()
     margin = min((next(i for i, cell in enumerate(row) if cell) for row in rows if row), default=0)
     return [row[margin:] for row in rows]
+
+
+def _is_named(row: list[str], names: Collection[str]) -> bool:
+    return any(cell.lower() in names for cell in row)
+
+
+def _header(rows: Grid, names: Collection[str]) -> int:
+    """Further down than the first row, a lone cell is a header only below an empty row."""
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        if _is_named(row, names) and (
+            not at or sum(map(bool, row)) > 1 or (at < 4 and not any(rows[at - 1]))
+        ):
+            return at
+    return 0

@@ -36,7 +36,8 @@ def read_rules(given: Rule, table: TermTable, noun: str) -> tuple[list[SubjectRu
         return [], []
     source = given.name if isinstance(given, Path) else f"`{noun}s`"
     # No row is a comment here, since a label may be "#MeToo".
-    header, *body = (read_grid(given) if isinstance(given, Path) else given) or [[]]
+    grid = read_grid(given, ("label", "terms")) if isinstance(given, Path) else given
+    header, *body = [row for row in grid if any(row)] or [[]]
     names = [name.strip().lower() for name in header]
     if "label" not in names and "terms" not in names:
         raise InputError(

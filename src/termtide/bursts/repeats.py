@@ -67,9 +67,10 @@ def rank_bursts(table: TermTable, found: pl.DataFrame, keep_strength: bool = Fal
     wording = Wording(table, bursts, spans_of(bursts, table))
     cosine = cosines(wording.shared())
     parts = wording.inside & (cosine >= np.take(SAME, wording.is_plain)[:, None])
-    # A phrase that often stands alone is a name already, and gives way to no longer one.
+    # A phrase that often stands alone is a name, and gives way only to one that has an acronym.
     is_part = (wording.words == 1) | table.terms["fragment"].to_numpy()[bursts["row"]]
-    rank = wording.promote(bursts["strength"].to_numpy(), parts & is_part[:, None])
+    is_defined = bursts["key"].is_in(table.terms["stands_for"].drop_nulls().implode()).to_numpy()
+    rank = wording.promote(bursts["strength"].to_numpy(), parts & (is_part[:, None] | is_defined))
     places, original = np.arange(len(bursts)), np.full(len(bursts), -1)
     for burst in np.argsort(-rank, kind="stable"):
         is_nested = (parts[burst] | parts[:, burst]) & (original == places)

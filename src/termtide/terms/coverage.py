@@ -21,7 +21,7 @@ from termtide.concordance.tokens import TokenShard
 from termtide.corpus import Corpus
 from termtide.corpus.venues import fold_venues
 from termtide.store import stage
-from termtide.terms._rates import stratum_rates
+from termtide.terms.exposure import stratum_rates
 from termtide.terms.table import TermTable
 
 Matrix = NDArray[np.float64]

@@ -32,43 +32,57 @@ def fit_exposure(
 ) -> NDArray[np.float64]:
     """Each period's documents, each weighted by the chance that one of its length holds the term.
 
-    The chance is `level[period] * rate[stratum]`, so strata are compared only within a period. A
-    rare term, and strata that never meet in time, lean on a prior: a title alone holds the term as
-    often as the titles of longer documents do, and the rest of the chance grows with length.
-    Weights average 1 over the latest periods. A term's exposure depends on no other term.
-
-    `_limit` then keeps a period of short texts from saying more than it can, with this `margin`.
+    The chances are `stratum_rates`, so weights average 1 over the latest periods, and a term's
+    exposure depends on no other term. `_limit` then keeps a period of short texts from saying more
+    than it can, with this `margin`.
     """
     n_terms, used = len(cells.starts) - 1, np.flatnonzero(documents.any(axis=0))
     exposure = np.tile(documents.sum(axis=1).astype(np.float64), (n_terms, 1))
     if len(used) < 2:
         return exposure
     totals = np.ascontiguousarray(documents[:, used], np.float64)
-    latest = totals[totals.any(axis=1)][-LATEST_PERIODS:].sum(axis=0)
-    is_band = used > 0
-    reach = (tokens[:, used].sum(axis=0) / totals.sum(axis=0) + 1) ** _LENGTH_POWER * is_band
-    reach /= np.average(reach, weights=totals.sum(axis=0) * is_band)
-    strength = np.where(is_band, _BAND_STRENGTH, _TITLE_STRENGTH)
     sizes = np.column_stack([documents.sum(axis=1), documents[:, 0]]).astype(np.float64)
 
     def fit(start: int) -> None:
         block = cells.slice(start, start + _BLOCK)
-        by_stratum = np.ascontiguousarray(block.by_stratum("documents", STRATA)[:, used])
-        titles = block.by_stratum("titles", STRATA)[:, 1:].sum(axis=1, keepdims=True)
-        in_title = (titles + 0.5) / (by_stratum[:, is_band].sum(axis=1, keepdims=True) + 3)
-        rates = in_title + (1 - in_title) * reach
-        counts = block.by_period("documents", len(totals))
-        fit_rates(counts, by_stratum, totals, strength, rates)
-        # Not a matrix product, whose rounding would depend on the other terms in the block.
-        rates /= (rates * latest).sum(axis=1, keepdims=True) / latest.sum()
-        own = np.einsum("ts,ps->tp", rates, totals, out=exposure[start : start + _BLOCK])
-        in_titles = rates[:, 0] * (not is_band[0])
+        rates = stratum_rates(block, documents, tokens)
+        own = exposure[start : start + _BLOCK]
+        np.einsum("ts,ps->tp", rates.take(used, axis=1), totals, out=own)
+        in_titles = rates[:, 0].copy()
         _limit(
             block.starts, block.period, block.stratum, block.counts, in_titles, sizes, margin, own
         )
 
     list(workers.map(fit, range(0, n_terms, _BLOCK)))
     return exposure
+
+
+def stratum_rates(
+    cells: Cells, documents: NDArray[np.int64], tokens: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """By term and stratum, the chance that a document holds the term, relative to a latest one.
+
+    The chance is `level[period] * rate[stratum]`, so strata are compared only within a period. A
+    rare term, and strata that never meet in time, lean on a prior: a title alone holds the term as
+    often as the titles of longer documents do, and the rest of the chance grows with length.
+    """
+    found, used = np.zeros((len(cells.starts) - 1, STRATA)), np.flatnonzero(documents.any(axis=0))
+    if len(used) < 2:
+        return found + 1
+    totals = np.ascontiguousarray(documents[:, used], np.float64)
+    latest = totals[totals.any(axis=1)][-LATEST_PERIODS:].sum(axis=0)
+    is_band = used > 0
+    reach = (tokens[:, used].sum(axis=0) / totals.sum(axis=0) + 1) ** _LENGTH_POWER * is_band
+    reach /= np.average(reach, weights=totals.sum(axis=0) * is_band)
+    strength = np.where(is_band, _BAND_STRENGTH, _TITLE_STRENGTH)
+    by_stratum = np.ascontiguousarray(cells.by_stratum("documents", STRATA)[:, used])
+    titles = cells.by_stratum("titles", STRATA)[:, 1:].sum(axis=1, keepdims=True)
+    in_title = (titles + 0.5) / (by_stratum[:, is_band].sum(axis=1, keepdims=True) + 3)
+    rates = in_title + (1 - in_title) * reach
+    fit_rates(cells.by_period("documents", len(totals)), by_stratum, totals, strength, rates)
+    # Not a matrix product, whose rounding would depend on the other terms in the block.
+    found[:, used] = rates / ((rates * latest).sum(axis=1, keepdims=True) / latest.sum())
+    return found
 
 
 @njit(cache=True, nogil=True, fastmath=True)

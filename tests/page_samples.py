@@ -81,6 +81,12 @@ def methods_of(html):
     ]
 
 
+def table_of(html, name):
+    """One of the tables of a page's profiles."""
+    lines = unpack(html)
+    return pl.DataFrame(lines[lines[0]["tables"][name]], strict=False)
+
+
 def unpack(html):
     """What a page's payload lists, and the tables that it holds, by their line."""
     packed = re.search(r'id="payload">([^<]*)<', html)[1]

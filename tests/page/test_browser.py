@@ -18,7 +18,7 @@ def html(analysis):
 
 
 def search(page, text):
-    page.get_by_role("combobox").fill(text)
+    page.get_by_role("combobox", name="Search for").fill(text)
     page.keyboard.press("Enter")
 
 
@@ -35,20 +35,20 @@ def saved_rows(page, figure):
 
 def test_searching_draws_and_saves_the_terms_own_counts(open_page, html, analysis):
     page = open_page(html)
-    search(page, "Quantum-Dots, cosmic r")
+    search(page, "Quantum-Dots, cosmic rays")
     expect(page.locator("#search .role-legend-label")).to_have_text(["quantum dot", "cosmic ray"])
 
-    rows = [row for row in saved_rows(page, "search") if row["key"] == "quantum dot"]
+    rows = [row for row in saved_rows(page, "search") if row["term"] == "quantum dot"]
     table = analysis.table.take(analysis.table.rows_of(["quantum dot"]))
     assert [int(row["documents"]) for row in rows] == table.documents[0].tolist()
-    shares = [float(row["value"] or "nan") for row in rows]
+    shares = [float(row["Share of documents"] or "nan") for row in rows]
     assert shares == pytest.approx(table.adjusted_share[0], rel=1e-3, nan_ok=True)
-    assert rows[YEARS.index(EMPTY_YEAR)]["smooth"] == ""
+    assert rows[YEARS.index(EMPTY_YEAR)]["Share of documents, smoothed"] == ""
     assert "quantum dot" in saved(page, "search", "SVG").read_text("utf-8")
     assert saved(page, "search", "PNG").read_bytes().startswith(b"\x89PNG")
 
     search(page, "phlogiston")
-    expect(page.get_by_role("status")).to_contain_text("termtide term")
+    expect(page.locator("#search-status")).to_contain_text("termtide term")
     page.get_by_role("button", name="Remove quantum dot").click()
     page.get_by_label("Each on its own scale").check()
     expect(page.locator("#search .role-legend-label")).to_have_count(0)
@@ -73,9 +73,9 @@ def test_switching_k_shows_that_many_clusters(open_page, html, analysis):
 def test_a_topic_and_a_term_lead_to_dated_documents_by_keyboard(open_page, html, analysis):
     page = open_page(html)
     topic = analysis.bursts.topics.row(0, named=True)
-    page.locator(".topic .name").first.press("Enter")
+    page.locator("#bursts .subject .name").first.press("Enter")
     expect(page.locator("#panel-name")).to_have_text(topic["label"])
-    dates = page.locator(".documents time").all_inner_texts()
+    dates = page.locator("#panel-papers time").all_inner_texts()
     assert dates and all(topic["start"] <= date <= topic["end"] for date in dates)
     link = page.locator(".documents a").first.get_attribute("href")
     assert link.startswith("https://doi.org/10.1000/a%23")
@@ -94,7 +94,7 @@ def test_a_burst_opens_from_its_figure(open_page, html):
     figure = page.locator("[data-figure=strongest-bursts]")
     figure.scroll_into_view_if_needed()
     figure.locator("svg").get_by_text("cloud chamber").click()
-    expect(page.locator("#panel-kind")).to_have_text("Burst")
+    expect(page.locator("#panel-kind")).to_have_text("term")
     expect(page.locator(".documents cite").first).to_contain_text("cloud chamber")
 
 
@@ -109,7 +109,7 @@ def test_awkward_terms_stay_text_on_a_phone(open_page, awkward):
 
     page.locator("#chosen a").first.click()
     expect(page.locator("#panel-name")).to_have_text(AWKWARD_TERMS[0])
-    expect(page.locator("#panel-examples")).to_contain_text("no documents to show")
+    expect(page.locator("#panel-papers")).to_contain_text("no documents to show")
     page.keyboard.press("Escape")
 
     page.evaluate("document.querySelectorAll('details').forEach(part => { part.open = true })")

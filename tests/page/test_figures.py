@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from page_samples import AWKWARD_TERMS
 
 import termtide as tt
+from termtide.analysis.curves import rates
 from termtide.report import write_figures
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.catalogue import figures_of
-from termtide.report.figures.curves import rates
 from termtide.report.figures.export import image_of
 from termtide.report.figures.labels import place_labels
 
@@ -107,7 +107,7 @@ def test_plot_draws_any_phrase_and_names_its_choices(analysis, awkward):
 
 
 def line_of(counts, documents):
-    return rates(tt.TermTable.from_counts([counts], documents=documents))[1][0]
+    return rates(tt.TermTable.from_counts([counts], documents=documents))["smooth"][0]
 
 
 @given(st.lists(st.integers(0, 500), min_size=1, max_size=40).filter(any))

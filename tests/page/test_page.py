@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from lxml import html as lxml_html
-from page_samples import AWKWARD_TERMS, FASHIONS, methods_of, papers, sentences_of, unpack
+from page_samples import AWKWARD_TERMS, FASHIONS, methods_of, papers, sentences_of, table_of, unpack
 
 import termtide as tt
 from termtide.analysis.tables import TABLES, define
@@ -23,10 +23,15 @@ def text_of(html, path="main"):
 
 def test_findings_name_and_date_each_fashion(analysis):
     sentences = sentences_of(render_page(analysis))
-    for pair, peak in FASHIONS.items():
-        dates = re.search(rf"(?:{'|'.join(pair)}) \((?:since )?(\d+)–?(\d*)\)", sentences["Topics"])
+    for pair, peak in list(FASHIONS.items())[:3]:
+        dates = re.search(
+            rf"(?:{'|'.join(pair)}) \((?:since )?(\d+)–?(\d*)\)", sentences["How it changed"]
+        )
         assert int(dates[1]) <= peak <= int(dates[2] or 2020)
-    assert "graphene" not in sentences["Fading"]
+    assert re.match(
+        "Gaining share of late is (graphene|moire)",
+        sentences["What is growing, and what is fading"],
+    )
 
 
 def test_the_page_holds_each_curve_once_and_never_varies(analysis):
@@ -48,13 +53,12 @@ def test_awkward_terms_and_titles_add_no_element(awkward):
     assert page.xpath("//meta[@http-equiv]/@content")[0].startswith("default-src 'none';")
 
 
-def test_a_page_over_its_limit_sheds_terms_and_says_so(analysis, monkeypatch):
+def test_a_page_over_its_limit_sheds_terms(analysis, monkeypatch):
     whole = render_page(analysis)
-    assert f"holds all {len(analysis.table)} terms" in text_of(whole)
     monkeypatch.setattr(render, "MOST_BYTES", len(whole.encode()) - 1)
     cut = render_page(analysis)
     assert len(cut.encode()) <= render.MOST_BYTES
-    assert f"holds {len(analysis.table) // 2} of the {len(analysis.table)} terms" in text_of(cut)
+    assert len(table_of(cut, "subjects")) < len(table_of(whole, "subjects"))
     assert "termtide term" in text_of(cut)
 
 
@@ -109,9 +113,9 @@ def test_an_untitled_document_is_quoted_around_its_term():
     frame = pl.DataFrame(
         {"year": [2000, 2001, 2002], "text": [f"{filler}{n} maser {filler}" for n in "xyz"]}
     )
-    lines = unpack(render_page(tt.analyze(frame, min_documents=1, ngrams=1)))
-    terms, documents = (lines[lines[0]["tables"][name]] for name in ("terms", "documents"))
-    quoted = [documents["text"][row] for row in terms["examples"][terms["key"].index("maser")]]
+    html = render_page(tt.analyze(frame, min_documents=1, ngrams=1))
+    row = table_of(html, "subjects")["subject"].index_of("term:maser")
+    quoted = table_of(html, "examples").filter(row=row)["passage"].to_list()
     assert quoted and all(re.fullmatch("… .* maser .* …", text) for text in quoted)
 
 

@@ -38,8 +38,12 @@ def test_periods_are_given_in_years_where_these_are_known(labels, times, dates, 
 def test_a_run_by_volume_is_dated_as_one_by_year(analysis):
     frame = papers().with_columns(volume=pl.col("year") - 1950)
     by_volume = tt.analyze(frame, period="volume", only="bursts", strip_markup=False)
+    analysis = tt.analyze(analysis.table, only="bursts")
     html = render_page(by_volume)
-    assert sentences_of(html)["Topics"] == sentences_of(render_page(analysis))["Topics"]
+    assert (
+        sentences_of(html)["How it changed"]
+        == sentences_of(render_page(analysis))["How it changed"]
+    )
     assert "Each volume was a period" in methods_of(html)[0][0]
     assert "headings" not in methods_of(html)[0][0]
 

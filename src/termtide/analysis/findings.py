@@ -6,8 +6,10 @@ from functools import cached_property
 import polars as pl
 
 from termtide.analysis import tables
+from termtide.analysis.context import Context
 from termtide.analysis.evidence import Evidence
 from termtide.analysis.network import Network
+from termtide.analysis.subjects import candidate_partitions
 from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
 from termtide.forecast.result import Forecast
@@ -27,9 +29,12 @@ class Findings(Result):
     table: TermTable
     """Every counted term, selected or not."""
     trends: Trends
-    term_evidence: Evidence
-    topic_evidence: Evidence
+    context: Context | None
+    parts_of_evidence: tuple[Evidence, ...]
+    """What the documents say of the subjects, in parts that are stored one by one."""
     network: Network | None = None
+    venues: pl.DataFrame | None = None
+    """The `documents` of the largest venues, a row per `venue` and `period` that has any."""
     corpus: Corpus | None = None
     """None when the run began from a ready-made table."""
     lifecycles: Lifecycles | None = None
@@ -49,13 +54,13 @@ class Findings(Result):
         return tuple(dict.fromkeys([*self.notes, *found]))
 
     @cached_property
+    def partitions(self) -> list[Lifecycles]:
+        """The life cycles in their own number of clusters, then in the next best numbers."""
+        return [] if self.lifecycles is None else candidate_partitions(self.lifecycles)
+
+    @cached_property
     def evidence(self) -> Evidence:
-        """The example documents of topics and of all other subjects."""
-        parts = self.topic_evidence, self.term_evidence
-        return Evidence(
-            pl.concat(part.subjects for part in parts),
-            pl.concat((part.examples for part in parts), how="vertical_relaxed"),
-        )
+        return Evidence.joined(self.parts_of_evidence)
 
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:

@@ -3,18 +3,24 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from termtide.analysis.evidence import find_evidence, term_evidence, topic_subjects
+from termtide.analysis.context import find_context
+from termtide.analysis.evidence import find_evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.network import term_network
+from termtide.analysis.subjects import standing_subjects, topic_subjects, with_members
 from termtide.analysis.trends import describe_trends
+from termtide.corpus.venues import venue_spans
 from termtide.errors import NotEnoughData
 from termtide.forecast import forecast_terms
 from termtide.lifecycles import cluster_lifecycles, find_eras
 from termtide.settings import Settings
+from termtide.store import stage
 from termtide.terms import TermTable
 from termtide.topics import detect_bursts
 
 T = TypeVar("T")
+TERM_EXAMPLES, GROUP_EXAMPLES = 30_000, 6_000
+"""About as many example documents as a page has room for."""
 _ASKED_FOR_AS = {"eras": "lifecycles"}
 
 
@@ -40,15 +46,22 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
     bursts = attempt("bursts", detect_bursts)
     topics = bursts.topic_table if bursts is not None and len(bursts.topic_table) else None
     spans = None if bursts is None else bursts.bursts.drop("topic")
-    evidence = term_evidence(table, lifecycles, eras, spans)
+    corpus = None if table.concordance is None else table.concordance.corpus
+    context = find_context(table, eras)
+    known = standing_subjects(table, context, lifecycles, eras, spans)
+    evidence = [find_evidence(table, context, known, examples=TERM_EXAMPLES)]
+    if bursts is not None:
+        subjects = with_members(topic_subjects(bursts), known)
+        evidence.append(find_evidence(table, context, subjects, examples=GROUP_EXAMPLES))
     return Findings(
         settings=settings,
         table=table,
         trends=describe_trends(table),
-        term_evidence=evidence,
-        topic_evidence=find_evidence(table, topic_subjects(bursts, evidence)),
+        context=context,
+        parts_of_evidence=tuple(evidence),
         network=term_network(table, lifecycles, spans),
-        corpus=None if table.concordance is None else table.concordance.corpus,
+        corpus=corpus,
+        venues=None if corpus is None else stage()(venue_spans)(corpus),
         lifecycles=lifecycles,
         eras=eras,
         bursts=bursts,

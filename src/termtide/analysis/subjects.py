@@ -1,32 +1,41 @@
-"""The subjects that a report describes: terms, and clusters, eras, bursts and topics of them.
+"""The subjects that a run describes, each by its terms or by its documents.
 
-A frame of subjects has the columns of `SUBJECTS`. `subject` names one, as in `term:lasso`, `era:2`
-or `cluster:6:1`. Its `keys` and `terms` come the most telling first, and `start` and `end` are the
-periods that its documents should come from, or null for all.
+A frame of subjects has the columns of `SUBJECTS`, the most important subject first. `subject` names
+one, as in `term:lasso`, `topic:3`, `author:Kim, J.` or `cluster:6:1`. Its `keys` and `terms` come
+the most telling first, and `start` and `end` are the periods of its prime, or null. No label is
+among this, so what is stored of a subject holds when it is renamed.
 """
 
 from itertools import compress
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from termtide.analysis.context import Context
 from termtide.lifecycles import Eras, Lifecycles
+from termtide.store import stage
 from termtide.terms import TermTable
+from termtide.topics import Bursts
 
 SUBJECTS = pl.Schema(
     {"subject": pl.String}
     | dict.fromkeys(("keys", "terms"), pl.List(pl.String))
     | dict.fromkeys(("start", "end"), pl.String)
 )
-LISTED_BURSTS = 200
-LISTED_TOPICS = 120
+ILLUSTRATED_BURSTS = 50
+LISTED_TOPICS = 500
 MOST_MEMBERS = 1_000
 MOST_TERMS = 8_000
-MOST_CELLS = 1_000_000
+MOST_CELLS = 500_000
 MOST_POINTS = 120_000
 """How many points of curves one figure may draw."""
 LEADING_TERMS = 12
-FEATURED_BURSTS = 1_000
+FEATURED = 3_000
+TOPIC = pl.format("topic:{}", "topic").alias("subject")
+KIND = pl.col("subject").str.extract("^([a-z]+):")
+NAME = pl.col("subject").str.extract("(?s)^[a-z]+:(.*)")
+"""What follows the kind: a term's key, a number, or an actor's name."""
 
 
 def candidate_partitions(result: Lifecycles) -> list[Lifecycles]:
@@ -36,10 +45,16 @@ def candidate_partitions(result: Lifecycles) -> list[Lifecycles]:
     return [result, *map(result.with_clusters, compress(others, np.cumsum(others) <= room))]
 
 
-def standing_groups(
-    lifecycles: Lifecycles | None, eras: Eras | None, bursts: pl.DataFrame | None
+@stage()
+def standing_subjects(
+    table: TermTable,
+    context: Context | None,
+    lifecycles: Lifecycles | None,
+    eras: Eras | None,
+    bursts: pl.DataFrame | None,
 ) -> pl.DataFrame:
-    """The clusters, eras and strongest bursts, none of which depends on the topics."""
+    """All that does not depend on the topics: clusters, eras, bursts, and the terms that a page
+    has room for. Those are the members of the former, the most prominent and the commonest."""
     groups = [
         groups_of(partition.clusters, partition.members, "cluster", f"cluster:{partition.k}")
         for partition in ([] if lifecycles is None else candidate_partitions(lifecycles))
@@ -47,9 +62,28 @@ def standing_groups(
     if eras is not None:
         groups.append(groups_of(eras.eras, eras.terms, "era"))
     if bursts is not None:
-        listed = bursts.head(LISTED_BURSTS).with_row_index("burst", 1)
+        listed = bursts.head(ILLUSTRATED_BURSTS).with_row_index("burst", 1)
         groups.append(groups_of(listed, listed, "burst"))
-    return pl.concat([SUBJECTS.to_frame(), *groups])
+    found = pl.concat([SUBJECTS.to_frame(), *groups])
+    rankings = [members_of(found), None if context is None else context.terms, bursts]
+    keys = [ranking["key"].head(FEATURED) for ranking in rankings if ranking is not None]
+    in_turn = pl.concat(each.to_frame().with_row_index() for each in keys).sort("index", "key")
+    common = table.terms.sort("selected", "documents", descending=True, maintain_order=True)
+    ranked = pl.concat([in_turn["key"], common["key"].head(MOST_TERMS)]).unique(maintain_order=True)
+    terms = ranked.to_frame().join(table.terms, on="key", maintain_order="left")
+    room = min(MOST_TERMS, MOST_CELLS // table.periods.height)
+    return pl.concat([found, term_subjects(terms.head(room))])
+
+
+def topic_subjects(bursts: Bursts) -> pl.DataFrame:
+    listed = bursts.topics.filter((pl.col("topic") <= LISTED_TOPICS) | pl.col("drawn"))
+    return groups_of(listed, bursts.members.filter("counted"), "topic")
+
+
+def with_members(groups: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """The groups, then those of their terms that are not `known`."""
+    terms = term_subjects(members_of(groups)).join(known, "subject", "anti", maintain_order="left")
+    return pl.concat([groups, terms])
 
 
 def groups_of(rows: pl.DataFrame, members: pl.DataFrame, by: str, prefix: str = "") -> pl.DataFrame:
@@ -83,10 +117,6 @@ def members_of(groups: pl.DataFrame) -> pl.DataFrame:
     return members.select(key="keys", term="terms").unique("key", keep="first", maintain_order=True)
 
 
-def page_terms(table: TermTable, *featured: pl.Series) -> pl.DataFrame:
-    """As many terms as a page has room for: the featured keys, then the commonest selected."""
-    common = table.terms.sort("selected", "documents", descending=True, maintain_order=True)
-    keys = pl.concat([*featured, common["key"].head(MOST_TERMS)]).unique(maintain_order=True)
-    room = min(MOST_TERMS, MOST_CELLS // table.periods.height)
-    named = keys.to_frame("key").join(table.terms, on="key", maintain_order="left")
-    return named.select("key", "term").head(room)
+def evenly(items: NDArray[np.intp], most: int) -> NDArray[np.intp]:
+    """At most this many of the items, evenly spread, with the first and the last."""
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(np.intp)]

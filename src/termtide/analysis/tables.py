@@ -3,6 +3,7 @@
 import polars as pl
 
 from termtide.analysis.evidence import Evidence
+from termtide.analysis.subjects import ILLUSTRATED_BURSTS
 from termtide.analysis.trends import Trends, curves
 from termtide.corpus import Corpus
 from termtide.files import read_data
@@ -15,7 +16,6 @@ LEADING = {name: table["first"] for name, table in TABLES.items() if "first" in 
 """Every table that a run may write, with the columns that are promised to come first."""
 
 EXAMPLES = 3
-ILLUSTRATED_BURSTS = 50
 _NAMED = {"subject": pl.String, "name": pl.String}
 _IS_LEADING = (pl.col("topic") <= 100) | pl.col("drawn")
 
@@ -94,7 +94,7 @@ def examples(
     subject = pl.col("subject")
     return (
         pl.DataFrame([(name, names.get(name)) for name in wanted], _NAMED, orient="row")
-        .join(evidence.examples, on="subject", maintain_order="left_right")
+        .join(evidence.examples.filter(role="telling"), on="subject", maintain_order="left_right")
         .filter(pl.int_range(pl.len()).over("subject") < EXAMPLES)
         .select(
             subject.str.extract(r"^(\w+)"),

@@ -61,6 +61,13 @@ class Timeline:
         spans = self.periods["period"].filter(self.periods["period"].str.contains(_YEARS))
         return {label: (label[:4], label[5:]) for label in spans}
 
+    @property
+    def dated(self) -> pl.DataFrame:
+        """`period`, `time` and `partial`, with the dates `from` and `to` which each period runs."""
+        ends = [self._ends.get(label, (label, label)) for label in self.periods["period"]]
+        dates = pl.DataFrame(ends, ["from", "to"], orient="row")
+        return self.periods.select("period", "time", "partial").hstack(dates)
+
     def dates(self, start: str, end: str | None = None) -> str:
         """A period, or a run of them, as a sentence gives it: in years where these are known."""
         end = end or start

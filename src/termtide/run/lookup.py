@@ -1,12 +1,18 @@
-"""The history of any one phrase in a run's corpus, however rare it is."""
+"""The profile of any one subject of a run, even of a phrase that is too rare to be counted."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from termtide.analysis.curves import unit_of
+from termtide.analysis.evidence import find_evidence
 from termtide.analysis.findings import Findings
+from termtide.analysis.profiles import Profiles, profiles_of
+from termtide.analysis.subjects import LISTED_TOPICS, evenly, term_subjects
 from termtide.analysis.timeline import Timeline
 from termtide.analysis.trends import curves
 from termtide.concordance.forms import WordForms
@@ -14,53 +20,107 @@ from termtide.errors import InputError, NotEnoughData, SettingError
 from termtide.results import Result
 from termtide.run.job import StrPath
 from termtide.run.opening import open_run
-from termtide.settings import Settings, takes
-from termtide.terms import Concordance, TermTable
+from termtide.settings import takes
+from termtide.terms import TermTable
 from termtide.topics import detect_bursts
 from termtide.wording import amount, counted, percent
 
-CONTEXT = 110
-"""Characters that a quotation shows on either side of the phrase."""
 BAR = 30
-_BURST = {
-    **dict.fromkeys(("start", "peak", "end"), pl.String),
-    **dict.fromkeys(("strength", "q_value", "ratio"), pl.Float64),
-}
-_QUOTATION = dict.fromkeys(("period", "id", "title", "quotation", "venue", "doi"), pl.String)
+_BURST = ("start", "peak", "end", "strength", "q_value", "ratio")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TermHistory(Result):
-    """One phrase's curve, bursts and quotations."""
+    """One subject's curve and the rest of its profile, each worked out when it is first used."""
 
     table: TermTable
     """Its counts, as a table of one row."""
-    bursts: pl.DataFrame
-    """`start`, `peak`, `end`, `strength`, `q_value` and `ratio`, strongest first."""
-    quotations: pl.DataFrame
-    """From its first use to its last: `period`, `id`, `title`, `quotation`, `venue` and `doi`."""
-    warnings: tuple[str, ...] = ()
+    subject: str
+    """What the report calls it, as in `term:lasso` or `topic:3`."""
+    _run: Findings
+    _quotations: int
 
     def to_frame(self) -> pl.DataFrame:
         """A row per period that has documents."""
         return curves(self.table)
 
+    @cached_property
+    def profile(self) -> Profiles:
+        """Its state, bursts, outlook, related subjects and example documents, as in the report."""
+        run = self._run
+        if not self.subject.startswith("term:"):
+            return profiles_of(run, run.evidence.of([self.subject]))
+        subject = term_subjects(self.table.terms)
+        evidence = find_evidence(run.table, run.context, subject, examples=self._quotations)
+        profile = profiles_of(run, evidence)
+        if self._is_tested or not self.table.documents.any():
+            return profile
+        with suppress(NotEnoughData):
+            alone = detect_bursts(self.table, settings=run.settings.without("topics")).bursts
+            alone = alone.with_columns(subject=pl.lit(self.subject))
+            return replace(profile, bursts=alone.select(profile.bursts.columns))
+        return profile
+
+    @property
+    def _is_tested(self) -> bool:
+        known = self._run.table.terms.filter("selected", key=self.subject.removeprefix("term:"))
+        is_term = self.subject.startswith("term:")
+        return not is_term or (self._run.bursts is not None and known.height > 0)
+
+    @property
+    def state(self) -> str:
+        """Emerging, growing, steady, fading, past, or too few documents to say."""
+        return self.profile.subjects["state"].item()
+
+    @property
+    def bursts(self) -> pl.DataFrame:
+        """`start`, `peak`, `end`, `strength`, `q_value` and `ratio`, strongest first."""
+        return self.profile.bursts.select(_BURST)
+
+    @property
+    def quotations(self) -> pl.DataFrame:
+        """From its first use to its last: `period`, `id`, `title`, `quotation`, `venue`, `doi`."""
+        rows = self.profile.examples.filter(role="period")
+        rows = rows[evenly(np.arange(rows.height), self._quotations)]
+        quotation = pl.coalesce("passage", "title").alias("quotation")
+        return rows.select("period", "id", "title", quotation, "venue", "doi")
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        notes = list(self._run.notes)
+        if self._run.corpus is None:
+            notes.append("The run has no documents to quote.")
+        if not self._is_tested and self.bursts.height:
+            notes.append("The run did not test this phrase for bursts, so it was tested alone.")
+        return tuple(notes)
+
     def describe(self) -> list[str]:
-        """The history as lines of plain text."""
+        """The profile as lines of plain text."""
         term, documents, occurrences = self.table.terms["term", "documents", "occurrences"].row(0)
         lines = [f"{term}: {counted(documents, 'document')}, {counted(occurrences, 'occurrence')}"]
-        if documents:
-            lines += ["", *self._curve(), "", "Bursts" if self.bursts.height else "No bursts"]
-        dates = Timeline(self.table.periods).dates_in_full
-        for start, peak, end, strength, q_value, _ in self.bursts.rows():
-            chance = "" if q_value is None else f", q = {q_value:.2g}"
-            when = f"{dates(start, end)}: peak {dates(peak)}"
-            lines.append(f"  {when}, strength {amount(strength)}{chance}")
-        lines += ["", "Quotations"] if self.quotations.height else []
-        for period, name, title, quotation, _, doi in self.quotations.rows():
-            source = ", ".join(filter(None, [title != quotation and title, doi or name]))
-            lines += [f"  {period}  {quotation}", *[f"      {source}"] * bool(source)]
+        if not documents:
+            return lines
+        lines += [
+            *self._standing(),
+            "",
+            *self._curve(),
+            *["", "No bursts"] * self.bursts.is_empty(),
+        ]
+        for heading, rows in self._sections().items():
+            lines += ["", heading, *(f"  {row}" for row in rows)] if rows else []
         return lines
+
+    def _standing(self) -> Iterator[str]:
+        state, size, growth = self.profile.subjects["state", "size", "growth"].row(0)
+        now = "" if size is None else f" Now {unit_of(self.table).text(size)}."
+        now += f" Growth ×{amount(growth, 2)}." if size and state != "too few" else ""
+        yield f"State: {state.replace('too few', 'too few documents to say')}.{now}"
+        for _, period, share, low, high, chance in self.profile.outlook.rows():
+            if share is not None:
+                interval = f"{percent(low)} to {percent(high)}"
+                yield f"Forecast for {period}: {percent(share)} (80% interval {interval})."
+            if chance is not None:
+                yield f"Chance that it is higher by {period}: {percent(chance)}."
 
     def _curve(self) -> list[str]:
         curve = self.to_frame().filter(pl.col("documents").cum_sum() > 0)
@@ -74,17 +134,59 @@ class TermHistory(Result):
             lines.append(f"{period:<{width}}  {counts}  {percent(adjusted):>8}  {bar}".rstrip())
         return lines
 
+    def _sections(self) -> dict[str, list[str]]:
+        dates, profile = Timeline(self.table.periods).dates_in_full, self.profile
+
+        def related(relation: str) -> list[tuple[str, str, str]]:
+            return profile.related.filter(relation=relation)["name", "start", "end"].rows()
+
+        def cited(role: str) -> list[str]:
+            rows = profile.examples.filter(role=role)
+            rows = rows.select("period", pl.coalesce("title", "passage", "id"), "citations")
+            return [
+                f"{when}  {title}" + f" ({counted(n or 0, 'citation')})" * bool(n)
+                for when, title, n in rows.rows()
+            ]
+
+        bursts, quotations, company = [], [], dict[str, list[str]]()
+        for start, peak, end, strength, q_value, _ in self.bursts.rows():
+            chance = "" if q_value is None else f", q = {q_value:.2g}"
+            bursts.append(
+                f"{dates(start, end)}: peak {dates(peak)}, strength {amount(strength)}{chance}"
+            )
+        for period, name, title, quotation, _, doi in self.quotations.rows():
+            source = ", ".join(filter(None, [title != quotation and title, doi or name]))
+            quotations += [f"{period}  {quotation}", *[f"    {source}"] * bool(source)]
+        for name, start, end in related("companion"):
+            company.setdefault(dates(start, end), []).append(name)
+        wholes = profile.related.filter(relation="part of")["other", "name"].rows()
+        return {
+            "Bursts": bursts,
+            "Part of": [f"{name} ({other})" for other, name in wholes],
+            "First documents in its usual sense": cited("first"),
+            "Most cited": cited("cited"),
+            "The company it keeps": [f"{when}: {'; '.join(own)}" for when, own in company.items()],
+            "Used in like contexts": [
+                *filter(None, ["; ".join(row[0] for row in related("similar"))])
+            ],
+            "It rose past": [f"{name} ({dates(when)})" for name, when, _ in related("predecessor")],
+            "It was passed by": [
+                f"{name} ({dates(when)})" for name, when, _ in related("successor")
+            ],
+            "Quotations": quotations,
+        }
+
 
 @takes()
 def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) -> TermHistory:
-    """Count any phrase as a run would have, and give its bursts and dated quotations.
+    """Count any phrase as a run would have, and give its profile with dated quotations.
 
     A term that the run examined has the run's own bursts. Any other is tested alone, by the run's
     method.
 
     Args:
         run: An `Analysis`, or its output folder.
-        phrase: Any word or phrase, however rare.
+        phrase: Any word or phrase, however rare, or one of the run's subjects, as in `topic:3`.
         quotations: How many quotations to give.
 
     >>> trace_term(tt.analyze("papers.csv", only="bursts"), "unheard of").quotations.height
@@ -93,79 +195,37 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
     if quotations < 0:
         raise SettingError(f"The number of quotations cannot be {quotations}.")
     source = run if isinstance(run, Findings) else open_run(run)
-    whole, concordance = source.table, source.table.concordance
-    if concordance is None:
-        table, notes = _row_of(whole, phrase), ["The run has no documents to quote."]
-    else:
-        table, notes = _count(concordance, phrase), []
-
-    key = table.terms["key"].item()
-    known = whole.terms.filter(key=key)
-    bursts = None if source.bursts is None else source.bursts.bursts.filter(key=key)
+    kind, colon, number = phrase.partition(":")
+    if colon and kind == "topic":
+        topics = [] if source.bursts is None else list(map(str, source.bursts.topics["topic"]))
+        if source.bursts is None or number not in topics[:LISTED_TOPICS]:
+            raise InputError(
+                f"The run describes no {phrase}. See tables/topics.csv for the numbers."
+            )
+        return TermHistory(
+            source.bursts.topic_table.take([int(number) - 1]), phrase, source, quotations
+        )
+    table = _count(source.table, phrase)
     table = replace(table, terms=table.terms.with_columns(selected=True), concordance=None)
-    if known.height:
-        table = replace(table, terms=table.terms.with_columns(known["term"]))
-    if bursts is None or not known["selected"].any():
-        bursts = _test_alone(table, source.settings)
-        if bursts.height:
-            notes.append("The run did not test this phrase for bursts, so it was tested alone.")
-    quoted = _quote(concordance, table, quotations)
-    return TermHistory(table, bursts.select(*_BURST), quoted, (*source.notes, *notes))
+    return TermHistory(table, f"term:{table.terms['key'].item()}", source, quotations)
 
 
-def _count(concordance: Concordance, phrase: str) -> TermTable:
+def _count(table: TermTable, phrase: str) -> TermTable:
+    """The phrase's row, which is counted now if the table has none."""
+    if (concordance := table.concordance) is None:
+        [key] = WordForms(table.settings, table.languages).keys_of([phrase])
+        labels = table.terms["term"].str.to_lowercase()
+        rows = [*(labels == phrase.lower()).arg_true(), *(table.terms["key"] == key).arg_true()]
+        if not rows:
+            raise InputError(
+                f'The run\'s table has no term "{phrase}", and no documents to search.'
+            )
+        return table.take(rows[:1])
     [key] = concordance.keys_of([phrase])
     if not key:
         raise InputError(f'"{phrase}" holds no word that this run counts. Give a word or a phrase.')
-    table = concordance.tabulate([[key]], [key])
+    if (row := table.terms["key"].index_of(key)) is not None:
+        return table.take([row])
+    found = concordance.tabulate([[key]], [key])
     label = concordance.rules.targets.get(key, " ".join(phrase.split()))
-    return replace(table, terms=table.terms.with_columns(term=pl.lit(label)))
-
-
-def _row_of(table: TermTable, phrase: str) -> TermTable:
-    """Find a phrase by its label, or else in any of its forms."""
-    [key] = WordForms(table.settings, table.languages).keys_of([phrase])
-    labels = table.terms["term"].str.to_lowercase()
-    rows = [*(labels == phrase.lower()).arg_true(), *(table.terms["key"] == key).arg_true()]
-    if not rows:
-        raise InputError(f'The run\'s table has no term "{phrase}", and no documents to search.')
-    return table.take(rows[:1])
-
-
-def _test_alone(table: TermTable, settings: Settings) -> pl.DataFrame:
-    if table.documents.any():
-        with suppress(NotEnoughData):
-            return detect_bursts(table, settings=settings.without("topics")).bursts
-    return pl.DataFrame(schema=_BURST)
-
-
-def _quote(concordance: Concordance | None, table: TermTable, count: int) -> pl.DataFrame:
-    """A document from the first period of use, and the others from even stretches after it."""
-    used = np.flatnonzero(table.documents[0])
-    if concordance is None or not count or not len(used):
-        return pl.DataFrame(schema=_QUOTATION)
-    later = np.array_split(used[1:], max(count - 1, 1))
-    spans = [(int(part[0]), int(part[-1])) for part in [used[:1], *later] if len(part)]
-    key = table.terms["key"].item()
-    found = concordance.examples([[key]] * len(spans), count, spans)
-    turn = pl.int_range(pl.len()).over("group")
-    chosen = found.sort(turn, "group").head(count).sort("period", "record")
-    records = concordance.corpus.records(chosen["record"])
-    fields = [name for name in ("abstract", "title") if name in concordance.corpus.settings.text]
-    passages = [pl.Series([None] * len(records), dtype=pl.String)]
-    for name in fields:
-        texts = records[name].fill_null("").to_list()
-        found_in = map(_passage, texts, concordance.locate(key, texts))
-        passages.append(pl.Series(list(found_in), dtype=pl.String))
-    quotation = pl.coalesce(*passages, "title")
-    return records.with_columns(quotation=quotation).select(*_QUOTATION)
-
-
-def _passage(text: str, place: tuple[int, int] | None) -> str | None:
-    """The whole words around a place in a text."""
-    if place is None:
-        return None
-    start = text.rfind(" ", 0, max(place[0] - CONTEXT, 0)) + 1
-    end = text.find(" ", place[1] + CONTEXT)
-    passage = " ".join(text[start : None if end < 0 else end].split())
-    return "…" * (start > 0) + passage + "…" * (end >= 0)
+    return replace(found, terms=found.terms.with_columns(term=pl.lit(label)))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.timeline import Timeline
-from termtide.report.figures.marks import Spec, category, mark, number
+from termtide.report.figures.marks import Spec, category, mark, number, printable
 
 
 class TimeAxis(Timeline):
@@ -35,7 +35,8 @@ class TimeAxis(Timeline):
         """Labels of the user's own reach the axis as values, never as part of an expression."""
         if self._ticks is None:
             return {}
-        return {f"tick_{name}s": self._ticks[name].to_list() for name in ("time", "period")}
+        ticks = self._ticks.select("time", printable(pl.col("period")))
+        return {f"tick_{column.name}s": column.to_list() for column in ticks}
 
     def x(self, field: str = "time", *, small: bool = False) -> Spec:
         """The horizontal encoding of `field`, with fewer ticks if the plot is `small`."""

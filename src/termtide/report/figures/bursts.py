@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from termtide.analysis.subjects import LISTED_BURSTS
 from termtide.bursts.macd import macd, prevalence
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import table_frame
@@ -11,6 +10,7 @@ from termtide.report.figures.marks import (
     ROW,
     column,
     grid,
+    key,
     mark,
     number,
     plot,
@@ -24,6 +24,7 @@ from termtide.topics import Bursts
 from termtide.wording import amount, counted
 
 STRONGEST = 25
+LISTED_BURSTS = 200
 STRENGTHS = {
     "scan": "how far and for how long the share stood above its level at other times",
     "macd": "the greatest MACD histogram, over the square root of the term's highest prevalence",
@@ -46,29 +47,32 @@ def strongest_bursts(result: Bursts) -> Figure | None:
     rows = (
         rows.with_columns(
             *timeline.span(),
+            _from="start",
+            _to="end",
             first_time=table.times[first_use] - timeline.step / 2,
-            strength_label=pl.Series([amount(strength) for strength in rows["strength"]]),
-            end_label=pl.when("ongoing").then(pl.lit("ongoing")).otherwise("end"),
+            _strength=pl.Series([amount(strength) for strength in rows["strength"]]),
+            _end=pl.when("ongoing").then(pl.lit("ongoing")).otherwise("end"),
         )
         .sort("start_time", "end_time", maintain_order=True)
         .with_row_index("row")
     )
     start, end = timeline.extent
-    tooltip = tips(term="Term", start="Begin", peak="Peak", end_label="End")
+    tooltip = tips(term="Term", start="Begin", peak="Peak", _end="End")
     tooltip.append(number("ratio", "Times its baseline", format=".3~r"))
     track = {"y": ROW, "x": timeline.x("first_time"), "x2": {"datum": end}}
     span = timeline.stretch(ROW)
     gap = 18 + 6 * max(6, *rows["start"].str.len_chars(), *rows["end"].str.len_chars())
     figures = [
         *column("start", "Begin", ROW, dx=gap - 10),
-        *column("end_label", "End", ROW, dx=2 * gap - 6),
-        *column("strength_label", "Strength", ROW, dx=2 * gap + 54),
+        *column("_end", "End", ROW, dx=2 * gap - 6),
+        *column("_strength", "Strength", ROW, dx=2 * gap + 54),
     ]
     chart = term_rows(
         mark("rule", track | {"x": {"datum": start}}, color=GRID, strokeWidth=3),
         mark("rule", track, color=PALE_BLUE, strokeWidth=3),
         mark("rule", span | {"tooltip": tooltip}, color=RED, strokeWidth=9),
         *(layer | {"transform": [{"filter": "!narrow"}]} for layer in figures),
+        key({"in use": PALE_BLUE, "burst": RED}),
         width=420,
     )
     which = f"The strongest {rows.height} of" if rows.height < result.bursts.height else "All"

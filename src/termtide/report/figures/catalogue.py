@@ -4,9 +4,17 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from termtide.analysis.curves import unit_of
 from termtide.analysis.findings import Findings
-from termtide.analysis.highlights import both_ways, of_subjects, subject_forecasts
-from termtide.analysis.subjects import candidate_partitions
+from termtide.analysis.highlights import (
+    LEADING_TOPICS,
+    both_ways,
+    headlines,
+    leading_topics,
+    term_outlooks,
+)
+from termtide.analysis.profiles import Profiles, profiles_of
+from termtide.analysis.subjects import TOPIC
 from termtide.forecast.result import Forecast
 from termtide.lifecycles import Lifecycles
 from termtide.report.figures import (
@@ -19,8 +27,9 @@ from termtide.report.figures import (
     trends,
 )
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.curves import term_panels, unit_of
+from termtide.report.figures.curves import term_panels
 from termtide.report.figures.figure import Figure
+from termtide.report.figures.ridges import overview
 from termtide.terms import TermTable
 from termtide.topics import Bursts
 
@@ -29,9 +38,12 @@ FEWEST_PERIODS = 3
 """Fewer make no curve worth drawing."""
 
 
-def figures_of(findings: Findings) -> dict[str, Figure]:
+def figures_of(
+    findings: Findings, profiles: Profiles | None = None, leading: pl.DataFrame | None = None
+) -> dict[str, Figure]:
     """The figures that the findings can support, by name, in the order of the page."""
-    table = findings.table
+    table, profiles = findings.table, profiles or profiles_of(findings)
+    leading = headlines(findings, profiles) if leading is None else leading
     periods = table.periods if findings.corpus is None else findings.corpus.periods
     timeline, counts = TimeAxis(table.periods), f"{unit_of(table).noun.capitalize()}s"
     figures: list[Figure | None] = [
@@ -43,29 +55,36 @@ def figures_of(findings: Findings) -> dict[str, Figure]:
         figures.append(trends.commonest_terms(findings.trends, counts))
     else:
         figures += [
+            overview(leading, timeline, unit_of(table)),
             corpus.abstract_coverage(periods),
             corpus.text_length(table),
+            corpus.venue_coverage(findings.venues, table.periods),
             top_terms(table, findings.trends.top_terms["key"].unique(maintain_order=True)),
             trends.trend_topics(findings.trends, timeline, counts),
         ]
     if findings.lifecycles is not None:
-        partitions = candidate_partitions(findings.lifecycles)
+        partitions = findings.partitions
         figures += [*lifecycles.cluster_figures(partitions), *evidence_figures(findings.lifecycles)]
     if findings.eras is not None:
         figures.append(lifecycles.era_bands(findings.eras, timeline))
     if findings.bursts is not None:
         figures += burst_figures(findings.bursts)
     if findings.forecast is not None:
-        figures += _outlook_figures(findings, findings.forecast)
+        figures += _outlook_figures(findings, profiles, findings.forecast)
     return {figure.name: figure for figure in figures if figure is not None}
 
 
 def leading_figure(findings: Findings, figures: dict[str, Figure]) -> str:
     """The name of the figure that best sums up the run."""
-    if "topic-timeline" in figures and figures["topic-timeline"].tables["topics"].height > 2:
-        return "topic-timeline"
-    if findings.lifecycles is not None and findings.lifecycles.k > 1:
+    has_clusters = findings.lifecycles is not None and findings.lifecycles.k > 1
+    if (
+        findings.lifecycles is not None
+        and has_clusters
+        and findings.settings.only == ("lifecycles",)
+    ):
         return f"clusters-{findings.lifecycles.k}"
+    if "overview" in figures:
+        return "overview"
     return "commonest" if "commonest" in figures else "documents"
 
 
@@ -91,30 +110,34 @@ def burst_figures(result: Bursts) -> Iterator[Figure | None]:
     yield bursts.macd_lines(result)
     if result.fading.height:
         caption = "Terms that have lost much against their earlier level. All are in fading.csv."
-        fading = _some(result.term_table, of_subjects(result.fading, result)["key"])
+        fading = _some(result.term_table, leading_topics(result.fading, result.topics)["key"])
         yield term_panels(fading, "fading", "Fading terms", caption)
 
 
-def _outlook_figures(findings: Findings, result: Forecast) -> Iterator[Figure | None]:
+def _outlook_figures(
+    findings: Findings, profiles: Profiles, result: Forecast
+) -> Iterator[Figure | None]:
     yield forecast.backtest_errors(result)
     yield forecast.forest_accuracy(result)
     has_shares = result.terms["share"].is_not_null().any()
-    if has_shares and findings.bursts is not None and result.topics.height:
+    surest = rows = term_outlooks(findings, profiles)
+    if has_shares and findings.bursts is not None:
         table = findings.bursts.topic_table
-        current = result.topics.filter(horizon=result.horizon).select("key", "share_now")
-        # The topics of one term's several bursts have nearly one curve.
-        is_pinned, leaders = findings.bursts.topics["pinned", "key"]
-        firsts = table.terms.with_columns(is_pinned).filter(leaders.is_first_distinct())
-        topics = firsts.join(current, on="key", maintain_order="left").head(2 * PANELS)
-        keys = topics.sort("pinned", "share_now", descending=True, maintain_order=True)["key"]
-        caption = "Of the strongest topics, those that are largest now."
-        if is_pinned.any():
-            caption = f"Pinned topics come first. {caption}"
-        yield forecast.forecast_panels(
-            result.topics, _some(table, keys), "topic-forecasts", "Forecasts of topics", caption
+        topics = findings.bursts.topics.with_columns(TOPIC, key=table.terms["key"], term="label")
+        topics = topics.join(profiles.outlook, "subject", maintain_order="left")
+        if both_ways(topics.head(LEADING_TOPICS), PANELS).height >= PANELS:
+            surest = topics.head(LEADING_TOPICS).drop("key")
+        topics = topics.head(2 * PANELS).sort(
+            "pinned", "size", descending=True, maintain_order=True
         )
-    rows = subject_forecasts(findings, result)
-    yield forecast.chances_of_rising(result, rows)
+        caption = "Pinned topics come first. " * topics["pinned"].any()
+        caption += "Of the strongest topics, those that are largest now."
+        if topics.height:
+            past, title = _some(table, topics["key"]), "Forecasts of topics"
+            yield forecast.forecast_panels(
+                result.topics, past, "topic-forecasts", title, caption, topics["subject"]
+            )
+    yield forecast.chances_of_rising(result, surest)
     if has_shares and rows.height:
         keys = both_ways(rows, PANELS // 2)["key"]
         caption = "Terms that are likely to rise come first, and those likely to fall last."

@@ -4,8 +4,15 @@ from typing import Protocol, runtime_checkable
 
 import polars as pl
 
+from termtide.analysis.curves import unit_of
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.curves import curve_caption, curve_frame, curve_layers, unit_of
+from termtide.report.figures.curves import (
+    curve_caption,
+    curve_frame,
+    curve_headings,
+    curve_layers,
+    number_format,
+)
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
     ROW,
@@ -63,7 +70,7 @@ def _differences(result: Compared) -> Figure | None:
     )
     if rows.is_empty():
         return None
-    axis = {"format": unit.format, "tickCount": 5, "labelOverlap": "greedy"}
+    axis = {"format": number_format(unit), "tickCount": 5, "labelOverlap": "greedy"}
     x = number("value", f"{unit.title} (square-root scale)", scale={"type": "sqrt"}, axis=axis)
     caption = (
         "The terms most clearly commoner in A, then in B. Shares are those of documents that match "
@@ -110,7 +117,8 @@ def _curves(result: Compared, timeline: TimeAxis) -> Figure | None:
     layers = curve_layers(timeline, unit_of(result.tables[0]), small=True, color=_CORPUS)
     chart = panels(terms.height, *layers)
     caption = f"Each panel has its own scale. {curve_caption(result.tables[0])}"
-    return Figure("curves", "The same terms over time", caption, chart, {"curves": frame}, timeline)
+    title, headings = "The same terms over time", curve_headings(unit_of(result.tables[0]))
+    return Figure("curves", title, caption, chart, {"curves": frame}, timeline, headings)
 
 
 def _documents(result: Compared, timeline: TimeAxis) -> Figure:

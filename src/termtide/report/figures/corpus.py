@@ -3,11 +3,22 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.curves import TOTAL_SHARE, unit_of
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.curves import TOTAL_SHARE, by_period, unit_of
+from termtide.report.figures.curves import by_period
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import Spec, dotted_line, number, plot, series
-from termtide.report.figures.theme import BLUE, PALE_BLUE, RED
+from termtide.report.figures.marks import (
+    ROW,
+    Spec,
+    dotted_line,
+    mark,
+    number,
+    plot,
+    row_labels,
+    series,
+    tips,
+)
+from termtide.report.figures.theme import BLUE, BLUES, GRID, PALE_BLUE, RED
 from termtide.terms import TermTable
 
 
@@ -84,6 +95,49 @@ def text_length(table: TermTable) -> Figure | None:
     chart = plot(*dotted_line(point, *tooltip), height=170)
     caption = "The mean length of the texts that were counted."
     return Figure("text-length", "Length of texts", caption, chart, {"lengths": frame}, timeline)
+
+
+def venue_coverage(venues: pl.DataFrame | None, periods: pl.DataFrame) -> Figure | None:
+    """When each of the largest venues enters, leaves or has a gap."""
+    if venues is None or venues["venue"].n_unique() < 2:
+        return None
+    timeline = TimeAxis(periods)
+    totals = periods.select("period", "time", total="documents")
+    cells = venues.join(totals, "period", maintain_order="left").select(
+        pl.col("venue", "period", "documents"),
+        *timeline.span("period", "period"),
+        share=pl.col("documents") / pl.col("total"),
+        row=pl.col("venue").rle_id(),
+        subject="venue:" + pl.col("venue"),
+        _from="period",
+        _to="period",
+    )
+    title = f"Share of the {timeline.unit}'s documents"
+    scale = {"type": "sqrt", "range": [PALE_BLUE, BLUES[0]], "interpolate": "hcl", "zero": True}
+    legend = {"format": "%", "gradientLength": 160, "gradientThickness": 8, "titleLimit": 300}
+    tooltip = [*tips(venue="Venue"), timeline.tooltip, number("documents", "Documents", format=",")]
+    colour = number("share", title, scale=scale, legend=legend)
+    once = [{"aggregate": [], "groupby": ["row", "venue", "subject"]}]
+    chart = plot(
+        mark("rule", {"y": ROW}, steps=once, color=GRID),
+        mark("bar", timeline.stretch(ROW) | {"color": colour, "tooltip": tooltip}, height=12),
+        *row_labels("venue", "Venue", ROW, steps=once),
+        height={"step": 19},
+        width=500,
+    )
+    caption = (
+        f"The largest venues. A {timeline.unit} is blank where the corpus has no document from "
+        "one. When a venue enters, leaves or has a gap, its subjects seem to rise or fall with it."
+    )
+    return Figure(
+        "venues",
+        "When each venue is covered",
+        caption,
+        chart,
+        {"venues": cells},
+        timeline,
+        {"share": title},
+    )
 
 
 def _has_some_abstracts(periods: pl.DataFrame) -> bool:

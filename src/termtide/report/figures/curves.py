@@ -1,73 +1,39 @@
 """The curves of terms and topics: raw points beneath a smooth line."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.analysis.curves import Unit, rates, unit_of
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import PERCENT, Spec, category, mark, number, panels, plot
-from termtide.report.figures.theme import SERIES
+from termtide.report.figures.theme import BLUE, SERIES
 from termtide.terms import TermTable
-from termtide.terms.smoothing import smooth_shares
-from termtide.wording import amount, percent
 
-SMOOTH_LINE = "Lines are smoothed, and more so where counts are low."
+SMOOTH_LINE = "Lines are smoothed, within a band that is wide where documents are too few to tell."
 
 
-@dataclass(frozen=True)
-class Unit:
-    """How to show counts over what they are out of."""
-
-    title: str
-    short: str
-    format: str
-    phrase: str
-    """What follows a value in a sentence."""
-    factor: float = 1
-    noun: str = "document"
-    """What the table's `documents` really count."""
-
-    def y(self, field: str, *, small: bool = False, **more: object) -> Spec:
-        axis = {"format": self.format, "tickCount": 3 if small else 5}
-        return number(field, self.short if small else self.title, axis=axis, **more)
-
-    def tooltip(self, field: str = "value") -> Spec:
-        return number(field, self.title, format=self.format)
-
-    def text(self, share: float) -> str:
-        """A share in words, to two or three digits."""
-        value = percent(share) if self.factor == 1 else amount(share * self.factor, 2)
-        return f"{value} {self.phrase}"
+def number_format(unit: Unit) -> str:
+    return PERCENT if unit.factor == 1 else ",.3~r"
 
 
-DOCUMENT_SHARE = Unit("Share of documents", "Share", PERCENT, "of documents")
-TOTAL_SHARE = Unit("Share of the period's total", "Share", PERCENT, "of the total", noun="mention")
-WORD_RATE = Unit(
-    "Occurrences per 10,000 words", "Per 10,000 words", ",.3~r", "per 10,000 words", 10_000
-)
+def share_tip(unit: Unit, field: str = "value") -> Spec:
+    return number(field, unit.title, format=number_format(unit))
 
 
-def unit_of(table: TermTable) -> Unit:
-    """A ready-made table with fewer than two kinds of totals does not say what it counts."""
-    if table.concordance is None and (table.periods["documents"] == table.periods["tokens"]).all():
-        return TOTAL_SHARE
-    if table.occurrences_only:
-        return replace(WORD_RATE, noun="mention")
-    return DOCUMENT_SHARE if table.measure == "documents" else WORD_RATE
+def share_axis(unit: Unit, field: str, *, small: bool = False) -> Spec:
+    axis = {"format": number_format(unit), "tickCount": 3 if small else 5}
+    return number(field, unit.short if small else unit.title, axis=axis)
 
 
-def rates(table: TermTable) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Each term's points and the line through them, in the table's unit; NaN in empty periods."""
-    repeats = ((table.counts.sum(axis=1) + 1) / (table.documents.sum(axis=1) + 1))[:, None]
-    line = smooth_shares(table.counts / repeats, table.exposure / repeats, table.times)
-    missing = np.where(table.observed, 0, np.nan)
-    points = table.counts / (table.exposure + missing)
-    ceiling = 1 if table.measure == "documents" else np.inf
-    factor = unit_of(table).factor
-    return np.minimum(points, ceiling) * factor, np.minimum(line, ceiling) * factor
+def curve_headings(unit: Unit) -> dict[str, str]:
+    """What a saved table calls the columns of a `curve_frame`."""
+    endings = {"value": "", "smooth": ", smoothed", "low": ", lower end", "high": ", upper end"}
+    return {name: unit.title + ending for name, ending in endings.items()}
 
 
 def by_period(terms: pl.DataFrame, periods: pl.DataFrame, **matrices: NDArray) -> pl.DataFrame:
@@ -84,24 +50,38 @@ def table_frame(table: TermTable, **matrices: NDArray) -> pl.DataFrame:
     return by_period(table.terms.select("key", "term"), periods, **matrices)
 
 
-def curve_frame(table: TermTable) -> pl.DataFrame:
-    points, line = rates(table)
-    return table_frame(table, documents=table.documents, value=points, smooth=line)
+def curve_frame(table: TermTable, subjects: pl.Series | None = None) -> pl.DataFrame:
+    """The table's rows are terms, unless `subjects` says what they are."""
+    frame = table_frame(table, documents=table.documents, **rates(table))
+    if subjects is None:
+        return frame
+    return frame.drop("key").with_columns(subject=subjects.gather(frame["panel"]))
 
 
 def curve_layers(
     timeline: TimeAxis, unit: Unit, *, small: bool = False, **encoding: Spec
 ) -> list[Spec]:
-    """The points and line of a `curve_frame`. A partial period's point is hollow."""
+    """The points, line and band of a `curve_frame`. A partial period's point is hollow."""
     x = timeline.x(small=small)
     size = float(np.clip(200 / timeline.periods.height**0.5, 10, 90).round()) / (2 if small else 1)
     counts = number("documents", f"{unit.noun.capitalize()}s", format=",")
-    tooltip = [category("term", "Term"), timeline.tooltip, unit.tooltip(), counts]
-    points = {"x": x, "y": unit.y("value", small=small), "tooltip": tooltip, **encoding}
-    line = {"x": x, "y": unit.y("smooth", small=small), **encoding}
+    tooltip: Any = [category("term", "Name"), timeline.tooltip, share_tip(unit), counts]
+    points, line, band = (
+        {"x": x, "y": share_axis(unit, field, small=small), **encoding}
+        for field in ("value", "smooth", "low")
+    )
+    points |= {"tooltip": tooltip}
+    band |= {"y2": {"field": "upper"}}
+    # A wide band is cut off at the highest point, lest it flatten the rest.
+    cut: list[Spec] = [
+        {"joinaggregate": [{"op": "max", "field": "value", "as": "top"}]},
+        {"calculate": "min(datum.high, max(1.1 * datum.top, datum.smooth))", "as": "upper"},
+    ]
+    known: Spec = {"where": "isValid(datum.smooth)", "interpolate": "monotone"}
     return [
+        mark("area", band, steps=cut, color=BLUE, opacity=0.13, **known),
+        mark("line", line, **known),
         mark("circle", points, where="!datum.partial", size=size, opacity=0.45),
-        mark("line", line, where="isValid(datum.smooth)", interpolate="monotone"),
         *unfinished_points(timeline, points, size + 14),
     ]
 
@@ -126,14 +106,25 @@ def term_curves(table: TermTable, name: str = "terms") -> Figure:
     timeline = TimeAxis(table.periods)
     colour = category("term", sort={"field": "panel", "op": "min"}, scale={"range": SERIES})
     chart = plot(*curve_layers(timeline, unit_of(table), color=colour), height=300)
-    tables = {"curves": curve_frame(table)}
-    return Figure(name, "Terms over time", curve_caption(table), chart, tables, timeline)
+    tables, headings = {"curves": curve_frame(table)}, curve_headings(unit_of(table))
+    return Figure(name, "Use over time", curve_caption(table), chart, tables, timeline, headings)
 
 
-def term_panels(table: TermTable, name: str, title: str, caption: str) -> Figure:
+def term_panels(
+    table: TermTable, name: str, title: str, caption: str, subjects: pl.Series | None = None
+) -> Figure:
     """The terms of a small table, each on its own scale."""
     timeline = TimeAxis(table.periods)
     layers = curve_layers(timeline, unit_of(table), small=True)
     chart = panels(len(table), *layers, height=84)
     caption = f"{caption} Each panel has its own scale. {curve_caption(table)}"
-    return Figure(name, title, caption, chart, {"curves": curve_frame(table)}, timeline)
+    tables = {"curves": curve_frame(table, subjects)}
+    return Figure(name, title, caption, chart, tables, timeline, curve_headings(unit_of(table)))
+
+
+def search_figures(table: TermTable) -> dict[str, Figure]:
+    """Figures without rows, which the page's scripts fill with those of the chosen subjects."""
+    sample = table.take(np.zeros(len(SERIES) if len(table) else 0, np.intp))
+    figures = term_curves(sample, "search"), term_panels(sample, "search-panels", "Curves", "")
+    empty = {"curves": figures[0].tables["curves"].clear().drop("key")}
+    return {figure.name: replace(figure, tables=empty) for figure in figures}

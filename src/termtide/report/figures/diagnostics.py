@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.subjects import evenly
 from termtide.lifecycles import Lifecycles, Smoothing
 from termtide.lifecycles.arrays import Floats
 from termtide.lifecycles.results import FREQUENCY_CLASSES
@@ -22,7 +23,7 @@ from termtide.report.figures.marks import (
     series,
     tips,
 )
-from termtide.report.figures.packing import UNPACK, evenly, pack_curves, sample_note
+from termtide.report.figures.packing import UNPACK, pack_curves, sample_note
 from termtide.report.figures.theme import BLUES, FAINT, MUTED, RED, SAND, SERIES
 from termtide.wording import amount
 

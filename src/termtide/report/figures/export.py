@@ -59,7 +59,7 @@ def write_figures(findings: Findings, folder: str | os.PathLike[str], format: Fo
     figures = figures_of(findings).values()
     for figure in figures:
         (folder / f"{figure.name}.{format}").write_bytes(image_of(figure, format))
-        for name, table in figure.flat_tables().items():
+        for name, table in figure.saved_tables().items():
             write_csv(table, folder / f"{name}.csv")
     captions = (f"{figure.name}: {figure.title}. {figure.caption}\n" for figure in figures)
     (folder / "captions.txt").write_text("\n".join(captions), "utf-8", newline="\n")

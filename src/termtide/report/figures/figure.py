@@ -1,17 +1,18 @@
 """A figure, defined once for the page, the notebook and print."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 import polars.selectors as cs
 
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.marks import Spec
+from termtide.report.figures.marks import Spec, printable
 from termtide.report.figures.theme import CONFIG
 
 VEGA_LITE = "6.4"
+_FOR_DRAWING = cs.matches("^(subject|panel|row|_.*|.*_time|label_side)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,15 @@ class Figure:
     """By the names that the chart uses; the first is its default. A curve may be packed into one
     row, with its points in list columns."""
     timeline: TimeAxis | None = None
+    headings: dict[str, str] = field(default_factory=dict)
+    """What a saved table calls a column, where its name would not tell the unit."""
+
+    @property
+    def has_subjects(self) -> bool:
+        """Whether its marks lead to profiles."""
+        return any(
+            table.height and {"key", "subject"} & {*table.columns} for table in self.tables.values()
+        )
 
     def spec(self) -> Spec:
         """The whole specification but for its data. The page sets `narrow` on a small screen."""
@@ -47,16 +57,23 @@ class Figure:
 
     def datasets(self) -> dict[str, list[dict[str, Any]]]:
         """The tables as JSON would hold them, without NaN."""
-        return {name: json.loads(table.write_json()) for name, table in self.tables.items()}
-
-    def flat_tables(self) -> dict[str, pl.DataFrame]:
-        """The tables with a row per point, by the names of their files."""
         return {
-            self.file_name(name): table.explode(cs.list())
-            if table.select(cs.list()).width
-            else table
+            name: json.loads(table.with_columns(printable(cs.string())).write_json())
             for name, table in self.tables.items()
         }
 
-    def file_name(self, table: str) -> str:
-        return self.name if table == next(iter(self.tables)) else f"{self.name}-{table}"
+    def saved_columns(self, name: str) -> dict[str, str]:
+        """The columns of a table that hold data, not places in the drawing, with headings."""
+        columns = self.tables[name].drop(_FOR_DRAWING).columns
+        return {column: self.headings.get(column, column) for column in columns}
+
+    def saved_tables(self) -> dict[str, pl.DataFrame]:
+        """The data with a row per point, by the names of their files."""
+        saved: dict[str, pl.DataFrame] = {}
+        for name, table in self.tables.items():
+            flat = table.explode(cs.list()) if table.select(cs.list()).width else table
+            columns = self.saved_columns(name)
+            saved[f"{self.name}-{name}" if saved else self.name] = flat[list(columns)].rename(
+                columns
+            )
+        return saved

@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from termtide.analysis.curves import DOCUMENT_SHARE
 from termtide.analysis.highlights import both_ways
 from termtide.forecast.result import MODELS, Forecast
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.curves import DOCUMENT_SHARE, table_frame, unfinished_points
+from termtide.report.figures.curves import share_axis, table_frame, unfinished_points
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
     PERCENT,
@@ -15,6 +16,7 @@ from termtide.report.figures.marks import (
     column,
     dotted_line,
     grid,
+    key,
     mark,
     number,
     panels,
@@ -32,7 +34,12 @@ HISTORY = 4
 
 
 def forecast_panels(
-    rows: pl.DataFrame, history: TermTable, name: str, title: str, caption: str
+    rows: pl.DataFrame,
+    history: TermTable,
+    name: str,
+    title: str,
+    caption: str,
+    subjects: pl.Series | None = None,
 ) -> Figure:
     """The forecasts in `rows` after the past of each term in `history`."""
     past = history.periods.tail(HISTORY * max(rows["horizon"].n_unique(), 3))
@@ -48,11 +55,13 @@ def forecast_panels(
     keys = history.terms.select("key").with_row_index("panel")
     forecasts = keys.join(shown, on="key", maintain_order="left_right")
     frame = pl.concat([observed, forecasts], how="diagonal")
+    if subjects is not None:
+        frame = frame.drop("key").with_columns(subject=subjects.gather(frame["panel"]))
 
-    point = {"x": timeline.x(small=True), "y": DOCUMENT_SHARE.y("share", small=True)}
+    point = {"x": timeline.x(small=True), "y": share_axis(DOCUMENT_SHARE, "share", small=True)}
     tooltip = [timeline.tooltip, number("share", "Share", format=PERCENT)]
     interval = [number(end, end.capitalize(), format=PERCENT) for end in ("low", "high")]
-    band = point | {"y": DOCUMENT_SHARE.y("low", small=True), "y2": {"field": "high"}}
+    band = point | {"y": share_axis(DOCUMENT_SHARE, "low", small=True), "y2": {"field": "high"}}
     known, foreseen = "datum.partial === false && isValid(datum.share)", "isValid(datum.low)"
     single = ahead.height == 1
     layers = [
@@ -60,6 +69,7 @@ def forecast_panels(
         *dotted_line(point, *tooltip, where=known),
         *unfinished_points(timeline, point | {"tooltip": tooltip}, 24),
         *dotted_line(point, *tooltip, *interval, where=foreseen, color=RED, strokeDash=[3, 3]),
+        key({"past": BLUE, "forecast": RED}),
     ]
     chart = panels(len(history), *layers)
     caption += (
@@ -68,7 +78,9 @@ def forecast_panels(
     )
     if past["partial"].any():
         caption += " The hollow point is an unfinished period, which the forecast does not use."
-    return Figure(name, title, caption, chart, {"shares": frame}, timeline)
+    return Figure(
+        name, title, caption, chart, {"shares": frame}, timeline, {"share": "Share of documents"}
+    )
 
 
 def chances_of_rising(result: Forecast, rows: pl.DataFrame) -> Figure | None:
@@ -78,18 +90,18 @@ def chances_of_rising(result: Forecast, rows: pl.DataFrame) -> Figure | None:
         return None
     surest = surest.sort("p_rise", descending=True, maintain_order=True).with_row_index("row")
     labels = pl.Series([percent(chance) for chance in surest["p_rise"]])
-    frame = surest.select("row", "key", "term", "period", "p_rise", label=labels)
+    frame = surest.select("row", "^(key|subject)$", "term", "period", "p_rise", _label=labels)
     axis = {"format": "%", "values": [0, 0.5, 1]}
     x = number("p_rise", "Chance of a rise", scale={"domain": [0, 1]}, axis=axis)
     colour = {"condition": {"test": "datum.p_rise > 0.5", "value": RED}, "value": BLUE}
     chart = term_rows(
         mark("bar", {"y": ROW, "x": x, "x2": {"datum": 0.5}, "color": colour}, height=11),
         mark("rule", {"x": {"datum": 0.5}}, color=MUTED),
-        *column("label", "Chance", ROW, dx=54),
+        *column("_label", "Chance", ROW, dx=54),
         width=440,
     )
     caption = (
-        f"Leading terms that are likeliest to stand higher, or lower, in {frame['period'][0]} "
+        f"Those that are likeliest to stand higher, or lower, in {frame['period'][0]} "
         f"than in {result.origin}."
     )
     return Figure("chances", "Likeliest to rise and to fall", caption, chart, {"terms": frame})

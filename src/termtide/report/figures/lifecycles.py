@@ -1,7 +1,6 @@
 """Figures of life-cycle clusters and of eras."""
 
 from collections.abc import Sequence
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -20,14 +19,16 @@ from termtide.report.figures.marks import (
     mark,
     number,
     plot,
-    series,
+    row_labels,
 )
 from termtide.report.figures.packing import UNPACK, pack_curves, sample_note
+from termtide.report.figures.ridges import LINE_HEIGHT, line_of, ridges
 from termtide.report.figures.theme import GRID, INK, MUTED, colours_in_time
 from termtide.wording import counted
 
 SMOOTH_PERIODS = 120
 TOGETHER_HEIGHT = 280
+MOST_TOGETHER = 10
 
 
 def cluster_figures(partitions: Sequence[Lifecycles]) -> list[Figure]:
@@ -40,29 +41,39 @@ def cluster_figures(partitions: Sequence[Lifecycles]) -> list[Figure]:
     figures = []
     for result in partitions:
         together = _together(result)
-        figures += [together, _singly(result, together.tables["means"], curves)]
+        figures += [together, _singly(result, together.tables["curves"], curves)]
     return figures
 
 
 def _together(result: Lifecycles) -> Figure:
     timeline = TimeAxis(result.table.periods)
-    names = [
-        f"{cluster} {shape}" for cluster, shape in result.clusters.select("cluster", "shape").rows()
-    ]
-    means = result.curves.with_columns(
-        name=pl.Series(names).gather(result.curves["cluster"] - 1),
-        _solid=np.tile(result.solid, result.k),
+    leading = result.members.filter(pl.col("rank") <= 2).group_by("cluster").agg("term")
+    clusters = result.clusters.join(leading, "cluster", maintain_order="left").select(
+        "cluster",
+        subject=pl.format(f"cluster:{result.k}:{{}}", "cluster"),
+        name=pl.format("{} {}: {}", "cluster", "shape", pl.col("term").list.join(", ")),
     )
-    columns = {"expr": f"narrow ? 3 : {ceil(result.k / ceil(result.k / 7))}"}
-    colours = dict(zip(names, colours_in_time(result.k), strict=True))
-    colour = series("name", colours, legend={"symbolType": "stroke", "columns": columns})
+    means = result.curves.join(clusters, "cluster", maintain_order="left").with_columns(
+        _solid=np.tile(result.solid, result.k)
+    )
+    scale: Spec = {"range": colours_in_time(result.k)}
+    legend = {"symbolType": "stroke", "orient": "bottom", "labelLimit": 320}
+    legend |= {"columns": {"expr": "width < 600 ? 1 : 2"}}
+    order = {"field": "cluster", "op": "min"}
+    colour = category("name", sort=order, scale=scale, legend=legend)
+    name, title = f"clusters-{result.k}", f"Life cycles in {counted(result.k, 'cluster')}"
+    if result.k > MOST_TOGETHER:
+        chart = _in_lines(clusters, timeline, result.unit, colour | {"legend": None})
+        caption = "The mean curve of each cluster, drawn to its own peak, in order of time."
+        tables = {"curves": means.with_columns(panel=pl.col("cluster") - 1)}
+        return Figure(name, title, caption, chart, tables, timeline, _headings(result))
     line = {"x": timeline.x(), "y": number("value", axis_title(result.unit, 50)), "color": colour}
     tooltip = [
         category("name", "Cluster"),
         timeline.tooltip,
         number("value", result.unit, format=".3~r"),
     ]
-    scale = {"domain": _domain(means, "value", headroom=1.15)}
+    scale = {"domain": _domain(means, "value", headroom=1.15), "clamp": True}
     line["y"] |= {"scale": scale}
     points = line | {"y": line["y"] | {"field": "observed"}, "tooltip": tooltip}
     peaks = means.join(result.clusters.select("cluster", period="peak"), ["cluster", "period"])
@@ -76,17 +87,47 @@ def _together(result: Lifecycles) -> Figure:
     means = means.join(peaks, on=["cluster", "period"], how="left", maintain_order="left")
     number_at_peak = line | {"text": category("cluster")}
     chart = plot(
-        mark("circle", points, size=10, opacity=0.3, clip=True),
+        *_points(points, scale["domain"], opacity=0.3),
         *_mean_line(result, line | {"tooltip": tooltip}, strokeWidth=2.5, interpolate="monotone"),
         *side_labels(number_at_peak, "datum.label_side", dy=-9, fontWeight="bold"),
         height=TOGETHER_HEIGHT,
     )
     caption = (
         "The mean curve of each cluster, over its unsmoothed points. Clusters are numbered and "
-        f"coloured in order of time.{_dashes(result)}"
+        f"coloured in order of time. A triangle is a point beyond the scale.{_dashes(result)}"
     )
-    title = f"Life cycles in {counted(result.k, 'cluster')}"
-    return Figure(f"clusters-{result.k}", title, caption, chart, {"means": means}, timeline)
+    return Figure(name, title, caption, chart, {"curves": means}, timeline, _headings(result))
+
+
+def _in_lines(clusters: pl.DataFrame, timeline: TimeAxis, unit: str, colour: Spec) -> Spec:
+    """More clusters than colours can tell apart, each on a line of its own."""
+    rows = clusters.with_row_index("panel")
+    lifted: list[Spec] = [
+        {"joinaggregate": [{"op": "min", "field": "value", "as": "least"}], "groupby": ["panel"]},
+        {"calculate": "datum.value - min(datum.least, 0)", "as": "smooth"},
+        {"calculate": "datum.name", "as": "term"},
+    ]
+    layers = ridges(rows, timeline, number("value", unit, format=".3~r"), color=colour)[1:]
+    once = [{"aggregate": [], "groupby": ["panel", "name", "subject"]}]
+    heading, names = row_labels("name", "Cluster", line_of(rows), dy=-5, steps=once)
+    layers = [layer | {"transform": lifted + layer["transform"]} for layer in layers]
+    return plot(*layers, heading, names, height=LINE_HEIGHT * rows.height, width=480)
+
+
+def _points(encoding: Spec, domain: list[float], *steps: Spec, **style: Any) -> list[Spec]:
+    """The `observed` means. One beyond the `domain` stands at its edge, as a triangle."""
+    inside = f"inrange(datum.observed, {domain})"
+    edge = encoding | {"shape": {"value": "triangle"}}
+    return [
+        mark("circle", encoding, steps=steps, where=inside, size=10, **style),
+        mark("point", edge, steps=steps, where=f"!{inside}", size=24, filled=True, **style),
+    ]
+
+
+def _headings(result: Lifecycles) -> dict[str, str]:
+    endings = {"value": "smoothed", "observed": "unsmoothed", "low": "first quartile"}
+    endings["high"] = "third quartile"
+    return {name: f"{result.unit}, {ending}" for name, ending in endings.items()}
 
 
 def _singly(result: Lifecycles, means: pl.DataFrame, curves: pl.DataFrame) -> Figure:
@@ -106,7 +147,7 @@ def _singly(result: Lifecycles, means: pl.DataFrame, curves: pl.DataFrame) -> Fi
         "terms": curves,
     }
     name, title = f"clusters-{result.k}-singly", "The clusters one by one"
-    return Figure(name, title, caption, grid(plots, 2), tables, timeline)
+    return Figure(name, title, caption, grid(plots, 2), tables, timeline, _headings(result))
 
 
 def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: TimeAxis) -> Spec:
@@ -126,6 +167,10 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
         {"filter": "isValid(datum.time)"},
         UNPACK,
     ]
+    at_edge = {
+        "calculate": "clamp(datum.observed, {}, {})".format(*scale["domain"]),
+        "as": "_observed",
+    }
     thin: Spec = {"strokeWidth": 0.7, "opacity": round(min(0.4, 1.5 / cluster["size"] ** 0.5), 2)}
     curves = at("value") | {"detail": category("key"), "tooltip": category("term")}
     layers = [
@@ -139,7 +184,7 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
             aria=False,
             **thin,
         ),
-        mark("circle", at("observed"), steps=[own], color=INK, size=9, opacity=0.5, clip=True),
+        *_points(at("_observed"), scale["domain"], own, at_edge, color=INK, opacity=0.5),
         mark("line", at("value"), steps=[own], color="white", strokeWidth=5, opacity=0.8),
         *_mean_line(result, at("value"), own, color=colour, strokeWidth=3),
     ]
@@ -151,6 +196,7 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
             own,
             {"filter": f"inrange(datum.rank, {ranks})"},
             {"aggregate": [{"op": "values", "as": "rows"}], "groupby": ["cluster"]},
+            {"calculate": f"'cluster:{result.k}:' + datum.cluster", "as": "subject"},
             {"calculate": "join(pluck(datum.rows, 'term'), ', ')", "as": "terms"},
         ]
         line = mark("text", {"text": category("terms")}, table="members", steps=steps, y=y, **style)
@@ -193,11 +239,11 @@ def era_bands(result: Eras, timeline: TimeAxis | None = None) -> Figure | None:
         dates = f"{timeline.dates_in_full(start, end)}: "
         names = (terms or "no term stands out").split("; ")
         labels.append(dates + ", ".join(names[: fitting(names, WIDTH - 6 * len(dates))]))
-    eras = eras.with_columns(label=pl.Series(labels))
+    eras = eras.with_columns(_label=pl.Series(labels), subject=pl.format("era:{}", "era"))
     y = {"field": "era", "type": "ordinal", "axis": None}
     colour = category("era", scale={"range": colours_in_time(eras.height)}, legend=None)
     band = timeline.stretch(y) | {"color": colour, "tooltip": category("terms")}
-    label = {"y": y, "text": category("label")}
+    label = {"y": y, "text": category("_label")}
     chart = plot(
         mark("rule", {"y": y}, color=GRID, strokeWidth=10, yOffset=6),
         mark("rule", band, strokeWidth=10, yOffset=6),

@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import polars as pl
+
 from termtide.report.figures.theme import MUTED
 
 Spec = dict[str, Any]
@@ -11,6 +13,11 @@ Spec = dict[str, Any]
 WIDTH = 680
 PERCENT = ".3~p"
 LABEL_LIMIT = {"expr": "narrow ? 118 : 220"}
+
+
+def printable(text: pl.Expr) -> pl.Expr:
+    """With a space for each character that an SVG file cannot hold."""
+    return text.str.replace_all(r"[\p{Cc}\x{FFFE}\x{FFFF}]", " ")
 
 
 def axis_title(text: str, letters: int) -> list[str]:
@@ -54,6 +61,12 @@ def mark(
     return layer
 
 
+def key(colours: dict[str, str], shape: str = "square") -> Spec:
+    """A layer that draws nothing but a legend, for marks whose colour is fixed."""
+    fill = series("meaning", colours, legend={"symbolType": shape, "symbolStrokeWidth": 0})
+    return mark("point", {"fill": fill}, opacity=0) | {"data": {"values": []}}
+
+
 def dotted_line(encoding: Spec, *tooltip: Spec, size: int = 16, **style: Any) -> list[Spec]:
     """A line with a dot on each of its points, where the tooltip shows."""
     dots = encoding | {"tooltip": list(tooltip)}
@@ -88,7 +101,7 @@ def panels(count: int, *layers: Spec, height: int = 96) -> Spec:
 
 def term_heading() -> Spec:
     """The `term` of a plot's rows, above it."""
-    once = [{"aggregate": [], "groupby": ["term"]}]
+    once = [{"aggregate": [], "groupby": ["term", "key", "subject"]}]
     style: Spec = {"x": 0, "y": -14, "align": "left", "fontWeight": "bold", "limit": 210}
     return mark("text", {"text": category("term")}, steps=once, **style)
 

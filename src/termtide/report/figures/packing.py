@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.analysis.subjects import MOST_POINTS
+from termtide.analysis.subjects import MOST_POINTS, evenly
 from termtide.report.figures.marks import Spec
 from termtide.terms import TermTable
 
@@ -37,8 +37,3 @@ def sample_note(packed: pl.DataFrame, table: TermTable) -> str:
     if packed.height == len(table):
         return ""
     return f" An even sample of {packed.height:,} of the {len(table):,} terms is drawn."
-
-
-def evenly(items: NDArray[np.intp], most: int) -> NDArray[np.intp]:
-    """At most this many of the items, evenly spread, with the first and the last."""
-    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(np.intp)]

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.findings import Findings
-from termtide.analysis.highlights import at_horizon
 from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
 from termtide.errors import InputError, SettingError
@@ -50,7 +49,7 @@ def _figures(result: object) -> Iterable[Figure | None]:
             return catalogue.burst_figures(result)
         case Forecast():
             return (
-                forecast.chances_of_rising(result, at_horizon(result, result.terms)),
+                forecast.chances_of_rising(result, result.terms.filter(horizon=result.horizon)),
                 forecast.backtest_errors(result),
                 forecast.forest_accuracy(result),
             )

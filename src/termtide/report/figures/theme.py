@@ -16,6 +16,15 @@ SERIES = [BLUE, RED, "#009e73", "#e69f00", "#7b4fa3", "#56b4e9", "#cc79a7", "#3d
 BLUES = ["#0b3c5d", "#2a7fad", "#7db8d6", "#c3dfec"]
 """For four ranked classes, the highest first."""
 
+STATES = {
+    "emerging": RED,
+    "growing": "#e69f00",
+    "steady": BLUE,
+    "fading": "#7b4fa3",
+    "past": MUTED,
+    "too few": FAINT,
+}
+
 _TIDE = ["#12305a", "#5a3a9c", "#a8347f", "#db5340", "#ee8f1f", "#d9b81c"]
 """From dark to light, so that the order shows without the hues too."""
 

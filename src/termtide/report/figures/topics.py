@@ -3,14 +3,15 @@
 import numpy as np
 import polars as pl
 
-from termtide.analysis.subjects import MOST_POINTS
+from termtide.analysis.curves import unit_of
+from termtide.analysis.subjects import MOST_POINTS, TOPIC
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.curves import curve_frame, unit_of
+from termtide.report.figures.curves import curve_frame, curve_headings, number_format, share_tip
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.labels import NARROW_WIDTH, place_labels, side_labels
 from termtide.report.figures.marks import (
-    Spec,
     category,
+    key,
     mark,
     number,
     plot,
@@ -18,7 +19,8 @@ from termtide.report.figures.marks import (
     series,
     tips,
 )
-from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED
+from termtide.report.figures.ridges import LINE_HEIGHT, line_of, ridges
+from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED, STATES
 from termtide.topics import Bursts
 
 MOST_DOTS = 60
@@ -39,60 +41,47 @@ def topic_timeline(result: Bursts) -> Figure | None:
         topics = topics.sort(peak, nulls_last=True, maintain_order=True)
     table = result.topic_table.take(topics["topic"].to_numpy() - 1)
     timeline, unit = TimeAxis(table.periods), unit_of(table)
+    subjects = topics.select(TOPIC).to_series()
     rows = topics.select(
-        "topic", "label", "acronym", "start", "peak", "end", *timeline.span()
-    ).with_row_index("panel")
-    height = (pl.col("smooth") / pl.col("smooth").max().over("panel")).fill_nan(0)
-    curves = curve_frame(table).drop("key", "partial").with_columns(height=height)
-    scale = {"domain": [rows.height - 0.8, -1], "nice": False}
-
-    def y(field: str) -> Spec:
-        return number(field, axis=None, scale=scale)
-
-    ridge = {"x": timeline.x(), "y": y("top"), "detail": category("panel")}
-    steps = [
-        {"filter": "isValid(datum.height)"},
-        {"calculate": "datum.panel - 0.92 * datum.height", "as": "top"},
-    ]
-    outline: Spec = {"table": "curves", "steps": steps, "interpolate": "monotone"}
+        TOPIC, "topic", "label", "acronym", "start", "peak", "end", *timeline.span()
+    )
+    rows = rows.with_row_index("panel").with_columns(_from="start", _to="end")
     tooltip = tips(label="Topic", start="Start", peak="Peak", end="End")
-    span = timeline.stretch(y("panel")) | {"tooltip": tooltip}
     chart = plot(
-        mark("area", ridge | {"y2": {"field": "panel"}}, color=PALE_BLUE, opacity=0.75, **outline),
-        mark("line", ridge, strokeWidth=1, **outline),
-        mark("rule", span, color=RED, strokeWidth=3),
-        *row_labels("label", "Topic", y("panel"), dy=-5),
-        height=max(21 * rows.height, 70),
+        *ridges(rows, timeline, share_tip(unit), color={"value": BLUE}),
+        mark(
+            "rule", timeline.stretch(line_of(rows)) | {"tooltip": tooltip}, color=RED, strokeWidth=3
+        ),
+        *row_labels("label", "Topic", line_of(rows), dy=-5),
+        key({unit.short.lower(): PALE_BLUE, "burst": RED}),
+        height=max(LINE_HEIGHT * rows.height, 70),
         width=500,
     )
     caption = (
-        f"Each curve is a topic's smoothed {unit.title.lower()}, drawn to its own peak. "
-        "Red marks its burst."
+        f"Each curve is a topic's smoothed {unit.title.lower()}, drawn to its own peak. A pale rim "
+        "shows how much higher it may have been. Red marks its burst."
     )
-    tables = {"topics": rows, "curves": curves}
-    return Figure("topic-timeline", "Topics in order of time", caption, chart, tables, timeline)
+    title, tables = (
+        "Topics in order of time",
+        {"topics": rows, "curves": curve_frame(table, subjects)},
+    )
+    return Figure("topic-timeline", title, caption, chart, tables, timeline, curve_headings(unit))
 
 
 def size_against_growth(result: Bursts) -> Figure | None:
     unit = unit_of(result.topic_table)
+    is_known = (pl.col("size") > 0) & pl.col("growth").is_not_nan() & (pl.col("state") != "too few")
     topics = (
-        result.topics.filter(pl.col("size") > 0, pl.col("growth").is_not_nan())
-        .unique("key", keep="first", maintain_order=True)
+        result.topics.filter(is_known)
         .head(MOST_DOTS)
         .select(
-            "topic",
-            "label",
-            size=pl.col("size") * unit.factor,
-            growth="growth",
-            drawn_growth=pl.col("growth").clip(1 / GROWTH_LIMIT, GROWTH_LIMIT),
-            state=pl.when("ongoing")
-            .then(pl.lit("still bursting"))
-            .otherwise(pl.lit("not bursting")),
+            *(TOPIC, "topic", "label", "state", pl.col("size") * unit.factor, "growth"),
+            _growth=pl.col("growth").clip(1 / GROWTH_LIMIT, GROWTH_LIMIT),
         )
     )
     if topics.height < 2:
         return None
-    sizes, growths = topics["size"].to_numpy(), topics["drawn_growth"].to_numpy()
+    sizes, growths = topics["size"].to_numpy(), topics["_growth"].to_numpy()
     across = np.array([sizes.min() / 1.6, sizes.max() * 1.6])
     up = np.array([min(growths.min(), 0.6) / 1.25, max(growths.max(), 1.7) * 1.25])
     x, y = [
@@ -101,7 +90,7 @@ def size_against_growth(result: Bursts) -> Figure | None:
     ]
     labels = topics["label"]
     topics = topics.with_columns(
-        pl.Series(f"side_{width}", place_labels(labels, x, y, width, SCATTER_HEIGHT), pl.String)
+        pl.Series(f"_side_{width}", place_labels(labels, x, y, width, SCATTER_HEIGHT), pl.String)
         for width in LABEL_WIDTHS
     )
     decades = 10.0 ** np.arange(-7, 5)
@@ -111,10 +100,10 @@ def size_against_growth(result: Bursts) -> Figure | None:
             "size",
             f"Size: {unit.title.lower()} in the latest periods",
             scale={"type": "log", "domain": across.tolist(), "nice": False},
-            axis={"format": unit.format, "values": size_ticks.tolist()},
+            axis={"format": number_format(unit), "values": size_ticks.tolist()},
         ),
         "y": number(
-            "drawn_growth",
+            "_growth",
             "Growth since the periods before",
             scale={"type": "log", "domain": up.tolist(), "nice": False},
             axis={
@@ -125,11 +114,15 @@ def size_against_growth(result: Bursts) -> Figure | None:
             },
         ),
     }
-    tooltip = [*tips(label="Topic"), unit.tooltip("size"), number("growth", "Growth", format=".2f")]
-    colour = series("state", {"still bursting": RED, "not bursting": BLUE})
+    tooltip = [
+        *tips(label="Topic"),
+        share_tip(unit, "size"),
+        number("growth", "Growth", format=".2f"),
+    ]
+    colour = series("state", {name: own for name, own in STATES.items() if name in topics["state"]})
     point = position | {"color": colour, "tooltip": tooltip}
     narrow, usual, wide = LABEL_WIDTHS
-    side = f"datum['side_' + (width < {usual} ? {narrow} : width < {wide} ? {usual} : {wide})]"
+    side = f"datum['_side_' + (width < {usual} ? {narrow} : width < {wide} ? {usual} : {wide})]"
     chart = plot(
         mark("rule", {"y": {"datum": 1}}, color=GRID, strokeWidth=2) | {"data": {"values": [{}]}},
         mark("circle", point, size=60, opacity=0.85),
@@ -138,8 +131,9 @@ def size_against_growth(result: Bursts) -> Figure | None:
     )
     caption = (
         f"The {topics.height} strongest topics that are still in use. Those above ×1 "
-        "are gaining share, and those at the upper left are small but growing fast. Topics are "
+        "gained share, but only beyond chance are they called growing or emerging. Topics are "
         f"named where there is room. A change of more than {GROWTH_LIMIT}-fold is drawn at that "
         "value."
     )
-    return Figure("size-and-growth", "Size against growth", caption, chart, {"topics": topics})
+    title, headings = "Size against growth", {"size": f"{unit.title} now"}
+    return Figure("size-and-growth", title, caption, chart, {"topics": topics}, None, headings)

@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.subjects import evenly
 from termtide.analysis.trends import Trends
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import ROW, category, mark, number, term_rows, tips
-from termtide.report.figures.packing import evenly
 from termtide.report.figures.theme import GRID, PALE_BLUE
 
 MOST_ROWS = 40

@@ -9,15 +9,17 @@ import polars as pl
 import polars.selectors as cs
 
 from termtide.report.figures.figure import Figure
+from termtide.report.figures.marks import printable
 
 DIGITS = 4
 _EXACT = cs.ends_with("time")
 
 
-def pack(figures: Iterable[Figure], tables: Mapping[str, pl.DataFrame]) -> str:
+def pack(figures: Iterable[Figure], tables: Mapping[str, pl.DataFrame], facts: object) -> str:
     """Lines of JSON, deflated and in base 64, which no user's text can break out of.
 
-    The first line names the figures and `tables`. Each other line holds the columns of one table,
+    The first line holds the `facts`, and names the figures and `tables`.
+    Each other line holds the columns of one table,
     once however many figures draw it.
     """
     lines: dict[int, tuple[int, pl.DataFrame]] = {}
@@ -26,10 +28,12 @@ def pack(figures: Iterable[Figure], tables: Mapping[str, pl.DataFrame]) -> str:
         return lines.setdefault(id(table), (len(lines) + 1, table))[0]
 
     contents = {
+        "facts": facts,
         "figures": {
             figure.name: {
                 "spec": figure.spec(),
                 "tables": {name: line_of(table) for name, table in figure.tables.items()},
+                "headings": {name: figure.saved_columns(name) for name in figure.tables},
             }
             for figure in figures
         },
@@ -43,6 +47,7 @@ def pack(figures: Iterable[Figure], tables: Mapping[str, pl.DataFrame]) -> str:
 def _columns(table: pl.DataFrame) -> str:
     rounded = table.with_columns(
         _rounded(cs.float() - _EXACT),
+        printable(cs.by_name("term", "label", "name", require_all=False) & cs.string()),
         (cs.list(cs.float()) - _EXACT).list.eval(_rounded(pl.element())),
     )
     return rounded.select(pl.all().implode()).write_ndjson()

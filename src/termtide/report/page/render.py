@@ -1,32 +1,37 @@
 """Puts the page together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
+from itertools import chain
 from pathlib import PurePath
 from typing import Any
+from urllib.parse import urlencode
 
 import jinja2
-import numpy as np
 import polars as pl
 
 from termtide import wording
 from termtide.analysis import highlights
+from termtide.analysis.curves import unit_of
+from termtide.analysis.evidence import Evidence, only_curves
 from termtide.analysis.findings import Findings
-from termtide.analysis.subjects import LISTED_BURSTS, LISTED_TOPICS, candidate_partitions
+from termtide.analysis.profiles import Profiles, profiles_of
+from termtide.analysis.subjects import KIND, NAME, term_subjects
 from termtide.analysis.tables import TABLES, define
 from termtide.analysis.timeline import Timeline
 from termtide.corpus.summary import RULES
 from termtide.forecast.result import METRICS, MODELS
+from termtide.report.figures.bursts import LISTED_BURSTS
 from termtide.report.figures.catalogue import figures_of, leading_figure
 from termtide.report.figures.comparison import Compared, comparison_figures, leading_terms
-from termtide.report.figures.curves import unit_of
+from termtide.report.figures.curves import search_figures
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.theme import colours_in_time
+from termtide.report.figures.theme import STATES, colours_in_time
 from termtide.report.page import assets
 from termtide.report.page.payload import pack
-from termtide.report.page.search import first_terms, search_figures, searchable
-from termtide.report.page.subjects import subject_tables
+from termtide.report.page.subjects import STEPS, subject_tables
 from termtide.terms import distinct
 
 MOST_BYTES = 9_500_000
@@ -35,60 +40,85 @@ LISTED_DIFFERENCES = 50
 
 def render_page(findings: Findings) -> str:
     """The text of report.html: one file that works offline and is under 10 MB."""
-    partitions = [] if findings.lifecycles is None else candidate_partitions(findings.lifecycles)
-    figures = figures_of(findings)
-    terms = searchable(findings, figures.values())
-    figures |= search_figures(terms)
-    unit = unit_of(findings.table)
-    context = {
-        "findings": findings,
-        "timeline": Timeline(findings.table.periods),
-        "noun": unit.noun,
-        "unit": unit,
-        "limits": highlights.limits_of(findings),
-        "leading": leading_figure(findings, figures),
-        "definitions": {"terms": findings.table.take([]).to_frame(), **findings.tables},
-        "partitions": partitions,
-        "first_terms": first_terms(findings),
-    }
+    table, profiles = findings.table, profiles_of(findings)
+    headlines, timeline = highlights.headlines(findings, profiles), Timeline(table.periods)
+    figures, named = figures_of(findings, profiles, headlines), set[str]()
+    figures |= search_figures(table)
+    head, tail = _fill(
+        "report.html",
+        figures,
+        named=named,
+        findings=findings,
+        timeline=timeline,
+        unit=unit_of(table),
+        headlines=headlines,
+        outlooks=headlines.remove(heading="made of", kind="term").join(
+            profiles.outlook, "subject", maintain_order="left"
+        ),
+        leading=leading_figure(findings, figures),
+        definitions={"terms": table.take([]).to_frame(), **findings.tables},
+        partitions=findings.partitions,
+    )
+    named.update(_subjects_in(figures.values()))
+    profiles = profiles_of(findings, _with_terms(findings, named))
+    facts = {"unit": asdict(unit_of(table)), "steps": STEPS, "has_documents": bool(findings.corpus)}
     while True:
-        tables = subject_tables(findings, terms)
-        page = _fill("report.html", figures, tables, searchable=len(terms), **context)
-        if len(page.encode()) <= MOST_BYTES or not len(terms):
+        tables = subject_tables(profiles) | {"periods": timeline.dated}
+        page = head + pack(figures.values(), tables, facts) + tail
+        if len(page.encode()) <= MOST_BYTES or (lighter := _lighter(profiles, named)) is None:
             return page
-        terms = terms.take(np.arange(len(terms) // 2))
+        profiles = lighter
+
+
+def _subjects_in(figures: Iterable[Figure]) -> Iterable[str]:
+    frames = {id(table): table for figure in figures for table in figure.tables.values()}
+    keys = (table["key"] for table in frames.values() if "key" in table and "subject" not in table)
+    return chain.from_iterable("term:" + each.drop_nulls().unique() for each in keys)
+
+
+def _with_terms(findings: Findings, named: set[str]) -> Evidence:
+    """The run's evidence, and the curves of whichever other terms the page names."""
+    missing = pl.DataFrame({"subject": sorted(named)}, {"subject": pl.String}).filter(
+        KIND == "term"
+    )
+    keys = missing.join(findings.evidence.subjects, "subject", "anti").select(key=NAME)
+    terms = findings.table.terms.join(keys, "key", "semi", maintain_order="left")
+    return Evidence.joined([findings.evidence, only_curves(findings.table, term_subjects(terms))])
+
+
+def _lighter(profiles: Profiles, named: set[str]) -> Profiles | None:
+    """Without the later half of the terms that the page does not name, or else of the examples."""
+    subjects, examples = profiles.subjects, profiles.examples
+    spare = subjects.filter(pl.col("kind") == "term", ~pl.col("subject").is_in(named))["subject"]
+    if len(spare):
+        shed = pl.col("subject").is_in(spare[len(spare) // 2 :].implode())
+        return replace(profiles, subjects=subjects.remove(shed))
+    return replace(profiles, examples=examples[: examples.height // 2]) if examples.height else None
 
 
 def render_comparison(comparison: Compared) -> str:
     """The text of the page that sets two corpora side by side."""
-    return _fill(
+    figures = {figure.name: figure for figure in comparison_figures(comparison)}
+    head, tail = _fill(
         "comparison.html",
-        {figure.name: figure for figure in comparison_figures(comparison)},
-        {},
+        figures,
         comparison=comparison,
         differing=leading_terms(comparison, "more_in", LISTED_DIFFERENCES),
         earlier=leading_terms(comparison, "first", LISTED_DIFFERENCES),
         definitions={"comparison": comparison.terms, "compared_periods": comparison.periods},
     )
+    return head + pack(figures.values(), {}, {}) + tail
 
 
-def _fill(
-    template: str, figures: Mapping[str, Figure], tables: Mapping[str, pl.DataFrame], **context: Any
-) -> str:
-    """A template, with the styles, scripts and data that make it stand alone."""
-    scripts = assets.scripts()
-    return (
-        _environment()
-        .get_template(template)
-        .render(
-            figures=figures,
-            payload=pack(figures.values(), tables),
-            styles=assets.styles(),
-            scripts=scripts,
-            policy=assets.security_policy(scripts),
-            **context,
-        )
+def _fill(template: str, figures: Mapping[str, Figure], **context: Any) -> tuple[str, str]:
+    """A page with its styles and scripts, before and after the place of its data."""
+    scripts, page = assets.scripts(), _environment().get_template(template)
+    policy, place = assets.security_policy(scripts), '<script type="text/plain" id="payload">'
+    text = page.render(
+        context, figures=figures, styles=assets.styles(), scripts=scripts, policy=policy
     )
+    head, _, tail = text.partition(place)
+    return head + place, tail
 
 
 @cache
@@ -110,16 +140,17 @@ def _environment() -> jinja2.Environment:
         "file_name": lambda path: PurePath(path).name,
     }
     environment.globals |= {
+        "address": lambda **state: "#?" + urlencode({k: v for k, v in state.items() if v}),
         "colours_in_time": colours_in_time,
         "version": version("termtide"),
         "define": define,
-        "TABLES": TABLES,
-        "RULES": RULES,
-        "highlights": highlights,
         "distinct": distinct,
+        "highlights": highlights,
+        "TABLES": TABLES,
+        "LISTED_BURSTS": LISTED_BURSTS,
+        "RULES": RULES,
         "MODELS": MODELS,
         "METRICS": METRICS,
-        "LISTED_BURSTS": LISTED_BURSTS,
-        "LISTED_TOPICS": LISTED_TOPICS,
+        "STATES": STATES,
     }
     return environment

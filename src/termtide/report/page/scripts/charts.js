@@ -6,9 +6,9 @@ const drawings = new WeakMap();
 
 // A figure as payload.py packed it, with functions that give its tables' rows.
 function packedFigure(name) {
-  const { spec, tables } = contents.figures[name];
-  const rows = Object.entries(tables).map(([table, line]) => [table, () => rowsAt(line)]);
-  return { spec, rows: Object.fromEntries(rows) };
+  const { spec, tables, headings } = contents.figures[name];
+  const rows = Object.entries(tables).map(([table, line]) => [table, () => contents.rowsAt(line)]);
+  return { spec, rows: Object.fromEntries(rows), headings, file: name };
 }
 
 // One plot of a grid. The card around it takes the place of its headings.
@@ -22,6 +22,29 @@ async function embed(element, { spec, rows }, options = {}) {
   const datasets = Object.fromEntries(Object.entries(rows).map(([name, get]) => [name, get()]));
   // With `ast`, Vega interprets expressions, so that the page can forbid eval.
   return vegaEmbed(element, { ...spec, datasets }, { actions: false, ast: true, renderer: "svg", ...options });
+}
+
+// The subject that a row of a figure stands for, if it has a profile here.
+function subjectOf(row) {
+  return row && subjectsById.get(row.subject ?? `term:${row.key}`);
+}
+
+// A point opens the profile at its period, and a span of time at that span.
+function openMark({ datum, mark }) {
+  const point = mark.marktype === "symbol" ? datum.period : undefined;
+  const [from, to] = [datum._from ?? point, datum._to ?? point];
+  openSubject(subjectOf(datum).subject, placeOf().has(from) && placeOf().has(to) ? { from, to } : {});
+}
+
+// The way to a figure's subjects without a mouse.
+function listSubjects(button) {
+  const holder = button.closest("figure");
+  const shown = holder.querySelector(":scope > .chips");
+  button.ariaExpanded = String(!shown);
+  if (shown) return shown.remove();
+  const rows = Object.values(packedFigure(holder.dataset.figure).rows).flatMap((get) => get());
+  const named = [...new Set(rows.map(subjectOf).filter(Boolean))];
+  holder.querySelector("header").after(chips(named.map(({ name, subject }) => subjectLink(name, subject, "chip"))));
 }
 
 async function drawNow(element, figure) {
@@ -43,10 +66,8 @@ async function drawNow(element, figure) {
     const fitted = Math.max(LEAST_PLOT, Math.floor(view.signal(width) + spare / (spec.columns ?? 1)));
     if (Math.abs(fitted - view.signal(width)) > 1) await view.signal(width, fitted).resize().runAsync();
   }
-  view.addEventListener("click", (_, item) => openDatum(item?.datum));
-  view.addEventListener("pointerover", (_, item) => {
-    element.style.cursor = ["burst", "topic", "era", "key"].some((name) => item?.datum?.[name]) ? "pointer" : "";
-  });
+  view.addEventListener("click", (_, item) => subjectOf(item?.datum) && openMark(item));
+  view.addEventListener("pointerover", (_, item) => (element.style.cursor = subjectOf(item?.datum) ? "pointer" : ""));
 
   const drawing = drawings.get(element);
   drawing.finalize?.();

@@ -2,17 +2,39 @@
 
 const byId = (id) => document.getElementById(id);
 
+// A child that is false, null or empty is left out.
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
+  element.append(...children.flat().filter(Boolean));
   return element;
 }
 
-function subjectLink(text, subject, className = "link") {
-  const link = make("a", { href: "#", role: "button", className, dir: "auto" }, text);
-  link.dataset.subject = subject;
-  return link;
+// A link to a profile, which `when` opens at the papers of its `from` and `to`.
+function subjectLink(text, subject, className = "link", when = {}) {
+  if (!subjectsById.has(subject) && !host.profile) return make("span", { className: className.replace("link", ""), dir: "auto" }, text);
+  const href = `#?${new URLSearchParams({ subject, ...when })}`;
+  return make("a", { href, className, dir: "auto" }, text);
 }
 
-// A term's total, in documents or in whatever a ready-made table counts.
-const totalOf = ({ total }) => `${total.toLocaleString("en")} ${byId("search").dataset.noun}${total === 1 ? "" : "s"}`;
+const chips = (links) => make("ul", { className: "chips" }, links.map((link) => make("li", {}, link)));
+const withCommas = (items) => items.flatMap((item, place) => (place ? [", ", item] : item));
+
+function stateBadge({ state }) {
+  const meaning = byId("states").querySelector(`[data-state="${state}"]`);
+  return meaning && Object.assign(meaning.cloneNode(true), { title: meaning.closest("dt").nextElementSibling.textContent });
+}
+
+// The numbers that a card and a profile both show.
+function measures(subject) {
+  const { size, growth, state } = subject;
+  const outlook = outlookOf(subject);
+  const shown = [
+    ["In all", counted(subject.documents)],
+    size !== null && ["Now", size ? `${shareText(size)} ${contents.facts.unit.phrase}` : "out of use"],
+    size > 0 && growth !== null && state !== "too few" && ["Growth", `×${amount(growth, 2)}`],
+    outlook?.share != null && [`Forecast for ${outlook.period}`, `${percent(outlook.share)} (${percent(outlook.low)} to ${percent(outlook.high)})`],
+    outlook?.p_rise != null && [`Higher by ${outlook.period}`, `${percent(outlook.p_rise)} chance`],
+  ];
+  const pairs = shown.filter(Boolean).map(([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value)));
+  return make("dl", { className: "measures" }, pairs);
+}

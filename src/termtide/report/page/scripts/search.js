@@ -1,81 +1,83 @@
-// The search box: finds terms as they are typed, and draws the chosen ones.
+// The search box: finds subjects as they are typed, and draws the chosen ones.
 
 const MOST_MATCHES = 8;
-let chosen = [];
 let matches = [];
-let active = 0;
+let active = -1;
+let drawnChoice = null;
 
-// Case, accents and hyphens make no difference to a search.
-function folded(text) {
-  const bare = text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
-  return bare.replace(/[\s\-‐–]+/g, " ").trim();
+function searchable() {
+  return subjects().filter(hasCurve).map((subject) => {
+    const key = subject.kind === "term" ? subject.subject.slice("term:".length) : nameWithKind(subject);
+    subject.names ??= [subject.name, key, ...(subject.aliases ?? [])].map(folded);
+    return { subject, names: subject.names, weight: subject.documents };
+  });
 }
 
-const spellings = once(() => terms().map((term) => [folded(term.term), folded(term.key)]));
-
-// The closest first: 0 is the term itself, 1 its singular, and the rest hold what was typed.
-function find(typed) {
-  const query = folded(typed);
-  if (!query) return [];
-  const tests = [
-    (name) => name === query,
-    (name) => [`${name}s`, `${name}es`, name.replace(/y$/, "ies")].includes(query),
-    (name) => name.startsWith(query),
-    (name) => name.includes(` ${query}`),
-    (name) => name.includes(query),
-  ];
-  return terms()
-    .map((term, row) => ({ term, distance: tests.findIndex((test) => spellings()[row].some(test)) }))
-    .filter(({ distance }) => distance >= 0)
-    .sort((a, b) => a.distance - b.distance || b.term.total - a.term.total);
-}
-
-function curveFigure(curves, ownScales = false) {
-  const { spec } = contents.figures[ownScales ? "search-panels" : "search"];
+function curveFigure(chosen, ownScales = false) {
+  const { spec, headings } = contents.figures[ownScales ? "search-panels" : "search"];
   return {
-    spec: ownScales ? { ...spec, concat: spec.concat.slice(0, curves.length) } : spec,
-    rows: { curves: () => curveRows(curves) },
+    spec: ownScales ? { ...spec, concat: spec.concat.slice(0, chosen.length) } : spec,
+    rows: { curves: () => chosen.flatMap(curveOf) },
+    headings,
+    file: chosen.map(({ name }) => folded(name).replaceAll(" ", "-")).join("_").slice(0, 80) || "curves",
   };
 }
 
-function showChosen() {
+// Until the reader chooses, the page shows a sample.
+function chosenIn(state) {
+  const ids = state.has("chart") ? state.getAll("chart") : JSON.parse(byId("search").dataset.sample);
+  return [...new Set(ids)].flatMap((id) => subjectsById.get(id) ?? []).filter(hasCurve).slice(0, mostChosen());
+}
+
+const mostChosen = () => contents.figures["search-panels"].spec.concat.length;
+const chart = (chosen, options) => go({ chart: chosen.length ? chosen.map(({ subject }) => subject) : "" }, options);
+
+function showChosen(state) {
+  if (!byId("search")) return;
+  const chosen = chosenIn(state);
+  const choice = JSON.stringify([chosen.map(({ subject }) => subject), state.has("own")]);
+  if (choice === drawnChoice) return;
+  drawnChoice = choice;
+  byId("own-scales").checked = state.has("own");
   byId("chosen").replaceChildren(
-    ...chosen.map((term) => {
-      const remove = make("button", { type: "button", ariaLabel: `Remove ${term.term}` }, "×");
+    ...chosen.map((subject) => {
+      const remove = make("button", { type: "button", ariaLabel: `Remove ${nameWithKind(subject)}` }, "×");
       remove.onclick = () => {
-        chosen = chosen.filter((other) => other !== term);
-        showChosen();
+        chart(chosen.filter((other) => other !== subject), { replace: true });
+        byId("search-status").textContent = "";
         byId("query").focus();
       };
-      return make("li", { className: "chip" }, subjectLink(term.term, `term:${term.key}`, ""), remove);
+      return make("li", { className: "chip" }, subjectLink(nameWithKind(subject), subject.subject, ""), remove);
     }),
   );
   const figure = byId("search").querySelector("figure");
   figure.hidden = !chosen.length;
-  if (chosen.length) draw(figure.querySelector(".chart"), curveFigure(chosen, byId("own-scales").checked));
+  if (chosen.length) draw(figure.querySelector(".chart"), curveFigure(chosen, state.has("own")));
 }
 
-// The terms that the page began with are only a sample, which the reader's first choice replaces.
-let isSample = true;
-
-function choose(...picked) {
-  if (!picked.length) return;
-  const room = contents.figures["search-panels"].spec.concat.length;
-  chosen = [...new Set([...(isSample ? [] : chosen), ...picked])].slice(-room);
-  isSample = false;
-  showChosen();
+// Adds to the chart, or replaces an untouched sample. Gives a sentence if there was no room.
+function choose(picked) {
+  const { state } = address();
+  const wanted = [...new Set([...(state.has("chart") ? chosenIn(state) : []), ...picked])];
+  if (picked.length) chart(wanted.slice(0, mostChosen()), { section: "search", replace: true });
+  const left = wanted.slice(mostChosen()).map(({ name }) => name);
+  return left.length ? `The chart holds ${mostChosen()} at most. Remove one to add ${quoted(left)}.` : "";
 }
 
-function showMatches() {
+function compareSubject(subject) {
+  go({ subject: null, from: null, to: null }, { section: "search" });
+  byId("search-status").textContent = choose([subject]);
+  holdSection("search");
+  byId("query").focus({ preventScroll: true });
+}
+
+function showMatches(found = matches) {
+  matches = found;
   byId("matches").hidden = !matches.length;
   byId("matches").replaceChildren(
-    ...matches.map(({ term }, place) => {
-      const option = make(
-        "li",
-        { id: `match-${place}`, role: "option", ariaSelected: String(place === active) },
-        make("span", { dir: "auto" }, term.term),
-        make("small", {}, totalOf(term)),
-      );
+    ...matches.map(({ subject }, place) => {
+      const properties = { id: `match-${place}`, role: "option", ariaSelected: String(place === active) };
+      const option = make("li", properties, make("span", { dir: "auto" }, nameWithKind(subject)), make("small", {}, counted(subject.documents)));
       option.onmousedown = (event) => {
         event.preventDefault();
         active = place;
@@ -85,57 +87,58 @@ function showMatches() {
     }),
   );
   byId("query").ariaExpanded = String(matches.length > 0);
-  byId("query").setAttribute("aria-activedescendant", matches.length ? `match-${active}` : "");
+  byId("query").setAttribute("aria-activedescendant", matches[active] ? `match-${active}` : "");
 }
 
-function closeMatches() {
-  matches = [];
-  showMatches();
-}
+const quoted = (phrases) => phrases.map((phrase) => `“${phrase.trim()}”`).join(", ");
+const sameAs = (phrase) => matchesOf(phrase, searchable()).find(({ distance }) => distance <= SAME);
 
-function sayMissing(phrases) {
-  const quoted = phrases.map((phrase) => `“${phrase.trim()}”`).join(", ");
-  byId("search-status").textContent = quoted && `This page does not hold ${quoted}. The command “termtide term” finds any phrase.`;
+// Commas part the phrases, unless they belong to one name.
+function typedPhrases() {
+  const typed = byId("query").value;
+  return (sameAs(typed) ? [typed] : typed.split(/[,;，；]/)).filter((phrase) => phrase.trim());
 }
-
-const typedPhrases = () => byId("query").value.split(/[,;]/).filter(folded);
 
 function suggest() {
-  const last = typedPhrases().at(-1) ?? "";
-  matches = find(last).slice(0, MOST_MATCHES);
-  active = 0;
-  sayMissing(last && !matches.length ? [last] : []);
-  showMatches();
+  const found = matchesOf(typedPhrases().at(-1) ?? "", searchable()).slice(0, MOST_MATCHES);
+  active = found[0]?.distance <= SAME ? 0 : -1;
+  showMatches(found);
 }
 
-// The last phrase takes the match that is marked; those before it must be terms as typed.
-function accept() {
-  const phrases = typedPhrases();
-  const found = phrases.map((phrase) => find(phrase).find(({ distance }) => distance < 2));
-  if (matches.length) found[found.length - 1] = matches[active];
+// The last phrase takes the match that is marked. Nothing else is charted in place of what was typed.
+async function accept() {
+  const [phrases, marked] = [typedPhrases(), matches[active]];
+  const found = phrases.map(sameAs);
+  if (marked) found[found.length - 1] = marked;
+  for (const [place, phrase] of phrases.entries()) {
+    if (!found[place] && host.search) found[place] = (await askHost("search", phrase)).map((subject) => ({ subject }))[0];
+  }
   const missing = phrases.filter((_, place) => !found[place]);
-  choose(...found.filter(Boolean).map(({ term }) => term));
+  const noRoom = choose(found.filter(Boolean).map(({ subject }) => subject));
   byId("query").value = missing.join(",").trim();
-  sayMissing(missing);
-  closeMatches();
+  suggest();
+  const advice = `${matches.length ? "Choose from the list, or use" : "Use"} the command “termtide term”.`;
+  byId("search-status").textContent = noRoom || (missing.length ? `This page does not hold ${quoted(missing)}. ${advice}` : "");
 }
 
 function startSearch() {
   const query = byId("query");
-  query.oninput = suggest;
-  query.onblur = closeMatches;
+  query.oninput = () => {
+    byId("search-status").textContent = "";
+    suggest();
+  };
+  query.onblur = () => showMatches([]);
   query.onkeydown = (event) => {
-    const move = { ArrowDown: 1, ArrowUp: matches.length - 1 }[event.key];
+    const next = { ArrowDown: active + 1, ArrowUp: Math.max(active, 0) - 1 + matches.length }[event.key];
     if (event.isComposing) return;
     if (event.key === "Enter") accept();
-    else if (event.key === "Escape") closeMatches();
-    else if (move !== undefined && matches.length) {
+    else if (event.key === "Escape") showMatches([]);
+    else if (next !== undefined && matches.length) {
       event.preventDefault();
-      active = (active + move) % matches.length;
+      active = next % matches.length;
       showMatches();
     }
   };
-  byId("own-scales").onchange = showChosen;
-  chosen = JSON.parse(byId("search").dataset.firstTerms).flatMap((key) => termsByKey().get(key) ?? []);
-  showChosen();
+  byId("own-scales").onchange = ({ target }) => go({ own: target.checked ? "1" : null }, { replace: true });
+  byId("held-terms").textContent = amount(subjects().filter(({ kind }) => kind === "term").length);
 }

@@ -1,8 +1,12 @@
 // Starts the page, and answers the controls that stand all over it.
 
-function showPartition(k) {
+function showPartition(state) {
+  const choices = [...document.querySelectorAll("input[name=k]")];
+  const chosen = choices.find(({ value }) => value === state.get("k")) ?? choices.find((each) => each.defaultChecked);
+  if (!chosen) return;
+  chosen.checked = true;
   for (const partition of document.querySelectorAll("[data-partition]")) {
-    partition.hidden = partition.dataset.partition !== k;
+    partition.hidden = partition.dataset.partition !== chosen.value;
   }
 }
 
@@ -17,7 +21,7 @@ function markCurrentSection() {
     (entries) => {
       for (const { target, isIntersecting } of entries) {
         const link = document.querySelector(`nav [href="#${target.id}"]`);
-        link.ariaCurrent = String(isIntersecting);
+        if (link) link.ariaCurrent = String(isIntersecting);
       }
     },
     { rootMargin: "-30% 0px -69% 0px" },
@@ -26,27 +30,22 @@ function markCurrentSection() {
 }
 
 async function start() {
-  await unpack();
+  contents = await unpack(byId("payload").textContent);
+  if (contents.tables.subjects) addSubjects(contents);
+  for (const id of address().state.getAll("chart")) if (id && !subjectsById.has(id)) await askHost("profile", id);
   addEventListener("click", (event) => {
-    const control = event.target.closest?.("[data-subject], [data-save], [data-copy]");
-    if (!control) return;
+    const control = event.target.closest?.("a[href^='#'], [data-save], [data-copy], [data-list]");
+    if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     if (control.dataset.save) saveFigure(control);
     else if (control.dataset.copy) copyText(control);
-    else openSubject(control.dataset.subject, control.textContent);
+    else if (control.hash) followLink(control);
+    else listSubjects(control);
   });
-  addEventListener("keydown", (event) => {
-    if (event.key !== " " || !event.target.dataset?.subject) return;
-    event.preventDefault();
-    event.target.click();
-  });
-  addEventListener("change", ({ target }) => target.name === "k" && showPartition(target.value));
+  addEventListener("change", ({ target }) => target.name === "k" && go({ k: target.value }, { replace: true }));
   markCurrentSection();
   drawLazily();
-  if (byId("search")) {
-    startCards();
-    startPanel();
-    startSearch();
-  }
+  if (byId("search")) [startCards, startProfile, startSearch].forEach((begin) => begin());
+  startAddress();
   document.body.dataset.ready = "";
 }

@@ -1,0 +1,223 @@
+"""The company that a subject keeps: the terms of its documents, against what others hold.
+
+`holders` have a `row` for the subject, and a `record`, for each document of each subject. `own`
+has a row per subject, from `Context.own`.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numba import njit
+from numpy.typing import NDArray
+
+from termtide.concordance.matching import Matcher
+from termtide.concordance.strata import STRATA
+from termtide.concordance.tokens import LOTS, TokenShard
+from termtide.lifecycles import Eras
+from termtide.store import stage
+from termtide.terms import TermTable, relate
+
+CONTEXT_TERMS = 2_000
+MOST_DOCUMENTS = 200_000
+"""Beyond this many, the larger periods are sampled."""
+MOST_SPANS = 8
+COMPANIONS = 6
+FEWEST_SHARED = 3
+LEAST_RATIO = 2
+LEAST_DEVIANCE = 10
+"""What chance gives to about one pair of terms in a thousand."""
+SIMILAR = 24
+LEAST_SIMILARITY = 0.3
+FEWEST_FOR_SENSE = 30
+SENSE_MARGIN = 0.7
+"""The log odds that a document needs, for each root of its number of terms."""
+
+Numbers = NDArray[np.integer]
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Which of the most prominent terms each document holds."""
+
+    terms: pl.DataFrame
+    """`key` and `term`."""
+    spans: pl.DataFrame
+    """The `start` and `end` of each era, or else of a few stretches of equal length."""
+    documents: pl.DataFrame
+    """A row per record: its `span` (an index), and the `size` and `start` of its run in `held`."""
+    held: NDArray[np.int16]
+    rates: NDArray[np.float32]
+    """By span, each term's part of all that are held."""
+    repeats: NDArray[np.bool_]
+    """Whether two terms are one, or one is part of the other."""
+    vectors: NDArray[np.uint8]
+    """A row per term: how far each other term is above its usual rate in its documents."""
+
+    def shared(self, rows: Numbers, records: Numbers, count: int) -> tuple[NDArray, NDArray]:
+        """How many of each row's records hold each term, and how many would by chance."""
+        span, size, start = (self.documents[name].to_numpy() for name in ("span", "size", "start"))
+        seen = np.zeros((count, self.terms.height), np.float32)
+        _add_terms(rows, start[records], size[records], self.held, seen)
+        spans = self.spans.height
+        room = np.bincount(rows * spans + span[records], size[records], count * spans)
+        return seen, np.einsum("is,st->it", room.reshape(-1, spans).astype(np.float32), self.rates)
+
+    def own(self, subjects: pl.DataFrame) -> NDArray[np.bool_]:
+        """By subject, the terms that are its own: its members, their parts and their variants."""
+        columns = {key: column for column, key in enumerate(self.terms["key"])}
+        own = np.zeros((subjects.height, len(columns)), bool)
+        for row, keys in enumerate(subjects["keys"].to_list()):
+            for words in map(str.split, keys):
+                ends = range(len(words) + 1)
+                parts = (" ".join(words[a:b]) for a in ends for b in ends[a + 1 :])
+                own[row, [columns[part] for part in parts if part in columns]] = True
+            if keys and keys[0] in columns:
+                own[row] |= self.repeats[columns[keys[0]]]
+        return own
+
+
+@stage("Finding the terms' company")
+def find_context(table: TermTable, eras: Eras | None) -> Context | None:
+    """None if the table has no documents."""
+    ranked = table.terms.filter("subject").sort(-pl.col("prominence"), "key")
+    terms = ranked.select("key", "term").head(CONTEXT_TERMS)
+    if (concordance := table.concordance) is None or terms.is_empty():
+        return None
+    sizes, spans = table.periods["documents"].to_numpy(), _spans(table, eras)
+    caps = np.geomspace(1, sizes.max() + 1, 200)
+    cap = caps[np.minimum(sizes, caps[:, None]).sum(axis=1) <= MOST_DOCUMENTS].max(initial=1)
+    fractions = cap / np.maximum(sizes, 1)
+    matcher = concordance._matcher([[key] for key in terms["key"]])
+    parts, helds = zip(
+        *concordance.workers.map(_read, concordance.shards, matcher=matcher, fractions=fractions),
+        strict=True,
+    )
+    found, held = pl.concat(parts), np.concatenate(helds)
+    starts = [table.periods["period"].index_of(label) or 0 for label in spans["start"]]
+    span = np.searchsorted(starts[1:], found["period"], "right")
+    found = found.with_columns(span=span, start=pl.col("size").cum_sum() - pl.col("size"))
+    every = pl.select(record=pl.int_range(concordance.corpus.summary.read))
+    documents = every.join(found, "record", "left", maintain_order="left").select(
+        pl.col("span", "size", "start").fill_null(0)
+    )
+    slots = np.repeat(span, found["size"]) * terms.height + held
+    counts = np.bincount(slots, minlength=spans.height * terms.height).reshape(spans.height, -1)
+    rates = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+    inside, same, cognate = relate(terms["key"].to_list(), table)
+    repeats = inside | inside.T | same | cognate | np.eye(terms.height, dtype=bool)
+    context = Context(terms, spans, documents, held, rates, repeats, np.empty(0, "u1"))
+    records = np.repeat(found["record"].to_numpy(), found["size"])
+    shared = context.shared(held.astype(np.int64), records, terms.height)
+    return replace(context, vectors=_vectors(*shared, repeats))
+
+
+def _spans(table: TermTable, eras: Eras | None) -> pl.DataFrame:
+    if eras is not None and 1 < eras.eras.height <= MOST_SPANS:
+        return eras.eras.select("start", "end")
+    labels = table.periods["period"].filter(table.observed).to_numpy()
+    parts = np.array_split(labels, min(len(labels), 3 + len(labels) // 50))
+    return pl.DataFrame([(part[0], part[-1]) for part in parts], ["start", "end"], orient="row")
+
+
+def _read(
+    shard: TokenShard, *, matcher: Matcher, fractions: NDArray[np.float64]
+) -> tuple[pl.DataFrame, NDArray[np.int16]]:
+    period = shard.cell // STRATA
+    chosen = np.flatnonzero(shard.lot < fractions[period] * LOTS)
+    document, rows = matcher.holders(shard, chosen)
+    size = np.bincount(document, minlength=len(period))
+    columns = {"record": shard.record, "period": period, "size": size}
+    return pl.DataFrame(columns)[chosen], rows[:, 0].astype(np.int16)
+
+
+def _vectors(seen: NDArray, expected: NDArray, own: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Small whole numbers, whose products add up exactly in any order."""
+    return np.where(own, 0, np.clip(20 * _excess(seen, expected), 0, 90)).astype(np.uint8)
+
+
+def _excess(seen: NDArray, expected: NDArray) -> NDArray:
+    return np.log((seen + FEWEST_SHARED) / (expected + FEWEST_SHARED))
+
+
+def companions(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> pl.DataFrame:
+    """The terms that go with each subject in each span: `row`, `start`, `end`, `key`, `term`."""
+    spans = context.spans.height
+    rows, records = _pairs(holders)
+    cells = rows * spans + context.documents["span"].to_numpy()[records]
+    seen, expected = context.shared(cells, records, len(own) * spans)
+    cell, column = np.nonzero(seen >= np.maximum(LEAST_RATIO * expected, FEWEST_SHARED))
+    found, due = seen[cell, column], expected[cell, column]
+    deviance = 2 * (found * np.log(found / due) - found + due)
+    pairs = pl.DataFrame({"cell": cell, "column": column, "deviance": deviance})
+    ranked = (
+        pairs.filter((deviance >= LEAST_DEVIANCE) & ~own[cell // spans, column])
+        .sort("cell", -pl.col("deviance"), "column")
+        .filter(pl.int_range(pl.len()).over("cell") < 3 * COMPANIONS)
+    )
+    chosen = _distinct(ranked, context.repeats, COMPANIONS)
+    cell, column = chosen["cell"].to_numpy(), chosen["column"].to_numpy()
+    return context.spans[cell % spans].hstack(context.terms[column]).with_columns(row=cell // spans)
+
+
+def similar(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> pl.DataFrame:
+    """The terms that keep the company that each subject does: `row`, `key`, `term`."""
+    shared = context.shared(*_pairs(holders), len(own))
+    ours, theirs = _vectors(*shared, own).astype(np.float32), context.vectors.astype(np.float32)
+    lengths = (np.sqrt((vectors**2).sum(axis=1)) + 1 for vectors in (ours, theirs))
+    cosine = ours @ theirs.T / np.outer(*lengths)
+    cell, column = np.nonzero((cosine >= LEAST_SIMILARITY) & ~own)
+    ranked = (
+        pl.DataFrame({"cell": cell, "column": column, "cosine": cosine[cell, column]})
+        .sort("cell", -pl.col("cosine"), "column")
+        .filter(pl.int_range(pl.len()).over("cell") < 2 * SIMILAR)
+    )
+    chosen = _distinct(ranked, context.repeats, SIMILAR)
+    return context.terms[chosen["column"]].with_columns(row=chosen["cell"])
+
+
+def _distinct(ranked: pl.DataFrame, repeats: NDArray[np.bool_], count: int) -> pl.DataFrame:
+    """The first `count` terms of each cell that repeat no earlier one."""
+    cell, column = ranked["cell"].to_numpy(), ranked["column"].to_numpy()
+    is_repeat = np.zeros(len(cell), bool)
+    for gap in range(1, min(3 * count, len(cell))):
+        is_repeat[gap:] |= (cell[gap:] == cell[:-gap]) & repeats[column[gap:], column[:-gap]]
+    return ranked.filter(~is_repeat).filter(pl.int_range(pl.len()).over("cell") < count)
+
+
+def in_sense(
+    context: Context, holders: pl.DataFrame, typical: pl.DataFrame, own: NDArray
+) -> NDArray:
+    """For each holder, whether its other terms are likelier to come from the subject's `typical`
+    documents than from any of their time. Without enough of either to go by, it passes."""
+    rows, records = _pairs(typical)
+    weights = _excess(*context.shared(rows, records, len(own))) * ~own
+    is_known = np.bincount(rows, minlength=len(own)) >= FEWEST_FOR_SENSE
+    rows, records = _pairs(holders)
+    size, start = (context.documents[name].to_numpy()[records] for name in ("size", "start"))
+    odds, others = np.zeros((2, len(rows)))
+    _add_weights(rows, start, size, context.held, weights, odds)
+    _add_weights(rows, start, size, context.held, (~own).astype(weights.dtype), others)
+    return ~is_known[rows] | (odds >= SENSE_MARGIN * (np.sqrt(others) - 1))
+
+
+def _pairs(holders: pl.DataFrame) -> tuple[Numbers, Numbers]:
+    return holders["row"].to_numpy(), holders["record"].to_numpy()
+
+
+@njit(cache=True, nogil=True)
+def _add_terms(
+    rows: Numbers, starts: Numbers, sizes: Numbers, held: Numbers, seen: NDArray
+) -> None:
+    for pair in range(len(rows)):
+        for term in held[starts[pair] : starts[pair] + sizes[pair]]:
+            seen[rows[pair], term] += 1
+
+
+@njit(cache=True, nogil=True)
+def _add_weights(
+    rows: Numbers, starts: Numbers, sizes: Numbers, held: Numbers, weights: NDArray, sums: NDArray
+) -> None:
+    for pair in range(len(rows)):
+        for term in held[starts[pair] : starts[pair] + sizes[pair]]:
+            sums[pair] += weights[rows[pair], term]

@@ -1,0 +1,125 @@
+"""The profile of a subject, which the page, the command line and Python all show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from termtide.analysis.evidence import RELATED, Evidence
+from termtide.analysis.findings import Findings
+from termtide.analysis.subjects import KIND, TOPIC
+from termtide.analysis.timeline import Timeline
+from termtide.wording import counted
+
+_BURSTS = pl.Schema(
+    dict.fromkeys(("subject", "start", "peak", "end"), pl.String)
+    | dict.fromkeys(("strength", "q_value", "ratio"), pl.Float64)
+    | {"ongoing": pl.Boolean}
+)
+_OUTLOOK = pl.Schema(
+    dict.fromkeys(("subject", "period"), pl.String)
+    | dict.fromkeys(("share", "low", "high", "p_rise"), pl.Float64)
+)
+_NAMED = pl.Schema(dict.fromkeys(("subject", "name", "about"), pl.String))
+_TERM = ("term:" + pl.col("key")).alias("subject")
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """Some subjects. In each frame, `subject` says whose row it is, as in `term:lasso`."""
+
+    subjects: pl.DataFrame
+    """A row per subject: its `kind`, `name` and a sentence `about` it; the columns of
+    `subjects.SUBJECTS`; and, but for clusters and eras, those of `curves.describe_curves`.
+    Only those that were described `in_full` have first documents, company and actors."""
+    bursts: pl.DataFrame
+    """Strongest first: `start`, `peak`, `end`, `strength`, `q_value`, `ratio` and `ongoing`."""
+    outlook: pl.DataFrame
+    """The forecast that the run puts forward: `period`, `share`, the `low` and `high` ends of its
+    80% interval, and `p_rise`. Each is null where the forecast cannot tell."""
+    related: pl.DataFrame
+    """An `other` subject and its `name`, by `relation`:
+
+    - `part of`: a cluster, era, topic or theme that has it among its terms
+    - `companion`: a term that goes with it from `start` to `end`
+    - `similar`: a term that keeps the same company
+    - `predecessor`, `successor`: a similar term that it passed, or that passed it, in `start`
+    """
+    examples: pl.DataFrame
+    """Documents by `role`: the `first` in its usual sense, the most `cited`, the most `telling` of
+    a group, and the best of each `period`. Each has its `period`, `date`, `id`, `title`, `authors`,
+    `venue`, `doi` and `citations`, the subject's `mention`, and a `passage` if that is no part of
+    the title."""
+
+
+def profiles_of(findings: Findings, evidence: Evidence | None = None) -> Profiles:
+    """Join what the analyses say of each subject to its evidence, by default the run's own."""
+    evidence = evidence or findings.evidence
+    named = pl.concat([_NAMED.to_frame(), *_names(findings)], how="diagonal_relaxed")
+    subjects = evidence.subjects.remove(KIND == "burst").with_columns(
+        kind=KIND, name=pl.col("terms").list.first(), about=pl.lit(None, pl.String)
+    )
+    subjects = subjects.update(named.select(_NAMED.names()), on="subject")
+    if findings.bursts is not None:
+        # A topic is of its own time, though its words may have returned since.
+        own = findings.bursts.topics.select(TOPIC, "documents", "state", "size", "growth")
+        subjects = subjects.update(own, on="subject", include_nulls=True)
+
+    def theirs(schema: pl.Schema, frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
+        parts = (frame.select(schema.names()).cast(schema) for frame in frames)
+        whole = pl.concat([schema.to_frame(), *parts])
+        return whole.join(subjects, "subject", "semi", maintain_order="left")
+
+    wholes = theirs(RELATED, _wholes(findings, named))
+    bursts, outlook = theirs(_BURSTS, _bursts(findings)), theirs(_OUTLOOK, _outlooks(findings))
+    return Profiles(subjects, bursts, outlook, wholes.vstack(evidence.related), evidence.examples)
+
+
+def _names(findings: Findings) -> Iterator[pl.DataFrame]:
+    timeline, rows = Timeline(findings.table.periods), []
+    for result in findings.partitions:
+        for number, size, shape, peak in result.clusters["cluster", "size", "shape", "peak"].rows():
+            about = f"{counted(size, 'term')} whose use rose and fell together."
+            about += f" Their curve peaks in {timeline.dates(peak)}." * (shape != "steady")
+            name = f"Cluster {number} of {result.k}: {shape}"
+            rows.append((f"cluster:{result.k}:{number}", name, about))
+    if findings.eras is not None:
+        about = "A stretch of time with a vocabulary of its own. Its terms set it apart."
+        for era, start, end in findings.eras.eras["era", "start", "end"].rows():
+            rows.append((f"era:{era}", timeline.dates_in_full(start, end), about))
+    yield pl.DataFrame(rows, _NAMED, orient="row")
+    if findings.bursts is not None:
+        about = "Terms that rose together. A document counts if it holds any of them."
+        yield findings.bursts.topics.select(TOPIC, name="label", about=pl.lit(about))
+
+
+def _wholes(findings: Findings, named: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    groups = findings.evidence.subjects.select("subject", "keys", "start", "end")
+    yield (
+        groups.join(named, "subject", maintain_order="left")
+        .explode("keys")
+        .select(
+            *("name", "start", "end"),
+            other="subject",
+            subject="term:" + pl.col("keys"),
+            relation=pl.lit("part of"),
+        )
+    )
+
+
+def _bursts(findings: Findings) -> Iterator[pl.DataFrame]:
+    if findings.bursts is not None:
+        yield findings.bursts.bursts.with_columns(_TERM)
+        yield findings.bursts.topics.drop_nulls("start").with_columns(TOPIC)
+
+
+def _outlooks(findings: Findings) -> Iterator[pl.DataFrame]:
+    if (forecast := findings.forecast) is None:
+        return
+    frames = [forecast.terms.filter(horizon=forecast.horizon).with_columns(_TERM)]
+    if findings.bursts is not None:
+        numbers = findings.bursts.topics.drop_nulls("size").select(TOPIC, term="label")
+        frames.append(forecast.topics.filter(horizon=forecast.horizon).join(numbers, "term"))
+    for rows in frames:
+        # A forecast without skill gives every subject the same chance of a rise.
+        yield rows.with_columns(pl.when(pl.col("p_rise").n_unique() > 1).then("p_rise"))

@@ -9,7 +9,7 @@ from page_samples import AWKWARD_TERMS, AWKWARD_TITLE, EMPTY_YEAR, YEARS
 from termtide.report import render_page
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +83,7 @@ def test_a_topic_and_a_term_lead_to_dated_documents_by_keyboard(open_page, html,
     expect(page.locator("#panel")).to_be_hidden()
 
     search(page, "maser")
-    page.locator("#chosen a").press(" ")
+    page.locator("#chosen a").press("Enter")
     expect(page.locator(".documents cite").first).to_contain_text(AWKWARD_TITLE)
     expect(page.locator(".documents mark").first).to_have_text("Maser")
     expect(page.locator("#injected")).to_have_count(0)

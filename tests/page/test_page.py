@@ -23,15 +23,12 @@ def text_of(html, path="main"):
 
 def test_findings_name_and_date_each_fashion(analysis):
     sentences = sentences_of(render_page(analysis))
-    for pair, peak in list(FASHIONS.items())[:3]:
-        dates = re.search(
-            rf"(?:{'|'.join(pair)}) \((?:since )?(\d+)–?(\d*)\)", sentences["How it changed"]
-        )
-        assert int(dates[1]) <= peak <= int(dates[2] or 2020)
-    assert re.match(
-        "Gaining share of late is (graphene|moire)",
-        sentences["What is growing, and what is fading"],
-    )
+    names = ["|".join(pair) for pair in FASHIONS]
+    for name, peak in zip(names[:2], FASHIONS.values(), strict=False):
+        dates = re.search(rf"(?:{name}) \((\d+)–(\d+)\)", sentences["How it changed"])
+        assert int(dates[1]) <= peak <= int(dates[2])
+    now = rf"Gaining share of late is ({names[3]})\. Losing it is ({names[2]})\."
+    assert re.fullmatch(now, sentences["What is growing, and what is fading"])
 
 
 def test_the_page_holds_each_curve_once_and_never_varies(analysis):

@@ -18,14 +18,16 @@ MOST_HEADLINES = 18
 
 def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
     """The rows of `profiles.subjects` that sum up the field, each under one `heading`: `made of`,
-    `peaked`, `growing` or `fading`. Terms stand in where topics are too few."""
+    `peaked`, `growing` or `fading`. Terms stand in where there are no topics."""
     subjects = profiles.subjects.with_columns(key=pl.col("keys").list.first())
     topics, state = subjects.filter(kind="topic"), pl.col("state")
+    in_topics = topics["keys"].explode(empty_as_null=False)
     chosen = subjects.clear().with_columns(heading=pl.lit(""))
 
     def add(heading: str, *candidates: pl.DataFrame, count: int = NAMED) -> None:
         nonlocal chosen
-        rows = pl.concat(candidates).head(10 * count).with_columns(heading=pl.lit(heading))
+        rows = next((each for each in candidates if each.height), candidates[0]).head(10 * count)
+        rows = rows.with_columns(heading=pl.lit(heading))
         rows = pl.concat([chosen, rows]).unique("key", keep="first", maintain_order=True)
         new = distinct(rows, rows.height, findings.table).filter(heading=heading)
         chosen = pl.concat([chosen, new.head(count)])
@@ -36,7 +38,7 @@ def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
         keys = ranked.select("key").join(
             findings.table.terms.filter("subject"), "key", "semi", maintain_order="left"
         )
-        own = subjects.filter(kind="term")
+        own = subjects.filter(kind="term").remove(pl.col("key").is_in(in_topics.implode()))
         return keys.join(own, "key", maintain_order="left").select(subjects.columns)
 
     bursts = findings.bursts

@@ -8,7 +8,7 @@ from themed_papers import NAMES, papers
 
 import termtide as tt
 
-FRAMES = ("themes", "curves", "flows", "spans", "terms")
+FRAMES = ("themes", "curves", "bursts", "flows", "spans", "terms")
 
 
 def themes_of(frame, **options):
@@ -206,3 +206,16 @@ def test_a_real_search_has_the_themes_that_its_reviewers_would_name(shared):
     assert 8 <= result.themes.height <= 20
     for subject in ("sugar-sweetened beverage", "dietary pattern", "high-fat diet"):
         assert subject in labels
+
+
+def test_a_theme_bursts_unless_a_new_venue_brings_it(found):
+    assert found.bursts.filter(label="solar cell")["end", "venue"].rows() == [("2020", None)]
+    field = papers(
+        600, NAMES[:3], weights=lambda name, year: 0.05 if name == NAMES[0] and year < 2013 else 1
+    )
+    is_new = (pl.col("truth") == NAMES[0]) & (pl.col("year") >= 2013) & (pl.int_range(600) % 17 > 0)
+    old = pl.format("Old {}", pl.col("title").str.len_chars() % 2 == 0)
+    rises = themes_of(
+        field.with_columns(venue=pl.when(is_new).then(pl.lit("Reef Letters")).otherwise(old))
+    ).bursts
+    assert rises.filter(label=NAMES[0])["start", "venue"].rows() == [("2013", "Reef Letters")]

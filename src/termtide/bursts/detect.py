@@ -21,6 +21,7 @@ from termtide.settings import BurstSettings
 from termtide.settings.bursts import GROUPING, NAMING
 from termtide.store import stage
 from termtide.terms import TermTable
+from termtide.terms.coverage import Coverage
 from termtide.terms.dispersion import Dispersion, band_sample
 from termtide.workers import Workers
 
@@ -46,8 +47,13 @@ class Detection:
 
 
 @stage("Finding bursts", ignoring=(*GROUPING, *NAMING))
-def find_bursts(table: TermTable, *, settings: BurstSettings) -> Detection:
-    """Find and rank the bursts of the selected terms, and list those that are fading."""
+def find_bursts(
+    table: TermTable, coverage: Coverage | None = None, *, settings: BurstSettings
+) -> Detection:
+    """Find and rank the bursts of the selected terms, and list those that are fading.
+
+    A table of other subjects than terms needs their `coverage`, to allow for a change of venues.
+    """
     rows = np.flatnonzero(table.terms["selected"].to_numpy())
     if (periods := table.observed.sum()) < FEWEST_PERIODS:
         raise NotEnoughData(
@@ -60,7 +66,7 @@ def find_bursts(table: TermTable, *, settings: BurstSettings) -> Detection:
         )
     if settings.burst_method != "scan":
         return _apply_published(table, rows, settings)
-    found, falls, explained = _scan_all(table, rows, settings)
+    found, falls, explained = _scan_all(table, rows, coverage, settings)
     found, falls = reconcile(table, found, falls)
     found = describe(table, found, settings).filter(pl.col("documents") >= FEWEST_DOCUMENTS)
     found = rank_bursts(table, found.with_columns(pl.col("strength") / crowding(found, periods)))
@@ -69,7 +75,7 @@ def find_bursts(table: TermTable, *, settings: BurstSettings) -> Detection:
 
 
 def _scan_all(
-    table: TermTable, rows: NDArray[np.int64], settings: BurstSettings
+    table: TermTable, rows: NDArray[np.int64], coverage: Coverage | None, settings: BurstSettings
 ) -> tuple[pl.DataFrame, ...]:
     """The bursts and falls that stand at the false discovery rate, and the coverage effects."""
     tested = table.terms.select(pl.col(table.measure) * pl.col("selected")).to_numpy()[:, 0]
@@ -90,7 +96,7 @@ def _scan_all(
     rises, falls = (
         discoveries(each, tested, rate) for each in (allow_for_spikes(rises, tested), falls)
     )
-    rises, falls = within_venues(table, rises, falls, settings.min_burst_ratio, workers)
+    rises, falls = within_venues(table, coverage, rises, falls, settings.min_burst_ratio, workers)
     found = discoveries(rises, tested, rate)
     return found, discoveries(falls, tested, rate), list_effects(table, rises, found)
 

@@ -16,7 +16,12 @@ EFFECTS = dict.fromkeys(("key", "term", "start", "end", "venue"), pl.String) | {
 
 
 def within_venues(
-    table: TermTable, rises: pl.DataFrame, falls: pl.DataFrame, min_ratio: float, workers: Workers
+    table: TermTable,
+    known: Coverage | None,
+    rises: pl.DataFrame,
+    falls: pl.DataFrame,
+    min_ratio: float,
+    workers: Workers,
 ) -> list[pl.DataFrame]:
     """Both frames, with their `ratio` and the part of it that venues leave (`lift`).
 
@@ -24,7 +29,7 @@ def within_venues(
     does most to explain it, and must be significant within venues alone.
     """
     rows = np.union1d(rises["row"], falls["row"])
-    coverage = Coverage.of(table.take(rows))
+    coverage = Coverage.of(table.take(rows)) if known is None else known.take(rows)
     if len(coverage.venues) == 1:
         return [
             each.with_columns(ratio=1.0, lift=1.0, venue=pl.lit(None, pl.String))

@@ -6,6 +6,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from termtide.concordance.cells import Cells
+from termtide.corpus import Corpus
+from termtide.terms.coverage import Coverage, find_sources
 from termtide.terms.table import Concordance, TermTable
 
 
@@ -29,3 +32,14 @@ def tabulate_documents(
         terms=table.terms.with_columns(selected=True, subject=True, generic=False),
         periods=periods.select(table.periods.columns),
     )
+
+
+def cover_documents(corpus: Corpus, members: pl.DataFrame, table: TermTable) -> Coverage:
+    """The same sets by venue. `table` is the one that `tabulate_documents` made of `members`."""
+    venues, places = find_sources(corpus)
+    counts = np.zeros((len(table), len(venues)), np.int64)
+    np.add.at(counts, (members["group"].to_numpy(), places[members["record"]]), 1)
+    used = corpus.metadata()
+    sizes = used.select(venue=places[used["record"]], period="period", stratum=0)
+    sizes = sizes.group_by(sizes.columns).len().sort(sizes.columns).cast(pl.Int64)
+    return Coverage(table, venues, Cells.from_matrices(counts, counts), sizes.to_numpy(order="c"))

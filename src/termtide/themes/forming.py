@@ -4,13 +4,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts import find_states
+from termtide.bursts import find_bursts, find_states
+from termtide.bursts.curves import label_periods
+from termtide.corpus import Corpus
 from termtide.errors import NotEnoughData
 from termtide.lifecycles import Eras
-from termtide.settings import ThemeSettings, takes
+from termtide.settings import BurstSettings, ThemeSettings, takes
 from termtide.store import stage
 from termtide.terms import TermTable
-from termtide.terms.documents import tabulate_documents
+from termtide.terms.documents import cover_documents, tabulate_documents
 from termtide.terms.smoothing import share_band
 from termtide.terms.subject_rules import SubjectRule, read_rules
 from termtide.themes.embedding import embed_documents, find_model
@@ -25,6 +27,12 @@ STABLE = 0.5
 OTHER = "other documents"
 ENOUGH_TERMS = 4
 """A rule takes each theme that is home to this many of its terms, or to a third of them."""
+BURSTS = pl.Schema(
+    {"theme": pl.Int64}
+    | dict.fromkeys(("label", "start", "peak", "end"), pl.String)
+    | dict.fromkeys(("ratio", "share", "baseline", "q_value"), pl.Float64)
+    | {"ongoing": pl.Boolean, "venue": pl.String}
+)
 NO_STRUCTURE = "The documents do not fall into groups that differ in vocabulary beyond chance"
 
 
@@ -80,11 +88,8 @@ def form_themes(
         found_as=pl.col("found_as").str.join("; "),
     )
     placed = documents.drop_nulls("theme")
-    counts = tabulate_documents(
-        table.concordance,
-        placed.select("record", group=pl.col("theme") - 1),
-        themes["label"].to_list(),
-    )
+    members = placed.select("record", group=pl.col("theme") - 1)
+    counts = tabulate_documents(table.concordance, members, themes["label"].to_list())
     terms = (
         groups.terms.with_row_index("row")
         .join(parts.select("group", "theme", "documents"), "group")
@@ -113,6 +118,7 @@ def form_themes(
         themes,
         documents.select("id", "period", "theme", "record", "fit"),
         _curves(counts),
+        _bursts(corpus, members, counts, themes.drop_nulls("terms")),
         flows,
         spans,
         terms.select("theme", "key", "term", "score", "home"),
@@ -187,6 +193,21 @@ def _curves(counts: TermTable) -> pl.DataFrame:
         {"theme": rows + 1, "period": counts.periods["period"].gather(columns)}
         | {name: matrix[rows, columns] for name, matrix in matrices.items()}
     )
+
+
+def _bursts(
+    corpus: Corpus, members: pl.DataFrame, counts: TermTable, named: pl.DataFrame
+) -> pl.DataFrame:
+    """The themes' bursts by the default scan, and after them the rises that a venue explains."""
+    try:
+        coverage = cover_documents(corpus, members, counts)
+        found = find_bursts(counts, coverage, settings=BurstSettings())
+    except NotEnoughData:
+        return BURSTS.to_frame()
+    frames = [label_periods(found.bursts, counts), found.coverage_effects]
+    rises = pl.concat(frames, how="diagonal_relaxed").rename({"key": "label"})
+    rises = rises.join(named["theme", "label"], "label", maintain_order="left")
+    return rises.select(BURSTS.names()).cast(BURSTS)
 
 
 def _evolution(groups: Groups, parts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -31,6 +31,9 @@ class Themes(Result):
     curves: pl.DataFrame
     """A row per theme and period that has documents: `theme`, `period`, `documents`, `share`, and
     the `smoothed` share with the `low` and `high` ends of its uncertainty."""
+    bursts: pl.DataFrame
+    """A row per span in which a theme was markedly larger than at other times: `theme`, `label`,
+    and columns as for terms. With a `venue`, the rise is only that venue's coming or going."""
     flows: pl.DataFrame
     """A row for each two themes of neighbouring spans that are alike: `from_span`, `from_label`,
     `to_span`, `to_label`, and as `weight` the cosine of their vocabularies."""

@@ -36,10 +36,14 @@ def guard_formulas(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.col(pl.String).str.replace(f"^{_FORMULA}", "'$0"))
 
 
+def csv_bytes(frame: pl.DataFrame) -> bytes:
+    """A table for a spreadsheet. Windows Excel needs the byte-order mark to read UTF-8."""
+    return guard_formulas(frame.fill_nan(None)).write_csv().encode("utf-8-sig")
+
+
 def write_csv(frame: pl.DataFrame, path: Path) -> None:
-    """Write a table for a spreadsheet. Windows Excel needs the byte-order mark to read UTF-8."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(guard_formulas(frame.fill_nan(None)).write_csv().encode("utf-8-sig"))
+    path.write_bytes(csv_bytes(frame))
 
 
 def unguard_formulas(frame: pl.DataFrame) -> pl.DataFrame:

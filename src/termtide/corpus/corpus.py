@@ -148,10 +148,22 @@ class Corpus(Result):
         found = self.workers.map(_cleaned_records, *columns, labels=labels, fields=fields)
         return wanted.join(pl.concat(found), on="record", maintain_order="left")
 
-    def to_frame(self) -> pl.DataFrame:
-        """Every record with its raw text, as `save` writes it. `excluded` is null if it is used."""
+    @property
+    def outcomes(self) -> pl.DataFrame:
+        """Every `record`, why it is `excluded`, or else its `period` as a row of `periods`."""
+        return pl.concat(part["record", "excluded", "period"] for part in self._screened.verdicts)
+
+    def to_frame(self, records: pl.Series | None = None) -> pl.DataFrame:
+        """Every record with its raw text, as `save` writes it, or only these `records`.
+        `excluded` is null if it is used."""
         column = self._loaded.columns.period
-        return pl.concat(self.workers.map(outcome, *self._shards, column=column))
+        frames = self.workers.map(outcome, *self._shards, column=column)
+        if records is not None:
+            wanted = (part["record"].is_in(records.implode()) for part in self._screened.verdicts)
+            frames = (
+                detached(frame.filter(rows)) for frame, rows in zip(frames, wanted, strict=True)
+            )
+        return pl.concat(frames)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `to_frame` as .parquet (a folder of shards where large) or .csv."""

@@ -1,6 +1,7 @@
 """The main job: every analysis that the data can support, and the folder of its results."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 from termtide.analysis.findings import Findings
@@ -23,6 +24,13 @@ class Analysis(Findings):
     def of(cls, findings: Findings, counted: Counted) -> Self:
         return cls(**vars(replace(findings)), counted=counted)
 
+    @cached_property
+    def page(self) -> str:
+        """The text of report.html."""
+        from termtide.report import render_page
+
+        return render_page(self)
+
     def save(self, folder: StrPath, *, progress: Progress | None = None) -> tuple[str, ...]:
         """Write the report, the tables and the record of the run, in place of earlier results.
 
@@ -30,7 +38,7 @@ class Analysis(Findings):
         """
         findings = Findings(**{field.name: getattr(self, field.name) for field in fields(Findings)})
         with watching(progress):
-            return save_run(folder, self.counted, findings)
+            return save_run(folder, self.counted, findings, lambda: self.page)
 
     def describe(self) -> list[str]:
         """What was read, found and skipped, in a few lines."""

@@ -68,7 +68,10 @@ def save_records(job: Job, file: StrPath) -> Corpus:
 
 
 def save_run(
-    folder: StrPath, counted: Counted, findings: Findings | None = None
+    folder: StrPath,
+    counted: Counted,
+    findings: Findings | None = None,
+    page: Callable[[], str] = str,
 ) -> tuple[str, ...]:
     """Write a term table, and the findings on it if there are any, in place of earlier results."""
     target = Folder(folder, counted.files)
@@ -96,6 +99,7 @@ def save_run(
                     jobs.append(pool.submit(write, path / name))
             if findings is not None:
                 _write_findings(findings, path)
+                write_files(path, {"report.html": page()})
             for job in jobs:
                 job.result()
     for name, key in keys.items():
@@ -150,7 +154,6 @@ def _write_findings(findings: Findings, folder: Path) -> None:
     if findings.bursts is not None:
         write_files(folder, {"topics.suggested.csv": findings.bursts.suggested_topics()})
     write_files(folder, {"termtide.xlsx": workbook(findings.tables)})
-    write_files(folder, {"report.html": report.render_page(findings)})
     if findings.settings.figures is not None:
         with step("Drawing figures for print"):
             report.write_figures(findings, folder / "figures", findings.settings.figures)

@@ -81,12 +81,13 @@ def _check(function: str, parameter: inspect.Parameter, value: Any) -> None:
 
 def meaning(field: FieldInfo) -> str:
     """A setting's docstring, followed by the words that it allows."""
-    words = _choices(field.annotation)
+    words = choices(field.annotation)
     return f"{field.description}" + (f" Choices: {', '.join(words)}." if words else "")
 
 
-def _choices(annotation: Any) -> list[str]:
+def choices(annotation: Any) -> list[str]:
+    """The words that a setting allows, if it allows nothing else."""
     if get_origin(annotation) is Literal:
         return list(get_args(annotation))
-    inner = [_choices(arg) for arg in get_args(annotation) if arg not in (type(None), Ellipsis)]
+    inner = [choices(arg) for arg in get_args(annotation) if arg not in (type(None), Ellipsis)]
     return inner[0] if len(inner) == 1 else []

@@ -51,6 +51,8 @@ class Actors(Result):
     """A row for each `record` of each `actor`, which is a row of `actors`."""
     documents: pl.DataFrame
     """A row per used document: `record`, `period` (an index), `citations`."""
+    periods: pl.DataFrame
+    """The corpus's."""
     warnings: tuple[str, ...] = ()
 
     def to_frame(self) -> pl.DataFrame:
@@ -79,7 +81,9 @@ def describe_actors(corpus: Corpus) -> Actors:
     )
     cited = most_cited(corpus, documents, documents.select("record", number=0), MOST_CITED)
     facts = main_facts(corpus, actors, members, documents)
-    return Actors(actors, curves, merges, cited.drop("number"), facts, members, documents)
+    return Actors(
+        actors, curves, merges, cited.drop("number"), facts, members, documents, corpus.periods
+    )
 
 
 def _describe(kind: str, corpus: Corpus, documents: pl.DataFrame) -> list[pl.DataFrame]:

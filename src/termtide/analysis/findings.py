@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
+from termtide.actors import Actors
 from termtide.analysis import tables
 from termtide.analysis.context import Context
 from termtide.analysis.evidence import Evidence
@@ -17,7 +19,10 @@ from termtide.lifecycles import Eras, Lifecycles
 from termtide.results import Result
 from termtide.settings import Settings
 from termtide.terms import TermTable
+from termtide.themes import Themes
 from termtide.topics import Bursts
+
+ANALYSES = ("lifecycles", "eras", "bursts", "forecast", "themes", "actors")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,15 +46,23 @@ class Findings(Result):
     eras: Eras | None = None
     bursts: Bursts | None = None
     forecast: Forecast | None = None
+    themes: Themes | None = None
+    actors: Actors | None = None
+    subject_actors: pl.DataFrame | None = None
+    """Who supplies more of each theme and topic than expected."""
     skipped: dict[str, str] = field(default_factory=dict)
-    """A sentence for each of `lifecycles`, `eras`, `bursts` and `forecast` that is None."""
+    """A sentence for each analysis that is None."""
     notes: tuple[str, ...] = ()
     """Warnings about the run as a whole."""
 
     @property
+    def _results(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ANALYSES}
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """The warnings of every stage, each once."""
-        stages = self.corpus, self.table, self.lifecycles, self.eras, self.bursts, self.forecast
+        stages = self.corpus, self.table, *self._results.values()
         found = [warning for stage in stages if stage is not None for warning in stage.warnings]
         return tuple(dict.fromkeys([*self.notes, *found]))
 
@@ -65,23 +78,22 @@ class Findings(Result):
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
         """The small tables, by the names of their CSV files."""
-        results = self.corpus, self.trends, self.lifecycles, self.eras, self.bursts, self.forecast
+        results = self.corpus, self.trends, *self._results.values()
         found = {"periods": self.table.periods}
         for result in results:
             found |= tables.tables_of(result)
+        if self.subject_actors is not None:
+            found["subject_actors"] = self.subject_actors
         if self.corpus is not None:
             found["examples"] = tables.examples(self.evidence, self.lifecycles, self.bursts)
         return {name: tables.in_order(name, table) for name, table in found.items()}
 
     def to_frame(self) -> pl.DataFrame:
         """A row per analysis, with the rows of its main table or the reason that it has none."""
-        results = {
-            name: getattr(self, name) for name in ("lifecycles", "eras", "bursts", "forecast")
-        }
         return pl.DataFrame(
             [
                 (name, None if result is None else result.to_frame().height, self.skipped.get(name))
-                for name, result in results.items()
+                for name, result in self._results.items()
             ],
             schema={"analysis": pl.String, "rows": pl.Int64, "skipped": pl.String},
             orient="row",

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from termtide.actors import Actors, describe_actors
 from termtide.analysis.context import find_context
 from termtide.analysis.evidence import find_evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.network import term_network
+from termtide.analysis.placing import list_suppliers, place_topics
 from termtide.analysis.subjects import standing_subjects, topic_subjects, with_members
 from termtide.analysis.trends import describe_trends
 from termtide.corpus.venues import venue_spans
@@ -16,6 +18,7 @@ from termtide.lifecycles import cluster_lifecycles, find_eras
 from termtide.settings import Settings
 from termtide.store import stage
 from termtide.terms import TermTable
+from termtide.themes import find_themes
 from termtide.topics import detect_bursts
 
 T = TypeVar("T")
@@ -44,6 +47,8 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
     lifecycles = attempt("lifecycles", cluster_lifecycles)
     eras = attempt("eras", find_eras)
     bursts = attempt("bursts", detect_bursts)
+    themes, actors = attempt("themes", find_themes, eras=eras), attempt("actors", _find_actors)
+    bursts, topic_actors = place_topics(table, bursts, themes, actors)
     topics = bursts.topic_table if bursts is not None and len(bursts.topic_table) else None
     spans = None if bursts is None else bursts.bursts.drop("topic")
     corpus = None if table.concordance is None else table.concordance.corpus
@@ -65,6 +70,15 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
         lifecycles=lifecycles,
         eras=eras,
         bursts=bursts,
+        themes=themes,
+        actors=actors,
+        subject_actors=list_suppliers(actors, themes, topic_actors),
         forecast=attempt("forecast", forecast_terms, topics=topics),
         skipped=skipped,
     )
+
+
+def _find_actors(table: TermTable, *, settings: Settings) -> Actors:
+    if table.concordance is None:
+        raise NotEnoughData("Actors need the records, and this table has only their counts.")
+    return describe_actors(table.concordance.corpus)

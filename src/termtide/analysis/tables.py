@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from termtide.actors import Actors
 from termtide.analysis.evidence import Evidence
 from termtide.analysis.subjects import ILLUSTRATED_BURSTS
 from termtide.analysis.trends import Trends, curves
@@ -9,6 +10,7 @@ from termtide.corpus import Corpus
 from termtide.files import read_data
 from termtide.forecast.result import Forecast
 from termtide.lifecycles import Eras, Lifecycles
+from termtide.themes import Themes
 from termtide.topics import Bursts
 
 TABLES = read_data("analysis/columns")
@@ -65,6 +67,24 @@ def tables_of(result: object) -> dict[str, pl.DataFrame]:
                 "topic_terms": result.members,
                 "topic_curves": leading.drop("key").rename({"term": "label"}),
                 "fading": result.fading,
+            }
+        case Themes():
+            found = {
+                "themes": result.themes,
+                "document_themes": result.documents.drop("record"),
+                "theme_curves": result.curves,
+                "theme_bursts": result.bursts,
+                "theme_spans": result.spans,
+                "theme_flows": result.flows,
+                "synonyms": result.synonyms,
+            }
+        case Actors():
+            found = {
+                "main_facts": result.facts,
+                "actors": result.actors,
+                "actor_curves": result.curves if result.curves.height else None,
+                "actor_merges": result.merges if result.actors.height else None,
+                "most_cited": result.cited.drop("record") if result.cited.height else None,
             }
         case Forecast():
             found = {

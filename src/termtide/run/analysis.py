@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
+from termtide.actors import PLURALS
 from termtide.analysis.findings import Findings
 from termtide.analysis.stages import find_all
 from termtide.analysis.timeline import Timeline
@@ -43,6 +44,14 @@ class Analysis(Findings):
     def describe(self) -> list[str]:
         """What was read, found and skipped, in a few lines."""
         lines, dates = self.counted.describe(), Timeline(self.table.periods).dates_in_full
+        if self.themes is not None:
+            labels = self.themes.themes.drop_nulls("terms")["label"]
+            largest = f", led by {'; '.join(labels.head(5))}" * bool(len(labels))
+            lines.append(f"Themes: {len(labels) or 'none'}{largest}.")
+        if self.actors is not None and self.actors.actors.height:
+            sizes = self.actors.actors.group_by("kind", maintain_order=True).len().rows()
+            kinds = (f"{size:,} {kind if size == 1 else PLURALS[kind]}" for kind, size in sizes)
+            lines.append(f"Actors: {', '.join(kinds)}.")
         if self.lifecycles is not None:
             terms = counted(len(self.lifecycles.table), "term")
             lines.append(f"Life cycles: {terms} in {counted(self.lifecycles.k, 'cluster')}.")

@@ -229,7 +229,8 @@ class Folder:
 
 def _is_editable(name: str) -> bool:
     """Users are meant to edit these. Where they have, the new version is written beside theirs."""
-    return name.startswith(("settings.", "thesaurus.suggested.", "topics.suggested."))
+    suggested = (f"{rules}.suggested." for rules in ("thesaurus", "topics", "themes"))
+    return name.startswith(("settings.", *suggested))
 
 
 def _files_under(folder: Path) -> list[str]:

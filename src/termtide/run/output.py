@@ -153,6 +153,8 @@ def _write_findings(findings: Findings, folder: Path) -> None:
     write_files(folder, {f"vosviewer/{name}": text for name, text in network.items()})
     if findings.bursts is not None:
         write_files(folder, {"topics.suggested.csv": findings.bursts.suggested_topics()})
+    if findings.themes is not None:
+        write_files(folder, {"themes.suggested.csv": findings.themes.suggested_rules()})
     write_files(folder, {"termtide.xlsx": workbook(findings.tables)})
     if findings.settings.figures is not None:
         with step("Drawing figures for print"):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from termtide.settings.base import COMMAS, Part, Preset
 
-AnalysisName = Literal["lifecycles", "bursts", "forecast"]
+AnalysisName = Literal["lifecycles", "bursts", "forecast", "themes", "actors"]
 
 
 class ReportSettings(Part):
@@ -21,6 +21,8 @@ class ReportSettings(Part):
         "lifecycles",
         "bursts",
         "forecast",
+        "themes",
+        "actors",
     )
     """The analyses to run, as in lifecycles,bursts. Eras come with life cycles, and topics with bursts."""
     figures: Literal["svg", "pdf", "png"] | None = None

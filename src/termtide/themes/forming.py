@@ -23,6 +23,8 @@ from termtide.themes.synonyms import suggest_synonyms
 from termtide.themes.vectors import sampled_records
 
 EXAMPLES = 5
+TITLED = 50_000
+"""Up to this many documents, their table has the titles, for reading and coding."""
 STABLE = 0.5
 OTHER = "other documents"
 ENOUGH_TERMS = 4
@@ -72,11 +74,12 @@ def form_themes(
     corpus = table.concordance.corpus
     rules, warnings = read_rules(settings.theme_rules, table, "theme")
     parts, unused = _apply_rules(groups, rules, table)
-    if not groups.has_structure and settings.themes is None:
+    found = groups.groups.height if groups.has_structure or settings.themes else 0
+    if not found:
         parts, unused = parts.clear(), []
-    numbers = parts.select("group", "theme")
+    numbers, titles = parts.select("group", "theme"), ["title"] * (len(corpus) <= TITLED)
     documents = (
-        corpus.metadata("id")
+        corpus.metadata("id", *titles)
         .join(groups.documents, "record", maintain_order="left")
         .join(numbers, "group", "left", maintain_order="left")
     )
@@ -116,7 +119,7 @@ def form_themes(
     examples = corpus.records(typical["record"]).with_columns(typical["theme"])
     return Themes(
         themes,
-        documents.select("id", "period", "theme", "record", "fit"),
+        documents.select("id", "period", "theme", "record", "fit", *titles),
         _curves(counts),
         _bursts(corpus, members, counts, themes.drop_nulls("terms")),
         flows,
@@ -125,6 +128,7 @@ def form_themes(
         examples.select("theme", "record", "period", "title", "venue", "doi"),
         counts,
         groups.sampled,
+        found,
         synonyms,
         settings,
         (*warnings, *unused, *_cautions(groups, themes, settings)),

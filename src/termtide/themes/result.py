@@ -26,8 +26,8 @@ class Themes(Result):
     - `found_as`: the labels that it had before the user's rules renamed or merged it, or null
     """
     documents: pl.DataFrame
-    """A row per used document: `id`, `period`, `theme` (null if hidden), `record`, and `fit`: the
-    cosine of its terms with its theme's, which is highest for typical documents."""
+    """A row per used document: `id`, `period`, `theme` (null if hidden), `record`, `fit` (the
+    cosine of its terms with its theme's) and, unless the corpus is large, `title`."""
     curves: pl.DataFrame
     """A row per theme and period that has documents: `theme`, `period`, `documents`, `share`, and
     the `smoothed` share with the `low` and `high` ends of its uncertainty."""
@@ -49,10 +49,16 @@ class Themes(Result):
     """The themes' counts, for any analysis: row `i` is theme `i + 1`."""
     sampled: int
     """How many documents the themes were found in."""
+    groups: int
+    """How many themes were found, before the user's rules."""
     synonyms: pl.DataFrame | None
     """With a model, terms that may mean the same: `label`, `replace by`, `similarity`."""
     settings: ThemeSettings
     warnings: tuple[str, ...] = ()
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.documents.height > self.settings.theme_sample
 
     def to_frame(self) -> pl.DataFrame:
         """The themes, largest first."""

@@ -26,10 +26,12 @@ from termtide.report.figures import (
     topics,
     trends,
 )
+from termtide.report.figures.actors import actor_figures
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import term_panels
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.ridges import overview
+from termtide.report.figures.themes import theme_figures
 from termtide.terms import TermTable
 from termtide.topics import Bursts
 
@@ -62,6 +64,10 @@ def figures_of(
             top_terms(table, findings.trends.top_terms["key"].unique(maintain_order=True)),
             trends.trend_topics(findings.trends, timeline, counts),
         ]
+    if findings.themes is not None:
+        figures += theme_figures(findings.themes, table.observed.sum() >= FEWEST_PERIODS)
+    if findings.actors is not None:
+        figures += actor_figures(findings.actors, timeline)
     if findings.lifecycles is not None:
         partitions = findings.partitions
         figures += [*lifecycles.cluster_figures(partitions), *evidence_figures(findings.lifecycles)]

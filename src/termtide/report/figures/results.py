@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import polars as pl
 
+from termtide.actors import Actors
 from termtide.analysis.findings import Findings
 from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
@@ -12,12 +13,16 @@ from termtide.errors import InputError, SettingError
 from termtide.forecast.result import Forecast
 from termtide.lifecycles import Eras, Lifecycles, Smoothing
 from termtide.report.figures import catalogue, corpus, diagnostics, forecast, lifecycles, trends
+from termtide.report.figures.actors import actor_figures
+from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.comparison import Compared, comparison_figures
 from termtide.report.figures.curves import term_curves
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.theme import SERIES
+from termtide.report.figures.themes import theme_figures
 from termtide.results import Result
 from termtide.terms import TermTable
+from termtide.themes import Themes
 from termtide.topics import Bursts
 
 
@@ -47,6 +52,10 @@ def _figures(result: object) -> Iterable[Figure | None]:
             return [lifecycles.era_bands(result)]
         case Bursts():
             return catalogue.burst_figures(result)
+        case Themes():
+            return theme_figures(result, result.table.observed.sum() >= catalogue.FEWEST_PERIODS)
+        case Actors():
+            return actor_figures(result, TimeAxis(result.periods))
         case Forecast():
             return (
                 forecast.chances_of_rising(result, result.terms.filter(horizon=result.horizon)),

@@ -178,3 +178,9 @@ def test_records_are_counted_by_source(tmp_path):
         "b/x.csv": (3, 3, 0),
         "y.csv": (2, 0, 2),
     }
+
+
+def test_a_joint_conference_listed_under_both_its_names_counts_once():
+    listed = papers(5, years=[2001]).select("year", "title")
+    both = (listed.with_columns(venue=pl.lit(name)) for name in ("Mind", "Synthese"))
+    assert reasons(*both).count("duplicate") == 5

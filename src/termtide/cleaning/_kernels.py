@@ -174,6 +174,8 @@ def count_evidence(
                 seen[slot] = row
                 name = at + 2 < last and _CLASS[data[at + 1]] == _UPPER and data[at + 2] > 96
                 for language in range(languages):
+                    if holders[slot] >> language == 0:
+                        break
                     if holders[slot] >> language & 1:
                         scores[row, language] += 1 if name and in_names >> language & 1 else 2
     return scores, letters, words

@@ -34,7 +34,7 @@ _HEADINGS = [
 _LABELLED = f"{_CAPITALS}:"
 _ANY_CAPITALS = [(rf"{_OPENS}[A-Z]{{4,}}(?:[ ,/&]+[A-Z]+){{0,5}}:\s*", "$1")]
 _UNPUNCTUATED = r"[.!?]\s*(?:Results|(?:Recent )?Findings|Conclusions?)\.?\s*[A-Z]"
-_NO_COLON = [(rf"{_OPENS}{_LABEL}\.?\s*([A-Z0-9])", "$1$2")]
+_NO_COLON = [(rf"{_OPENS}{_LABEL}\.?\s*([A-Z0-9])", "$1 $2")]
 _HEADING_SIGNS = [*_HEAD_WORDS, *(word.upper() for word in _HEAD_WORDS), "Key words", "KEY WORDS"]
 
 
@@ -46,8 +46,12 @@ def strip_headings(texts: pl.Series) -> pl.Series:
 def _strip_headings(texts: pl.Series) -> pl.Series:
     texts = rewrite(texts, texts.str.contains(_LABELLED), substitute, _ANY_CAPITALS)
     texts = substitute(texts, _HEADINGS)
-    texts = rewrite(texts, texts.str.contains(_UNPUNCTUATED), substitute, _NO_COLON)
+    texts = rewrite(texts, texts.str.contains(_UNPUNCTUATED), _strip_bare_headings)
     return texts.replace("", None)
+
+
+def _strip_bare_headings(texts: pl.Series) -> pl.Series:
+    return trimmed(substitute(texts, _NO_COLON))
 
 
 _notice = partial(pattern, "notices")
@@ -60,19 +64,19 @@ def strip_notices(texts: pl.Series) -> tuple[pl.Series, pl.DataFrame]:
     """The texts without notices of known forms, and the `row` and `text` of each one removed."""
     forms = [form for form in _FORMS if texts.name != "title" or form.get("in_titles", True)]
     signed = holds_any(texts, [sign for form in forms for sign in form["signs"]])
-    for form in forms:
-        signed |= "ends_with" in form and texts.str.contains(form["ends_with"])
+    if endings := "|".join(form["ends_with"] for form in forms if "ends_with" in form):
+        signed |= texts.str.contains(endings)
     rows = signed.arg_true()
     rest = texts.gather(rows).str.replace_all("\x05", " ", literal=True)
     removed = [pl.DataFrame(schema={"row": pl.UInt32, "text": pl.String})]
     for form in forms:
         ending = form.get("ends_with")
         some = (rest.str.contains(ending) if ending else holds_any(rest, form["signs"])).arg_true()
-        if some.is_empty():
-            continue
         whole = "".join(f"({_notice(form.get(p, ''))})" for p in ("before", "notice", "after"))
-        # The notice is fenced off by \x05, so that the costly pattern runs once.
-        fenced = rest.gather(some).str.replace_all(whole, "$1\x05$2\x05$3")
+        if some.is_empty() or (some := some.filter(rest[some].str.contains(whole))).is_empty():
+            continue
+        # The notice is fenced off by \x05, so that its groups are found once.
+        fenced = rest[some].str.replace_all(whole, "$1\x05$2\x05$3")
         text = fenced.str.split("\x05").list.get(1, null_on_oob=True)
         size, is_licence = text.str.len_bytes(), text.str.contains(_notice("<licence>"))
         found = (size <= _LONGEST_NOTICE) | (is_licence & (size <= _LONGEST_LICENCE))

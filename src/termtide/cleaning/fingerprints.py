@@ -8,6 +8,8 @@ from termtide.cleaning.rewriting import as_bytes
 
 def fingerprint(*columns: pl.Series) -> pl.Series:
     """A 64-bit hash of each row's values as text, and null where the first column is null."""
+    if columns[0].null_count() == len(columns[0]):
+        return columns[0].cast(pl.UInt64).alias("")
     parts = (column.cast(pl.String).fill_null("") for column in columns)
     joined = pl.select(pl.concat_str(parts, separator="\x1f")).to_series()
     return pl.Series(hash_texts(*as_bytes(joined))).set(columns[0].is_null(), None)

@@ -14,12 +14,17 @@ from termtide.cleaning.word_lists import pattern, word_list
 
 _KINDS = {kind["name"]: kind for kind in word_list("markers")["kind"]}
 _FEWEST_DOCUMENTS, _MOST_MARKERS = 5, 200
+_SAMPLE = 30_000
 _MOSTLY = 2 / 3
 
 
-def count_markers(texts: pl.DataFrame) -> pl.DataFrame:
-    """The `kind`, `words` and `documents` of all that may be a marker."""
-    counts = []
+def count_markers(texts: pl.DataFrame, records: int) -> pl.DataFrame:
+    """The `kind`, `words` and `documents` of all that may be a marker.
+
+    Of a corpus with many `records`, a sample of the abstracts is read, drawn by their length.
+    """
+    drawn = col("abstract").str.len_bytes() % -(-records // _SAMPLE) == 0
+    texts, counts = texts.with_columns(pl.when(drawn).then("abstract")), []
     for name, kind in _KINDS.items():
         text = col(kind["field"])
         if name == "label":
@@ -93,9 +98,12 @@ def _is_common_word(word: str) -> bool:
     return is_known(word, "en") and lemmatize(word, "en").islower()
 
 
+def _either(words: list[str]) -> str:
+    return f"(?i:{'|'.join(map(pl.escape_regex, words))})"
+
+
 def _removal(kind: str, words: list[str]) -> str:
-    either = f"(?i:{'|'.join(map(pl.escape_regex, words))})"
-    return pattern("markers", _KINDS[kind]["remove"]).replace("WORDS", either)
+    return pattern("markers", _KINDS[kind]["remove"]).replace("WORDS", _either(words))
 
 
 def strip_markers(
@@ -106,10 +114,11 @@ def strip_markers(
     for kind, words in markers.items():
         if _KINDS[kind]["field"] == texts.name:
             removal = _removal(kind, words)
-            # A speaker who opens a text follows no line break.
-            rows = texts.str.contains(removal if kind == "speaker" else _KINDS[kind]["sign"])
-            first = texts.filter(rows).str.extract(removal, 0).str.strip_chars('.!?"”’ \r\n')
-            found = pl.DataFrame({"row": rows.arg_true(), "text": first}).drop_nulls()
+            rows = texts.str.contains(_either(words)).arg_true()
+            first = texts[rows].str.extract(removal, 0).str.strip_chars('.!?"”’ \r\n')
+            found = pl.DataFrame({"row": rows, "text": first}).drop_nulls()
+            if found.is_empty():
+                continue
             rest = trimmed(texts[found["row"]].str.replace_all(removal, "$1 "))
             texts = texts.clone().scatter(found["row"], rest)
             removed.append(found)

@@ -2,8 +2,6 @@
 
 import polars as pl
 
-from termtide.cleaning.rewriting import rewrite
-
 _TRAIL = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _SIGN = rf"[Â-ÄÆ-ß]{_TRAIL}|Å[{_TRAIL}--²³]|[à-ï]{_TRAIL}{{2}}|â€"
 """Square ångströms are no sign."""
@@ -12,17 +10,19 @@ _SIGN = rf"[Â-ÄÆ-ß]{_TRAIL}|Å[{_TRAIL}--²³]|[à-ï]{_TRAIL}{{2}}|â€"
 def repair_mojibake(records: pl.DataFrame) -> pl.DataFrame:
     """These records with the letters that their authors wrote."""
     for name in ("title", "abstract", "keywords", "venue"):
-        texts = records[name]
-        records = records.with_columns(rewrite(texts, texts.str.contains(_SIGN), _repaired))
+        if repairs := _repairs(records[name]):
+            records = records.with_columns(records[name].replace(repairs))
     for name in ("authors", "institutions", "index_keywords"):
-        joined = records[name].list.join("\x1f")
-        if (garbled := joined.str.contains(_SIGN)).any():
-            repaired = rewrite(joined, garbled, _repaired).str.split("\x1f")
-            records = records.with_columns(repaired.zip_with(garbled, records[name]))
+        if repairs := _repairs(records[name].explode()):
+            records = records.with_columns(records[name].list.eval(pl.element().replace(repairs)))
     return records
 
 
-def _repaired(texts: pl.Series) -> pl.Series:
+def _repairs(texts: pl.Series) -> dict[str, str]:
+    # Every sign begins with this byte, which is found far faster than any pattern.
+    accented = texts.filter(texts.cast(pl.Binary).bin.contains(b"\xc3"))
+    if accented.is_empty() or (garbled := accented.filter(accented.str.contains(_SIGN))).is_empty():
+        return {}
     from ftfy import fix_encoding
 
-    return texts.replace({text: fix_encoding(text) for text in texts.unique()})
+    return {text: fix_encoding(text) for text in garbled.unique()}

@@ -62,17 +62,19 @@ class Sample(NamedTuple):
     texts: int
 
 
-def sample_hashes(texts: pl.Series, spans: pl.DataFrame, rate: int) -> Sample:
-    """Those of one in `rate` texts. The text decides, so shards and order do not matter."""
-    if rate > 1:
+def sample_hashes(texts: pl.Series, spans: pl.DataFrame, records: int) -> Sample:
+    """A shard's part of a sample of all `records`. The text decides, and not its place."""
+    if (rate := -(-records // SAMPLE)) > 1:
         spans = spans.filter(fingerprint(texts.str.tail(400)).gather(spans["row"]) % rate == 0)
     hashes, whole = spans["hash"].to_numpy(), spans["kind"].to_numpy() == SENTENCE
     return Sample(hashes[whole], hashes[~whole], spans["row"].n_unique())
 
 
-def find_candidates(samples: Sequence[dict[str, Sample]], rate: int) -> tuple[pl.Series, list[str]]:
+def find_candidates(
+    samples: Sequence[dict[str, Sample]], records: int
+) -> tuple[pl.Series, list[str]]:
     """The hashes that repeat in the shards' samples, and the fields whose sentences commonly do."""
-    least, repeated, templated = 3 if rate < 3 else 2, [], []
+    least, repeated, templated = 3 if records <= 2 * SAMPLE else 2, [], []
     texts = {name: sum(shard[name].texts for shard in samples) for name in PROSE}
     for name in PROSE:
         whole = np.concatenate([shard[name].sentences for shard in samples])
@@ -219,6 +221,8 @@ def find_uses(
 
 def choose_notices(suspects: pl.DataFrame, uses: pl.DataFrame, records: pl.DataFrame) -> pl.Series:
     """The notices among suspects, from the `venue` and `year` of their uses and of all records."""
+    if uses.is_empty():
+        return suspects.filter("cued")["hash"]
     issues = records.group_by("venue", "year").len("records")
     issues = issues.with_columns(of_year=col("records").sum().over("year"))
     count = col("count").cast(pl.Int64)

@@ -21,10 +21,11 @@ from termtide.workers import Kept, Workers
 
 
 def find_debris(
-    workers: Workers, drafts: Sequence[Kept[Draft]], notes: Sequence[DraftSummary], rate: int
+    workers: Workers, drafts: Sequence[Kept[Draft]], notes: Sequence[DraftSummary]
 ) -> Debris:
-    """The notices and markers of shards whose spans were sampled at one in `rate`."""
-    hashes, templated = find_candidates([note.samples for note in notes], rate)
+    """The notices and markers of a corpus."""
+    count = sum(note.records.height for note in notes)
+    hashes, templated = find_candidates([note.samples for note in notes], count)
     tallies = list(workers.map(_tally, drafts, candidates=hashes))
     suspects = {name: find_suspects([t[name] for t in tallies], templated, name) for name in PROSE}
     markers = recurring_markers([note.markers for note in notes])

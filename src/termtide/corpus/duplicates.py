@@ -1,10 +1,11 @@
 """Copies of one record.
 
 Records that share a DOI, or a title and nearly a year, are compared in pairs. Evidence that two
-are different works wins over what they share. Only hashes and a few names leave the workers,
-apart from the texts of the pairs that these leave in doubt.
+are different works wins over what they share. Of many suspects, only hashes and a few names leave
+the workers, apart from the texts of the pairs that these leave in doubt.
 """
 
+from collections.abc import Callable
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ _MOST_COPIES = 6
 """A title and year that more records of one file share is a stock title."""
 _STOCK_YEARS = 3
 """So is a title of this many years, wherever two records of one file share it."""
+_JOINT_TITLES = 3
 _NEIGHBOURS = 8
 """With so many others a record is compared, at the most, for each thing that it shares."""
 _ALIKE = {"abstract": 1 / 3, "title": 2 / 3}
@@ -60,7 +62,7 @@ def find_duplicates(loaded: Loaded) -> Duplicates:
     years = keys.join(suspects, on="title", how="semi").group_by("title").agg(years=name.n_unique())
     fullness = "length", col("filled").bitwise_count_ones(), "content"
     suspects = (
-        suspects.hstack(loaded.select(_details, suspects.select("record")))
+        suspects.hstack(_select(loaded, _details, suspects[["record"]]))
         .join(years, on="title", how="left", maintain_order="left")
         .sort(fullness, descending=True, maintain_order=True)
     )
@@ -76,6 +78,15 @@ def find_duplicates(loaded: Loaded) -> Duplicates:
     return Duplicates(copies.filter(~col("group").is_first_distinct())["record"].sort(), merged)
 
 
+def _select(
+    loaded: Loaded, function: Callable[[pl.DataFrame], pl.DataFrame], wanted: pl.DataFrame
+) -> pl.DataFrame:
+    """Fewer records than a shard holds are cleaned together, since each call compiles patterns."""
+    if wanted.height * len(loaded.shards) < loaded.count:
+        return function(loaded.select(pl.DataFrame.clone, wanted))
+    return loaded.select(function, wanted)
+
+
 def bare_doi() -> pl.Expr:
     """The column `doi` without a link's prefix or escapes, and null where it holds no DOI."""
     doi = col("doi").str.replace_all("%2[fF]", "/").str.extract(r"10\.[0-9.]+/\S*[^\s.,;]", 0)
@@ -84,7 +95,9 @@ def bare_doi() -> pl.Expr:
 
 def _letters(texts: pl.Series) -> pl.Series:
     """What stays the same between databases: letters and digits, in lower case, without accents."""
-    plain = texts.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"\sand\s", " ")
+    accented = texts.str.len_bytes() > texts.str.len_chars()
+    plain = rewrite(texts, accented, lambda some: some.str.normalize("NFKD"))
+    plain = plain.str.to_lowercase().str.replace_all(r"\sand\s", " ")
     # The commonest separator goes first, as a literal, which is far faster.
     return (
         plain.str.replace_all(" ", "", literal=True)
@@ -198,7 +211,7 @@ def _alike(pairs: pl.DataFrame, loaded: Loaded) -> pl.DataFrame:
     alike = records.with_columns(abstract=None, title=None)
     if records.height:
         wanted = pl.concat(records.get_columns()).unique().sort().to_frame("record")
-        texts = loaded.select(_openings, wanted)
+        texts = _select(loaded, _openings, wanted)
         one, other = (texts[wanted["record"].search_sorted(column)] for column in records)
         alike = records.with_columns(
             (shared_pairs(one[name], other[name]) >= least).alias(name)
@@ -234,7 +247,12 @@ def _compare(pairs: pl.DataFrame, loaded: Loaded) -> pl.DataFrame:
     other_day = col("day").is_not_null() & col("other_day").is_not_null()
     other_day &= one_file & _differ("year", "month", "day") & ~(same_text & same_authors)
     elsewhere = one_file & _differ("venue", "volume", "month", "institutions")
-    elsewhere &= ~(one_year & (alike | same_authors))
+    # Two venues that share several titles in a year have published jointly.
+    shared = (
+        col("title").filter(one_year).n_unique().over("year", col("venue") ^ col("other_venue"))
+    )
+    joint = _differ("venue") & (shared >= _JOINT_TITLES) & ~_differ("institutions")
+    elsewhere &= ~(one_year & (alike | same_authors | joint))
     other_part = (col("for_parts") | col("other_for_parts")) & _differ("text")
 
     chapters = one_file & _equal("year")

@@ -37,7 +37,7 @@ def has_minor_title() -> pl.Expr:
     """Whether a record's title shows front matter, an erratum, a book review or the like."""
     title = col("title").str.to_lowercase().str.strip_chars("[] ")
     title = title.str.replace_all(r"\s\s+|[\t\n\u00a0_]", " ")
-    likely = title.str.contains(_LIKELY) & col("abstract").is_null()
+    likely = pl.when(col("abstract").is_null()).then(title).str.contains(_LIKELY)
     return (title.str.contains(_CERTAIN) | likely).fill_null(False)
 
 

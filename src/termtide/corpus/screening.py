@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from termtide.cleaning import recurring
 from termtide.cleaning.language import choose_languages
 from termtide.corpus.debris import find_debris
 from termtide.corpus.duplicates import NO_DUPLICATES, Duplicates, find_duplicates
@@ -18,6 +17,7 @@ from termtide.corpus.periods import is_placeholder_date, is_undated, make_timeli
 from termtide.corpus.shards import (
     Debris,
     Draft,
+    Patch,
     ShardSummary,
     draft_shard,
     examine_shard,
@@ -64,7 +64,7 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
         duplicates = NO_DUPLICATES
     # A Dask Client cannot be sent to its workers.
     sent = settings.settled(scheduler=None)
-    drafts, debris, facts = _draft(loaded, duplicates, sent, warnings)
+    drafts, patches, facts = _draft(loaded, duplicates, sent, warnings)
     facts = _exclude(facts, settings, warnings)
     languages = choose_languages(facts, settings)
     facts = facts.hstack(languages.records).with_columns(
@@ -98,7 +98,7 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     )
     parts = loaded.split(verdicts)
     finished = loaded.workers.keep(
-        finish_shard, drafts, parts, debris=debris, kept=languages.kept, settings=sent
+        finish_shard, drafts, patches, parts, kept=languages.kept, settings=sent
     )
     texts, reports = zip(*finished, strict=True)
     documents, abstracts = (
@@ -134,13 +134,12 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
 
 def _draft(
     loaded: Loaded, duplicates: Duplicates, settings: CorpusSettings, warnings: list[str]
-) -> tuple[Sequence[Kept[Draft]], Debris, pl.DataFrame]:
-    """The shards with each record cleaned by itself, the recurring debris, and a row of facts on
+) -> tuple[Sequence[Kept[Draft]], Sequence[Kept[Patch]], pl.DataFrame]:
+    """The shards with each record cleaned by itself, their losses of debris, and a row of facts on
     each record."""
-    rate = -(-loaded.count // recurring.SAMPLE)
     parts = loaded.split(duplicates.copies.to_frame()), loaded.split(duplicates.merged)
     drafted = loaded.workers.keep(
-        draft_shard, loaded.shards, loaded.starts, *parts, settings=settings, rate=rate
+        draft_shard, loaded.shards, loaded.starts, *parts, settings=settings, count=loaded.count
     )
     shards, notes = zip(*drafted, strict=True)
     warnings += [
@@ -150,9 +149,10 @@ def _draft(
     ]
     debris = Debris({}, {})
     if settings.strip_recurring:
-        debris = find_debris(loaded.workers, shards, notes, rate)
-    evidence = loaded.workers.map(examine_shard, shards, debris=debris, settings=settings)
-    return shards, debris, pl.concat(note.records for note in notes).hstack(pl.concat(evidence))
+        debris = find_debris(loaded.workers, shards, notes)
+    examined = loaded.workers.keep(examine_shard, shards, debris=debris, settings=settings)
+    patches, evidence = zip(*examined, strict=True)
+    return shards, patches, pl.concat(note.records for note in notes).hstack(pl.concat(evidence))
 
 
 def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str]) -> pl.DataFrame:

@@ -26,7 +26,7 @@ from termtide.corpus.merging import with_merged
 from termtide.corpus.passages import PASSAGE_NUMBER, later_passage
 from termtide.corpus.periods import is_undated
 from termtide.settings import CorpusSettings
-from termtide.workers import Bulky
+from termtide.workers import Bulky, detached
 
 FIELDS = ("title", "abstract", "keywords")
 _QUOTED = 200
@@ -53,9 +53,10 @@ class DraftSummary(NamedTuple):
 
 
 def _edits(rows: pl.Series, field: str, rule: str, texts: pl.Series | None = None) -> pl.DataFrame:
-    quoted = pl.lit(texts, pl.String).str.replace_all(r"<?https?://\S*", "…").str.strip_chars()
-    edits = rows.to_frame("row").with_columns(field=pl.lit(field), rule=pl.lit(rule))
-    return edits.with_columns(text=quoted.str.head(_QUOTED))
+    if texts is not None and len(texts):
+        texts = texts.str.replace_all(r"<?https?://\S*", "…").str.strip_chars().str.head(_QUOTED)
+    edits = rows.to_frame("row")
+    return edits.with_columns(field=pl.lit(field), rule=pl.lit(rule), text=pl.lit(texts, pl.String))
 
 
 def _clean(texts: pl.Series, settings: CorpusSettings) -> tuple[pl.Series, list[pl.DataFrame]]:
@@ -82,9 +83,12 @@ def draft_shard(
     copies: pl.DataFrame,
     merged: pl.DataFrame,
     settings: CorpusSettings,
-    rate: int,
+    count: int,
 ) -> tuple[Draft, DraftSummary]:
-    """Clean each record by itself, and note all that may exclude it."""
+    """Clean each record by itself, and note all that may exclude it.
+
+    The corpus has `count` records in all.
+    """
     numbers = pl.int_range(start, start + raw.height, eager=True)
     records = with_merged(raw, numbers, merged)
     cleaned = [_clean(records[field], settings) for field in FIELDS]
@@ -127,10 +131,10 @@ def draft_shard(
     spans, samples = [], {}
     for texts in prose:
         found = recurring.find_spans(texts)
-        samples[texts.name] = recurring.sample_hashes(texts, found, rate)
+        samples[texts.name] = recurring.sample_hashes(texts, found, count)
         spans.append(found.with_columns(field=pl.lit(texts.name, pl.Enum(recurring.PROSE))))
     edits = pl.concat(edit for _, edits in cleaned for edit in edits)
-    summary = DraftSummary(facts, samples, count_markers(prose), matched)
+    summary = DraftSummary(facts, samples, count_markers(prose, count), matched)
     return Draft(records[FIELDS], pl.concat(spans), edits), summary
 
 
@@ -147,11 +151,19 @@ class Debris(NamedTuple):
     markers: dict[str, list[str]]
 
 
+@dataclass(frozen=True, eq=False)
+class Patch(Bulky):
+    """The `row` and new texts of the records that lost debris, and the edits."""
+
+    texts: pl.DataFrame
+    edits: pl.DataFrame
+
+
 def _without_debris(
     draft: Draft, debris: Debris, settings: CorpusSettings
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The texts and all their edits. No title or untitled text goes whole."""
-    texts, edits, plain = draft.texts, [draft.edits], settings.settled(strip_markup=False)
+    """The texts and their new edits. No title or untitled text goes whole for a notice."""
+    texts, edits, plain = draft.texts, [draft.edits.clear()], settings.settled(strip_markup=False)
     for name, hashes in debris.notices.items():
         spans = recurring.notice_spans(texts[name], draft.spans.filter(field=name), hashes)
         rest = cut(texts[name], spans)
@@ -169,14 +181,17 @@ def _without_debris(
     return texts, pl.concat(edits)
 
 
-def examine_shard(draft: Draft, debris: Debris, settings: CorpusSettings) -> pl.DataFrame:
-    """Each record's evidence of language, and whether it has `no_text`.
+def examine_shard(
+    draft: Draft, debris: Debris, settings: CorpusSettings
+) -> tuple[Patch, pl.DataFrame]:
+    """The removal of debris; each record's evidence of language, and whether it has `no_text`.
 
     Notices go first, or an English one would keep a French record in just the years that have it.
     """
-    texts, _ = _without_debris(draft, debris, settings)
+    texts, edits = _without_debris(draft, debris, settings)
     evidence = gather_evidence(texts, "abstract" in settings.text)
-    return evidence.hstack(texts.select(no_text=has_no_text(settings)))
+    patch = Patch(detached(texts.with_row_index("row")[edits["row"].unique()]), edits)
+    return patch, evidence.hstack(texts.select(no_text=has_no_text(settings)))
 
 
 class ShardSummary(NamedTuple):
@@ -189,14 +204,12 @@ class ShardSummary(NamedTuple):
 
 
 def finish_shard(
-    draft: Draft,
-    verdicts: pl.DataFrame,
-    debris: Debris,
-    kept: int,
-    settings: CorpusSettings,
+    draft: Draft, patch: Patch, verdicts: pl.DataFrame, kept: int, settings: CorpusSettings
 ) -> tuple[pl.DataFrame, ShardSummary]:
-    """The used documents, without recurring notices and without their parts in other languages."""
-    texts, edits = _without_debris(draft, debris, settings)
+    """The used documents, without debris and without their parts in other languages."""
+    rows, *patched = patch.texts
+    texts = pl.DataFrame([draft.texts[new.name].clone().scatter(rows, new) for new in patched])
+    edits = pl.concat([draft.edits, patch.edits])
     fields, used = settings.fields, verdicts["excluded"].is_null()
     foreign = verdicts["foreign_title"] & texts["abstract"].is_not_null() & ("abstract" in fields)
     titles = without_translations(texts["title"], kept).set(foreign, None)

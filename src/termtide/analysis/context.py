@@ -30,8 +30,6 @@ LEAST_DEVIANCE = 10
 SIMILAR = 24
 LEAST_SIMILARITY = 0.3
 FEWEST_FOR_SENSE = 30
-SENSE_MARGIN = 0.7
-"""The log odds that a document needs, for each root of its number of terms."""
 
 Numbers = NDArray[np.integer]
 
@@ -161,7 +159,7 @@ def companions(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) 
 
 
 def similar(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> pl.DataFrame:
-    """The terms that keep the company that each subject does: `row`, `key`, `term`."""
+    """The terms that keep the company that each subject does: `row`, `key`, `term`, `cosine`."""
     shared = context.shared(*_pairs(holders), len(own))
     ours, theirs = _vectors(*shared, own).astype(np.float32), context.vectors.astype(np.float32)
     lengths = (np.sqrt((vectors**2).sum(axis=1)) + 1 for vectors in (ours, theirs))
@@ -173,7 +171,7 @@ def similar(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> 
         .filter(pl.int_range(pl.len()).over("cell") < 2 * SIMILAR)
     )
     chosen = _distinct(ranked, context.repeats, SIMILAR)
-    return context.terms[chosen["column"]].with_columns(row=chosen["cell"])
+    return context.terms[chosen["column"]].with_columns(chosen["cosine"], row=chosen["cell"])
 
 
 def _distinct(ranked: pl.DataFrame, repeats: NDArray[np.bool_], count: int) -> pl.DataFrame:
@@ -185,11 +183,10 @@ def _distinct(ranked: pl.DataFrame, repeats: NDArray[np.bool_], count: int) -> p
     return ranked.filter(~is_repeat).filter(pl.int_range(pl.len()).over("cell") < count)
 
 
-def in_sense(
-    context: Context, holders: pl.DataFrame, typical: pl.DataFrame, own: NDArray
-) -> NDArray:
-    """For each holder, whether its other terms are likelier to come from the subject's `typical`
-    documents than from any of their time. Without enough of either to go by, it passes."""
+def sense(context: Context, holders: pl.DataFrame, typical: pl.DataFrame, own: NDArray) -> NDArray:
+    """For each holder, the log odds that its other terms come from the subject's `typical`
+    documents and not from any of their time, over the root of their number. It is infinite
+    without enough of either to go by."""
     rows, records = _pairs(typical)
     weights = _excess(*context.shared(rows, records, len(own))) * ~own
     is_known = np.bincount(rows, minlength=len(own)) >= FEWEST_FOR_SENSE
@@ -198,7 +195,7 @@ def in_sense(
     odds, others = np.zeros((2, len(rows)))
     _add_weights(rows, start, size, context.held, weights, odds)
     _add_weights(rows, start, size, context.held, (~own).astype(weights.dtype), others)
-    return ~is_known[rows] | (odds >= SENSE_MARGIN * (np.sqrt(others) - 1))
+    return np.where(is_known[rows] & (others > 1), odds / np.sqrt(others.clip(1)), np.inf)
 
 
 def _pairs(holders: pl.DataFrame) -> tuple[Numbers, Numbers]:

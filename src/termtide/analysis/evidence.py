@@ -15,7 +15,7 @@ from termtide.analysis import context as company
 from termtide.analysis.context import Context
 from termtide.analysis.curves import describe_curves
 from termtide.analysis.documents import ABOUT, Found, Members, search, spread_over_time
-from termtide.analysis.passages import plain, quote
+from termtide.analysis.passages import quote
 from termtide.analysis.subjects import KIND, NAME, SUBJECTS
 from termtide.analysis.succession import crossings
 from termtide.store import stage
@@ -30,7 +30,12 @@ OPENING = 300
 MOST_IN_FULL = 600
 MOST_PAIRS = 3_000_000
 """Subjects are described in full until their documents add up to this."""
+SURE_SENSE = 0.7
 SHOWN_SIMILAR = 8
+LEAST_RIVALRY = 0.4
+"""How alike the company of two subjects must be for one to take the other's place."""
+IN_TITLES = 0.3
+"""A plain word names a subject if this part of its documents have it in their titles."""
 SHOWN_SUCCESSIONS = 3
 
 _LISTS = KIND.is_in(["cluster", "era", "burst"])
@@ -108,7 +113,7 @@ def find_evidence(
         links = {
             "companion": company.companions(context, found.holders, own),
             "similar": similar.filter(pl.int_range(pl.len()).over("row") < SHOWN_SIMILAR),
-            **_successions(table, tables, similar),
+            **_successions(table, tables, _rivals(table, rows, similar)),
         }
         parts = [frame.with_columns(relation=pl.lit(name)) for name, frame in links.items()]
         related = pl.concat(parts, how="diagonal").select(
@@ -200,9 +205,22 @@ def _first(
     fullest = pl.col("span") == pl.col("row").replace_strict(sizes["row"], sizes["span"])
     typical = holders.filter(pl.col("period").is_between("start", "end").fill_null(fullest))
     about = holders.filter(pl.col("score") >= ABOUT)
-    about = about.filter(company.in_sense(context, about, typical, own))
+    # It begins with a document that is surely in that sense. After that, a likely one will do.
+    about = about.with_columns(fit=company.sense(context, about, typical, own))
+    start = pl.col("period").filter(pl.col("fit") >= SURE_SENSE).min().over("row")
+    about = about.filter(pl.col("period") >= start, pl.col("fit") >= 0)
     earliest = about.sort("row", "period", -pl.col("score"), "record")
     return earliest.filter(pl.int_range(pl.len()).over("row") < DEPTH)
+
+
+def _rivals(table: TermTable, rows: pl.DataFrame, similar: pl.DataFrame) -> pl.DataFrame:
+    """The close pairs in which neither is a mere word of the field, like "loss" or "module"."""
+    in_titles = pl.col("titles") / pl.col("documents")
+    is_named = in_titles.is_between(IN_TITLES, 1, closed="left").fill_null(False)
+    words = table.terms.filter(pl.col("plain") & ~is_named | ~pl.col("subject"))["key"].implode()
+    mere = rows.filter(KIND == "term", NAME.is_in(words))
+    close = similar.filter(pl.col("cosine") >= LEAST_RIVALRY, ~pl.col("key").is_in(words))
+    return close.join(mere, "row", "anti", maintain_order="left")
 
 
 def _successions(
@@ -247,7 +265,6 @@ def _describe(
         ]
         for keys, terms in rows.select(pl.col("keys").list.head(4 * TELLING_TERMS), "terms").rows()
     ]
-    names = pl.Series(names, dtype=pl.List(pl.String)).list.eval(plain(pl.element())).to_list()
     return (
         examples.hstack(quote(examples, names))
         .with_columns(

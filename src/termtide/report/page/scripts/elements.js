@@ -29,7 +29,7 @@ function measures(subject) {
   const { size, growth, state } = subject;
   const outlook = outlookOf(subject);
   const shown = [
-    ["In all", counted(subject.documents)],
+    [size === null ? "In its time" : "In all", counted(subject.documents)],
     size !== null && ["Now", size ? `${shareText(size)} ${contents.facts.unit.phrase}` : "out of use"],
     size > 0 && growth !== null && state !== "too few" && ["Growth", `×${amount(growth, 2)}`],
     outlook?.share != null && [`Forecast for ${outlook.period}`, `${percent(outlook.share)} (${percent(outlook.low)} to ${percent(outlook.high)})`],

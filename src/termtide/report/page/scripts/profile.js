@@ -52,7 +52,7 @@ function papersOf(subject, from, to) {
   const [first, last] = [from, to].map((label) => placeOf().get(label));
   const distance = (example) => Math.max(first - timeOf(example), timeOf(example) - last, 0);
   const count = curveOf(subject).slice(first, last + 1).reduce((sum, { documents }) => sum + documents, 0);
-  const found = `${counted(count)} of ${dates(from, to)} ${count === 1 ? "has" : "have"} it.`;
+  const found = `It has ${counted(count)} in ${dates(from, to)}.`;
   const within = held.filter((example) => !distance(example));
   if (within.length || !count) return [evenly(within, SHOWN_PAPERS), found];
   const nearest = inOrderOfTime(held.sort((a, b) => distance(a) - distance(b)).slice(0, 2));

@@ -79,7 +79,7 @@ def test_abstract_coverage_alone_makes_no_difference():
     row = compared(with_abstracts(9000, 1000), with_abstracts(1000, 9000)).row(0, named=True)
     assert row["documents_b"] > 6 * row["documents_a"]
     assert (row["ratio"], row["more_in"]) == (pytest.approx(1), None)
-    with pytest.raises(NotEnoughData, match="--text title"):
+    with pytest.raises(NotEnoughData, match="text=.title"):
         Overlap.of(with_abstracts(1000, 0), with_abstracts(0, 1000))
 
 
@@ -92,3 +92,16 @@ def test_corpora_of_different_times_are_compared_whole_and_neither_is_first():
         "2010",
         None,
     )
+
+
+def test_curves_are_scaled_to_one_mix_of_lengths():
+    a, b = with_abstracts(9000, 1000), with_abstracts(1000, 9000)
+    row = compared(a, b).row(0, named=True)
+    assert b.adjusted_share[0, 0] > 6 * a.adjusted_share[0, 0]
+    levels = a.adjusted_share[0, 0] * row["scale_a"], b.adjusted_share[0, 0] * row["scale_b"]
+    assert levels == pytest.approx((row["share_a"], row["share_b"]), rel=0.01)
+
+
+def test_four_documents_are_no_uptake():
+    a, b = table([[0, 2, 2, 0]], [100] * 4), table([[0, 2, 2, 20]], [100] * 4)
+    assert compared(a, b)["uptake_a", "uptake_b"].row(0) == (None, "2003")

@@ -57,18 +57,20 @@ def rates(table: TermTable) -> dict[str, NDArray[np.float64]]:
     return dict(zip(("value", "smooth", "low", "high"), matrices, strict=True))
 
 
+def curve_lists(table: TermTable) -> pl.DataFrame:
+    """A row per term, of lists with a number per period: the `counts` of documents, and `rates`."""
+    matrices = {name: matrix.astype(np.float32) for name, matrix in rates(table).items()}
+    named = ({"counts": table.documents} | matrices).items()
+    return pl.DataFrame([pl.Series(name, matrix).arr.to_list() for name, matrix in named])
+
+
 def describe_curves(table: TermTable) -> pl.DataFrame:
-    """A row per term: its `documents`, `first` period, `state`, `size` and `growth`, and lists with
-    a number per period: the `counts` of documents, and the `rates`."""
+    """A row per term: `documents`, `first` period, `state`, `size`, `growth` and `curve_lists`."""
     first = table.periods["period"].gather((table.documents > 0).argmax(axis=1))
-    lists = {name: matrix.astype(np.float32) for name, matrix in rates(table).items()}
     return find_states(table).select(
         table.terms["documents"].cast(pl.Int64),
         pl.when(table.terms["documents"] > 0).then(first).alias("first"),
         pl.col("state").cast(pl.String),
         pl.col("size", "growth").fill_nan(None),
-        *(
-            pl.Series(name, matrix).arr.to_list()
-            for name, matrix in ({"counts": table.documents} | lists).items()
-        ),
+        *curve_lists(table),
     )

@@ -10,9 +10,8 @@ AROUND = 90
 LONGEST_WORD = 25
 _UNSPACED = "\u0e00"
 """Thai and the scripts after it may have no spaces between words."""
-_SPACED = str.maketrans(
-    dict.fromkeys(string.punctuation + "\t\n\r\xa0‐‑–—‘’“”«»", " ") | {"İ": "i"}
-)
+_MARKS = string.punctuation + "\t\n\r\xa0‐‑–—‘’“”«»"
+_SPACED = str.maketrans(_MARKS + "İ", " " * len(_MARKS) + "i")
 
 
 def quote(documents: pl.DataFrame, names: Sequence[Sequence[str]]) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,12 +20,20 @@ from termtide.run.recipe import full_name, read_recipe
 from termtide.settings import Settings, TermSettings, takes
 from termtide.settings.reference import own_fields
 from termtide.terms import TermTable
+from termtide.themes import find_themes
 from termtide.wording import percent
 
 _COLUMNS = (
     *("key", "term", "more_in", "documents_a", "documents_b", "share_a", "share_b", "ratio"),
     *("strength", "q_value", "uptake_a", "uptake_b", "first", "lead", "generic"),
 )
+_THEMES: dict[Any, Any] = {
+    "theme": pl.Int64,
+    "label": pl.String,
+    "documents": pl.Int64,
+    "share": pl.Float64,
+    "terms": pl.String,
+}
 _ALIKE = ("preset", "text", *own_fields(TermSettings))
 """The settings that must be the same on both sides."""
 _UNDATED = {"partial_from": None}
@@ -35,11 +44,16 @@ MOSTLY = 0.9
 def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) -> Comparison:
     """Find the terms that are more common in one corpus, and which took each up first.
 
-    Each of `a` and `b` is a run's output folder, or an `Analysis`, or any one input of `analyze`.
     A run keeps its own choice of records. Its way of counting terms applies to both sides, and A's
-    prevails over B's. Periods are years. `options`, and then those of `config`, override all that.
+    prevails over B's. Periods are years. The settings given, then those of `config`, override that.
 
-        >>> compare("ours.csv", "field.csv").save("compared")
+    Args:
+        a: A run's output folder, an `Analysis`, or any one input of `analyze`.
+        b: The one to compare it with.
+        config: An earlier run's settings.toml.
+
+    >>> compare("papers.csv", "papers.csv").terms["more_in"].count()
+    0
     """
     given = (read_recipe(config).options if config is not None else {}) | options
     Settings.resolve(given)
@@ -60,12 +74,17 @@ def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) ->
         terms, tables = _count_alike(sides[0].table, sides[1].table)
         overlap = Overlap.of(*tables)
         rows = terms.hstack(contrast(*tables, overlap))
+    one, other = (
+        replace(table, terms=table.terms.with_columns(scale=rows[f"scale_{side}"]))
+        for side, table in zip("ab", tables, strict=True)
+    )
     folders = [Path(source) for source in (a, b) if is_run(source)]
     return Comparison(
         names=_names(a, b),
         terms=rows.sort(pl.col("more_in").is_null(), -pl.col("strength"), "key").select(_COLUMNS),
         periods=overlap.periods,
-        tables=tables,
+        themes=pl.concat(map(_themes, "AB", sides)),
+        tables=(one, other),
         compared=(int(overlap.documents[0].sum()), int(overlap.documents[1].sum())),
         settings=Settings.resolve(shared),
         files=(*folders, *jobs[0].files, *jobs[1].files),
@@ -109,6 +128,15 @@ def _count_alike(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTa
     if not enough.any():
         raise NotEnoughData("No term is frequent enough to compare. Lower `min_documents`.")
     return terms.filter(enough), (tables[0].take(enough), tables[1].take(enough))
+
+
+def _themes(name: str, side: Counted) -> pl.DataFrame:
+    """One corpus's own themes. The papers' procedures have none."""
+    themes = pl.DataFrame(schema=_THEMES)
+    if side.settings.preset is None:
+        with suppress(NotEnoughData):
+            themes = find_themes(side.table, settings=side.settings).themes.select(*_THEMES)
+    return themes.select(pl.repeat(name, pl.len()).alias("corpus"), pl.all()).cast(_THEMES)
 
 
 def _names(*sources: Any) -> tuple[str, str]:

@@ -21,6 +21,7 @@ FALSE_DISCOVERY_RATE = 0.05
 LEAST_RATIO = 1.5
 UPTAKE_DOCUMENTS = 3
 UPTAKE_LEVEL = 0.2
+UPTAKE_IN_ALL = 10
 MISSED_DOCUMENTS = 10
 CHUNK = 20_000
 
@@ -109,6 +110,11 @@ def _measure(a: TermTable, b: TermTable, overlap: Overlap) -> pl.DataFrame:
     seen, other, due = (matrix.sum(axis=1) for matrix in (in_a, in_b, expected))
     rest = seen + other - due
     one_document = 1 / sizes.sum()
+    by_period = (sizes[1] * chance).sum(axis=1) / weight
+    scale_a, scale_b = (
+        (share + one_document) / (_mean_share(table, by_period[places]) + one_document)
+        for share, table, places in zip((share_a, share_b), (a, b), overlap.places, strict=True)
+    )
 
     began_a, began_b = _uptake(a), _uptake(b)
     never = overlap.periods.height
@@ -133,6 +139,8 @@ def _measure(a: TermTable, b: TermTable, overlap: Overlap) -> pl.DataFrame:
             "documents_b": b.terms["documents"],
             "share_a": share_a,
             "share_b": share_b,
+            "scale_a": scale_a,
+            "scale_b": scale_b,
             "ratio": (share_a + one_document) / (share_b + one_document),
             "strength": 2 * np.maximum(_excess(seen, due) + _excess(other, rest), 0),
             "p": np.minimum(2 * np.minimum(*_tails(seen, other, due)), 1),
@@ -143,6 +151,12 @@ def _measure(a: TermTable, b: TermTable, overlap: Overlap) -> pl.DataFrame:
             "p_first": p_first if overlap.by_period else np.ones(len(a)),
         }
     )
+
+
+def _mean_share(table: TermTable, weights: Floats) -> Floats:
+    """The level of a term's curve, which is for its own corpus's latest mix of text lengths."""
+    weights = weights * table.observed
+    return np.nan_to_num(table.adjusted_share) @ (weights / weights.sum())
 
 
 def _excess(seen: Floats, expected: Floats) -> Floats:
@@ -158,11 +172,13 @@ def _tails(in_a: Floats, in_b: Floats, expected: Floats) -> tuple[Floats, Floats
 
 def _uptake(table: TermTable) -> Places:
     """The first period by which a term had been in a few documents, and in which it had a fair
-    part of its peak share; -1 for none. The peak is read low, lest a thin period set it."""
+    part of its peak share; -1 for none, or if it never came to much. The peak is read low, lest a
+    thin period set it."""
     documents, shares = table.documents, np.nan_to_num(table.adjusted_share)
     peak = (shares * (1 - 1 / np.sqrt(np.maximum(documents, 1)))).max(axis=1, keepdims=True)
     taken = (documents > 0) & (shares >= UPTAKE_LEVEL * peak)
     taken &= documents.cumsum(axis=1) >= UPTAKE_DOCUMENTS
+    taken &= documents.sum(axis=1, keepdims=True) >= UPTAKE_IN_ALL
     return np.where(taken.any(axis=1), taken.argmax(axis=1), -1)
 
 

@@ -18,7 +18,7 @@ from termtide.wording import counted
 
 FILES = (
     *("report.html", "summary.json", "termtide.xlsx"),
-    *("tables/comparison.csv", "tables/compared_periods.csv"),
+    *("tables/comparison.csv", "tables/compared_periods.csv", "tables/compared_themes.csv"),
 )
 NAMED_TERMS = 8
 
@@ -34,8 +34,11 @@ class Comparison(Result):
     those of comparison.csv, which the page and the workbook define."""
     periods: pl.DataFrame
     """The periods of either corpus, in order: `period`, `time`, `documents_a`, `documents_b`."""
+    themes: pl.DataFrame
+    """Each `corpus`'s own themes: `theme`, `label`, `documents`, `share`, `terms`."""
     tables: tuple[TermTable, TermTable]
-    """The curves in A and in B of every term, over each one's own periods. Use `rows_of`."""
+    """The curves in A and in B of every term, over each one's own periods. Use `rows_of`. A
+    term's `scale` takes its shares to the mix of text lengths in which the two were compared."""
     compared: tuple[int, int]
     """The documents of A and of B that have a match in period and length in the other."""
     settings: Settings
@@ -45,6 +48,15 @@ class Comparison(Result):
 
     def to_frame(self) -> pl.DataFrame:
         return self.terms
+
+    @property
+    def frames(self) -> dict[str, pl.DataFrame]:
+        """The tables, by the names of their CSV files."""
+        return {
+            "comparison": self.terms,
+            "compared_periods": self.periods,
+            "compared_themes": self.themes,
+        }
 
     def describe(self) -> list[str]:
         """What sets each corpus apart, in a few lines."""
@@ -65,7 +77,6 @@ class Comparison(Result):
 
     def save(self, folder: StrPath) -> None:
         """Write the page, the tables and the workbook, in place of an earlier comparison."""
-        tables = {"comparison": self.terms, "compared_periods": self.periods}
         sides = {
             side: {"name": name, "used": table.periods["documents"].sum(), "compared": compared}
             for side, name, table, compared in zip(
@@ -75,8 +86,8 @@ class Comparison(Result):
         options = stored_options(self.settings.options(), lambda path: path.name)
         files: dict[str, str | bytes | pl.DataFrame] = {
             **summary_file("compare", documents=sides, warnings=self.warnings, options=options),
-            **{f"tables/{name}.csv": table for name, table in tables.items()},
-            "termtide.xlsx": workbook(tables),
+            **{f"tables/{name}.csv": table for name, table in self.frames.items()},
+            "termtide.xlsx": workbook(self.frames),
             "report.html": report.render_comparison(self),
         }
         target = Folder(folder, self.files)

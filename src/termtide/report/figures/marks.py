@@ -116,9 +116,11 @@ def column(field: str, heading: str, y: Spec, *, dx: int, **style: Any) -> list[
     ]
 
 
-def term_rows(*layers: Spec, width: int = 500) -> Spec:
-    """A plot with a `ROW` for each `term`."""
-    return plot(*layers, *row_labels("term", "Term", ROW), height={"step": 19}, width=width)
+def term_rows(*layers: Spec, width: int = 500, **names: Any) -> Spec:
+    """A plot with a `ROW` for each `term`. `names` goes to the layer of their names."""
+    return plot(
+        *layers, *row_labels("term", "Term", ROW, **names), height={"step": 19}, width=width
+    )
 
 
 def row_labels(field: str, heading: str, y: Spec, **style: Any) -> list[Spec]:

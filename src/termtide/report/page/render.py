@@ -25,17 +25,22 @@ from termtide.corpus.summary import RULES
 from termtide.forecast.result import METRICS, MODELS
 from termtide.report.figures.bursts import LISTED_BURSTS
 from termtide.report.figures.catalogue import figures_of, leading_figure
-from termtide.report.figures.comparison import Compared, comparison_figures, leading_terms
+from termtide.report.figures.comparison import (
+    Compared,
+    comparison_figures,
+    leading_terms,
+    search_figure,
+    side_names,
+)
 from termtide.report.figures.curves import search_figures
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.theme import STATES, colours_in_time
 from termtide.report.page import assets
 from termtide.report.page.payload import pack
-from termtide.report.page.subjects import STEPS, subject_tables
+from termtide.report.page.subjects import LISTED_DIFFERENCES, STEPS, compared_tables, subject_tables
 from termtide.terms import distinct
 
 MOST_BYTES = 9_500_000
-LISTED_DIFFERENCES = 50
 
 
 def render_page(findings: Findings) -> str:
@@ -99,15 +104,18 @@ def _lighter(profiles: Profiles, named: set[str]) -> Profiles | None:
 def render_comparison(comparison: Compared) -> str:
     """The text of the page that sets two corpora side by side."""
     figures = {figure.name: figure for figure in comparison_figures(comparison)}
+    figures["search"], unit = search_figure(comparison), unit_of(comparison.tables[0])
     head, tail = _fill(
         "comparison.html",
         figures,
         comparison=comparison,
         differing=leading_terms(comparison, "more_in", LISTED_DIFFERENCES),
         earlier=leading_terms(comparison, "first", LISTED_DIFFERENCES),
-        definitions={"comparison": comparison.terms, "compared_periods": comparison.periods},
+        definitions=comparison.frames,
+        unit=unit,
     )
-    return head + pack(figures.values(), {}, {}) + tail
+    facts = {"unit": asdict(unit), "steps": STEPS, "sides": side_names(comparison)}
+    return head + pack(figures.values(), compared_tables(comparison), facts) + tail
 
 
 def _fill(template: str, figures: Mapping[str, Figure], **context: Any) -> tuple[str, str]:

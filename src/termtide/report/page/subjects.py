@@ -3,12 +3,16 @@
 import numpy as np
 import polars as pl
 
+from termtide.analysis.curves import curve_lists
 from termtide.analysis.profiles import Profiles
+from termtide.analysis.subjects import MOST_CELLS, MOST_TERMS
+from termtide.report.figures.comparison import Compared, leading_terms
 from termtide.report.page.payload import pack
 
 STEPS = {"smooth": 600, "low": 100, "high": 100}
 """Curves are most of a page's weight, so each goes in so many whole steps up to its `top`."""
 LONGEST = 300
+LISTED_DIFFERENCES = 50
 _DOCUMENT = ("period", "date", "title", "authors", "venue", "doi", "citations")
 
 
@@ -51,6 +55,32 @@ def subject_tables(profiles: Profiles) -> dict[str, pl.DataFrame]:
         "examples": examples.select("row", "role", "document", "mention", "passage"),
         "documents": documents.drop("id"),
     }
+
+
+def compared_tables(comparison: Compared) -> dict[str, pl.DataFrame]:
+    """As many terms as the page has room for, those that differ first, with both their curves."""
+    terms = comparison.terms.sort(pl.col("more_in").is_null(), maintain_order=True)
+    room = min(MOST_TERMS, MOST_CELLS // comparison.periods.height) // 2
+    differing = terms.drop_nulls("more_in").head(room // 2)
+    common = terms.sort(
+        pl.col("documents_a") + pl.col("documents_b"), descending=True, maintain_order=True
+    )
+    named = [
+        leading_terms(comparison, column, LISTED_DIFFERENCES) for column in ("more_in", "first")
+    ]
+    held = (
+        pl.concat([*named, differing, common.head(room)])
+        .unique("key", keep="first", maintain_order=True)
+        .head(room)
+    )
+    tables = {"compared": terms.join(held, "key", "semi", maintain_order="left")}
+    for side, whole in zip("ab", comparison.tables, strict=True):
+        table = whole.take(whole.rows_of(tables["compared"]["key"].to_list()))
+        scaled = pl.col("value", *STEPS) * table.terms["scale"].cast(pl.Float32)
+        curves = curve_lists(table).with_columns(scaled).with_row_index("row")
+        tables[f"curves_{side}"] = _curves(curves)
+        tables[f"periods_{side}"] = table.periods.select("period", "time", "partial")
+    return tables
 
 
 def _curves(subjects: pl.DataFrame) -> pl.DataFrame:

@@ -23,7 +23,7 @@ function openSubject(subject, { from = null, to = null } = {}) {
 
 function showAddress() {
   const { state } = address();
-  for (const show of [showPartition, showChosen, showProfile]) show(state);
+  for (const show of [showPartition, showChosen, showProfile, showCompared]) show(state);
 }
 
 // Figures change their height as they are drawn, so the page stays with the section that was asked
@@ -37,8 +37,9 @@ function holdSection(id) {
 
 function followLink(link) {
   const [, section, query] = link.hash.match(/^#?([^?]*)\??(.*)$/);
-  const { subject, ...when } = Object.fromEntries(new URLSearchParams(query));
+  const { subject, term, ...when } = Object.fromEntries(new URLSearchParams(query));
   if (subject) return openSubject(subject, when);
+  if (term) return openCompared(term);
   go({ subject: null, from: null, to: null }, { section });
   holdSection(section);
   if (heldSection) Object.assign(heldSection, { tabIndex: -1 }).focus({ preventScroll: true });

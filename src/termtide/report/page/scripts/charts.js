@@ -31,6 +31,7 @@ function subjectOf(row) {
 
 // A point opens the profile at its period, and a span of time at that span.
 function openMark({ datum, mark }) {
+  if (byId("compared")) return openCompared(datum.key);
   const point = mark.marktype === "symbol" ? datum.period : undefined;
   const [from, to] = [datum._from ?? point, datum._to ?? point];
   openSubject(subjectOf(datum).subject, placeOf().has(from) && placeOf().has(to) ? { from, to } : {});
@@ -66,8 +67,9 @@ async function drawNow(element, figure) {
     const fitted = Math.max(LEAST_PLOT, Math.floor(view.signal(width) + spare / (spec.columns ?? 1)));
     if (Math.abs(fitted - view.signal(width)) > 1) await view.signal(width, fitted).resize().runAsync();
   }
-  view.addEventListener("click", (_, item) => subjectOf(item?.datum) && openMark(item));
-  view.addEventListener("pointerover", (_, item) => (element.style.cursor = subjectOf(item?.datum) ? "pointer" : ""));
+  const leadsOn = (item) => (byId("compared") ? item?.datum?.key : subjectOf(item?.datum));
+  view.addEventListener("click", (_, item) => leadsOn(item) && openMark(item));
+  view.addEventListener("pointerover", (_, item) => (element.style.cursor = leadsOn(item) ? "pointer" : ""));
 
   const drawing = drawings.get(element);
   drawing.finalize?.();

@@ -46,6 +46,7 @@ async function start() {
   markCurrentSection();
   drawLazily();
   if (byId("search")) [startCards, startProfile, startSearch].forEach((begin) => begin());
+  if (byId("compared")) startComparison();
   startAddress();
   document.body.dataset.ready = "";
 }

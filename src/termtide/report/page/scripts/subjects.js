@@ -35,17 +35,19 @@ const hasCurve = (subject) => subject.documents !== null;
 const outlookOf = (subject) => outlooksOf(subject)[0];
 const nameWithKind = ({ name, kind }) => (kind === "term" ? name : `${name} (${kind})`);
 
-// A row per period, as the figures of curves draw them.
-function curveOf(subject, panel = 0) {
-  const [curve] = packedCurveOf(subject);
+// A row per period, as the figures of curves draw them, each with these `labels`.
+function curveRows(curve, periods, labels) {
   const levels = { smooth: 0, low: 0, high: 0 };
-  return periods().map(({ period, time, partial }, at) => {
-    const [term, documents, value] = [nameWithKind(subject), curve.counts[at], curve.value[at]];
-    const row = { panel, subject: subject.subject, term, period, time, partial, documents, value };
+  return periods.map(({ period, time, partial }, at) => {
+    const row = { ...labels, period, time, partial, documents: curve.counts[at], value: curve.value[at] };
     for (const [name, steps] of Object.entries(contents.facts.steps)) {
       levels[name] += curve[name][at];
-      row[name] = value === null ? null : +((levels[name] * curve.top) / steps).toPrecision(3);
+      row[name] = row.value === null ? null : +((levels[name] * curve.top) / steps).toPrecision(3);
     }
     return row;
   });
+}
+
+function curveOf(subject, panel = 0) {
+  return curveRows(packedCurveOf(subject)[0], periods(), { panel, subject: subject.subject, term: nameWithKind(subject) });
 }

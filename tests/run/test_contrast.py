@@ -79,7 +79,7 @@ def test_abstract_coverage_alone_makes_no_difference():
     row = compared(with_abstracts(9000, 1000), with_abstracts(1000, 9000)).row(0, named=True)
     assert row["documents_b"] > 6 * row["documents_a"]
     assert (row["ratio"], row["more_in"]) == (pytest.approx(1), None)
-    with pytest.raises(NotEnoughData, match="text=.title"):
+    with pytest.raises(NotEnoughData, match=r"text=.title"):
         Overlap.of(with_abstracts(1000, 0), with_abstracts(0, 1000))
 
 

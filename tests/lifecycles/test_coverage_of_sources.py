@@ -35,7 +35,7 @@ def journals(real_change):
 def test_a_journal_that_leaves_makes_no_era_and_no_life_cycle():
     table = journals(1)
     assert tt.find_eras(table, allow_for_coverage=False).eras["start"].to_list() == ["1990", "2005"]
-    assert tt.find_eras(table).structure == "none"
+    assert "mix of venues would make it, so there are no eras" in tt.find_eras(table).reason
     assert tt.cluster_lifecycles(table, cluster_range=(2, 3)).structure == "none"
 
 

@@ -14,7 +14,7 @@ from termtide.lifecycles.periods import in_all_periods
 from termtide.lifecycles.recommendation import advise, keep_stable
 from termtide.lifecycles.results import Lifecycles
 from termtide.lifecycles.stability import resample, stability
-from termtide.lifecycles.tuning import CLUSTER_COST, MINOR_CLUSTER, NOISE_GAIN, SPREADS
+from termtide.lifecycles.tuning import CLUSTER_COST, FIRM, MINOR_CLUSTER, NOISE_GAIN, SPREADS
 from termtide.settings import LifecycleSettings
 from termtide.terms.smoothing import estimate_shares
 from termtide.terms.table import TermTable
@@ -56,6 +56,8 @@ def by_mixture(
         explained=np.array([explained(roots, assignments[k].labels, data.totals) for k in ks]),
         gain=pl.Series([None, *(gains[k - 2] for k in ks[1:])]),
         needed=NOISE_GAIN,
+        firm=pl.Series([None, *(int((stabilities[k] >= FIRM).sum()) for k in ks[1:])]),
+        least_stability=pl.Series([stabilities[k].min() for k in ks]).fill_nan(None),
     )
     criteria = evidence.select(
         "k",

@@ -8,13 +8,11 @@ from termtide.lifecycles.by_mixture import by_mixture
 from termtide.lifecycles.choosing import choose_terms
 from termtide.lifecycles.periods import observed_counts
 from termtide.lifecycles.results import Lifecycles
-from termtide.lifecycles.structure import cautions, differ_in_time
+from termtide.lifecycles.structure import cautions, sole_cause
 from termtide.settings import LifecycleSettings, takes
 from termtide.store import stage
 from termtide.terms.table import TermTable
 from termtide.workers import one_blas_thread
-
-NO_STRUCTURE = "The terms' life cycles differ no more than chance would make them"
 
 
 @takes(LifecycleSettings)
@@ -37,16 +35,16 @@ def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Life
     counts = observed.plain if settings.uses_kmeans else observed.for_curves()
     with one_blas_thread():
         result = (by_kmeans if settings.uses_kmeans else by_mixture)(table, counts, ks, settings)
-        has_structure = differ_in_time(observed.cautious, settings.seed)
-    if not has_structure and not settings.uses_kmeans:
-        result = replace(
-            result, candidates=(1,), reason=f"{NO_STRUCTURE}, so all are in one cluster."
-        )
-    k = settings.clusters or result.recommended
-    if has_structure:
+        cause = sole_cause(observed, settings.seed)
+    if cause is None:
+        k = settings.clusters or result.recommended
         return replace(result, k=k, warnings=(*cautions(counts), *result.warnings))
+    finding = f"The terms' life cycles differ no more than {cause} would make them"
+    if not settings.uses_kmeans:
+        result = replace(result, candidates=(1,), reason=f"{finding}, so all are in one cluster.")
+    k = settings.clusters or result.recommended
     consequence = f"these {k} clusters are noise" if k > 1 else "there are no clusters to read"
-    warning = f"No structure was found. {NO_STRUCTURE}: {consequence}."
+    warning = f"No structure was found. {finding}: {consequence}."
     return replace(result, k=k, structure="none", warnings=(warning, *result.warnings))
 
 

@@ -46,7 +46,7 @@ class Profiles:
         return starts, np.array(totals)
 
     def by_chance(self, starts: Labels, seed: int) -> float:
-        """What the best further cut gains in one of 20 shuffles of each era's periods."""
+        """What the best further cut gains in one of 50 shuffles of each era's periods."""
         best, rng = np.zeros(SHUFFLES), np.random.default_rng(seed)
         for era in np.split(np.arange(len(self.masses)), starts[1:]):
             periods = era[self.solid[era]]
@@ -60,4 +60,4 @@ class Profiles:
             gains = divide(squares, before * (1 - divide(before, mass.sum())))[:, 1:-2]
             best = np.maximum(best, gains.max(axis=1, initial=0))
         # A short era has few orders, so the true one often comes again. Such a tie must pass.
-        return 0.9999 * float(np.quantile(best, 0.95))
+        return 0.9999 * float(np.quantile(best, 0.98))

@@ -10,10 +10,10 @@ from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.choosing import choose_terms
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.cuts import Profiles
-from termtide.lifecycles.periods import observed_counts, solid_periods
+from termtide.lifecycles.periods import Observed, observed_counts, solid_periods
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras
-from termtide.lifecycles.structure import cautions, differ_in_time
+from termtide.lifecycles.structure import cautions, sole_cause
 from termtide.lifecycles.tuning import ERA_PRIOR, MINOR_ERA, VERY_SHORT
 from termtide.lifecycles.wording import list_terms
 from termtide.settings import LifecycleSettings, takes
@@ -24,10 +24,9 @@ from termtide.workers import one_blas_thread
 MOST_ERAS = 12
 DISTINCTIVE = 30
 LEAST_Z = 2.0
-NO_ERAS = "The vocabulary changes no more than chance would make it"
 FEWER_ERAS = (
-    "The data hold {} eras. A further cut gains no more than one does when the periods of each era "
-    "are shuffled, so it may rest on a special issue or on chance."
+    "The data support {} eras. A further cut does no better than when the periods of each era are "
+    "shuffled, so it may rest on a special issue or on chance."
 )
 
 
@@ -44,7 +43,7 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     >>> tt.find_eras(tt.count_terms("papers.csv"), eras=2).eras["era"].to_list()
     [1, 2]
     """
-    table, counts, cautious = _pool_spellings(table, choose_terms(table, settings), settings)
+    table, observed = _pool_spellings(table, choose_terms(table, settings), settings)
     periods = table.periods.filter(table.observed)
     wanted, solid = settings.eras or 0, solid_periods(table, settings)
     if wanted > periods.height:
@@ -54,24 +53,25 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     shortest = 1 if solid.sum() < max(VERY_SHORT, 2 * wanted) else 2
     most = min(max(MOST_ERAS, wanted) + 1, solid.sum() // shortest)
     with one_blas_thread():
-        weighted = counts.weighted()
+        weighted = observed.fitted.weighted()
         profiles = Profiles(weighted, solid)
         starts, totals = profiles.best_cuts(most, shortest)
         gains, noise = np.diff(totals), profiles.noise
         # A needless cut gains a chi-square with a degree of freedom for each term.
         luck = noise * 5 * np.sqrt(2 / len(table))
         advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, max(most, 3)))
-        k, warnings = advice.candidates[0], cautions(counts)
-        if not differ_in_time(cautious, settings.seed):
-            k, advice = 1, Advice("none", (1,), f"{NO_ERAS}, so there are no eras.")
+        k, warnings = advice.candidates[0], cautions(weighted)
+        if cause := sole_cause(observed, settings.seed):
+            finding = f"The vocabulary changes no more than {cause} would make it"
+            k, advice = 1, Advice("none", (1,), f"{finding}, so there are no eras.")
             consequence = f"these {wanted} eras are noise" if wanted else "it has no eras"
-            warnings = [f"{NO_ERAS}: {consequence}."]
+            warnings = [f"{finding}: {consequence}."]
         while settings.allow_for_coverage and k > 2:
             if gains[k - 2] >= profiles.by_chance(starts[k - 2], settings.seed):
                 break
             k -= 1
             advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
-    eras, terms = _describe(table, counts, weighted, starts[(wanted or k) - 1])
+    eras, terms = _describe(table, observed.plain, weighted, starts[(wanted or k) - 1])
     evidence = pl.DataFrame(
         {
             "k": np.arange(1, most + 1),
@@ -86,17 +86,17 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
 
 def _pool_spellings(
     table: TermTable, chosen: TermTable, settings: LifecycleSettings
-) -> tuple[TermTable, Counts, Counts]:
-    """The chosen terms with their fitted and cautious counts, each in all its spellings: no era
-    begins when a journal turns from "generalized" to "generalised"."""
+) -> tuple[TermTable, Observed]:
+    """The chosen terms and their counts, each in all its spellings: no era begins when a journal
+    turns from "generalized" to "generalised"."""
     variants = table.terms.select("key", "variant_of").drop_nulls()
     rarer = variants.filter(pl.col("variant_of").is_in(chosen.terms["key"].to_list()))
     chosen = chosen.take(np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list())))
-    _, fitted, cautious = observed_counts(chosen, settings)
+    observed = observed_counts(chosen, settings)
     others = table.take(table.rows_of(rarer["key"].to_list())).counts[:, table.observed]
-    pooled = fitted.counts.copy()
+    pooled = observed.plain.counts.copy()
     np.add.at(pooled, chosen.rows_of(rarer["variant_of"].to_list()), others)
-    return chosen, replace(fitted, counts=pooled), replace(cautious, counts=pooled)
+    return chosen, Observed(*(replace(each, counts=pooled) for each in observed))
 
 
 def _describe(

@@ -38,9 +38,9 @@ class Partition:
     bottom), `stability` (0 to 1; below 0.5 it has dissolved; null for a lone cluster), `typical`
     and `borderline` (terms joined by "; ")."""
     curves: pl.DataFrame
-    """A row per cluster and period with documents: `cluster`, `period`, `value` (the smooth curve),
-    `time`, `observed` (the points beneath it), and `low` and `high` (the quartiles of its terms'
-    smooth curves)."""
+    """A row per cluster and period with documents: `cluster`, `period`, `value` (the mean of its
+    terms' smooth curves), `time`, `observed` (the mean of their points), and `low` and `high` (the
+    quartiles of the curves)."""
 
 
 def describe(

@@ -41,17 +41,16 @@ def advise(gains: Floats, noise: float, minor: float, parts: str, ks: Sequence[i
     if is_sharp.any():
         structure, best = "groups", int(np.argmax(is_last if is_last.any() else falls * is_sharp))
         reason = (
-            f"The data can tell {ks[best]} {parts} apart. Of all that adding {parts} improves the "
-            f"fit, the last of these gives {own[best] / total:.1%}, and no further one more than "
+            f"The data can tell {ks[best]} {parts} apart. The last of them brings "
+            f"{own[best] / total:.1%} of the gain in fit, and no further one more than "
             f"{later[best] / total:.1%}."
         )
     else:
         best = int(np.argmax(is_enough)) if is_enough.any() else len(ks) - 1
         reason = (
             f"Change is gradual, so the {parts} are a convenient cut and no number is the true "
-            f"one. Of all that adding {parts} improves the fit, the recommended {ks[best]} give "
-            f"{gains[: ks[best] - 1].sum() / total:.0%}, and no further one more than "
-            f"{later[best] / total:.1%}."
+            f"one. The recommended {ks[best]} bring {gains[: ks[best] - 1].sum() / total:.0%} of "
+            f"the gain in fit, and no further one more than {later[best] / total:.1%}."
         )
     others = [i for i in np.argsort(-falls, kind="stable") if i != best and own[i] > noise]
     others.sort(key=lambda i: ks[i] <= 3)

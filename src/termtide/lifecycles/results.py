@@ -36,7 +36,8 @@ class Lifecycles(Result):
     values: Floats
     """Each term's normalised points (figure 3)."""
     fitted: Floats
-    """Each term's smooth curve (figures 5, 7 and 8)."""
+    """Each term's smooth curve (figures 5, 7 and 8). Under the mixture it is zero before the term's
+    first document, unless the documents before that are too few to show an absence."""
     unit: str
     """What `values`, `fitted` and `curves` measure, for the title of an axis."""
     k: int
@@ -50,9 +51,9 @@ class Lifecycles(Result):
     """Numbers of clusters worth a look, best first."""
     evidence: pl.DataFrame
     """A row per number of clusters, `k`, with `explained` (the fraction of the differences between
-    terms that it accounts for). The mixture adds `gain` (over one cluster fewer) and `needed` (the
-    gain that noise could give). K-means adds the votes of figure 6: `top1` to `top4`, their sum
-    `votes`, and `set_aside`."""
+    terms that it accounts for). The mixture adds `gain` (over one cluster fewer), `needed` (the
+    gain that noise could give), `firm` (clusters of stability 0.75 or more) and `least_stability`.
+    K-means adds the votes of figure 6: `top1` to `top4`, their sum `votes`, and `set_aside`."""
     criteria: pl.DataFrame
     """`k`, `restart`, `criterion`, `value` (NaN where undefined): the 49 criteria of every run of
     k-means, or the mixture's `log_likelihood`."""

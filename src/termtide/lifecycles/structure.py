@@ -3,12 +3,22 @@
 import numpy as np
 
 from termtide.lifecycles.counts import Counts
+from termtide.lifecycles.periods import Observed
 from termtide.lifecycles.tuning import LEAST_CONTRAST, LEVEL, SHORT, SHORT_LEVEL, VERY_SHORT
 
 SHUFFLES = 999
 
 
-def differ_in_time(counts: Counts, seed: int) -> bool:
+def sole_cause(observed: Observed, seed: int) -> str | None:
+    """What alone accounts for the changes in the counts, or None if they hold a history."""
+    if _differ_in_time(observed.cautious, seed):
+        return None
+    has_venues = not np.array_equal(observed.plain.exposure, observed.cautious.exposure)
+    is_coverage = has_venues and _differ_in_time(observed.plain, seed)
+    return "the changing mix of venues" if is_coverage else "chance"
+
+
+def _differ_in_time(counts: Counts, seed: int) -> bool:
     """Whether terms differ in their life cycles, by more than noise and by enough to matter.
 
     Near periods must be more alike than when the periods are shuffled (Mantel's test). That holds
@@ -35,7 +45,7 @@ def differ_in_time(counts: Counts, seed: int) -> bool:
 
 
 def cautions(counts: Counts) -> list[str]:
-    """What to tell a reader where `differ_in_time` found structure."""
+    """What to tell a reader where the counts hold a history."""
     doubt = (
         f"With only {len(counts.times)} periods, lasting change cannot be told from one-off "
         "swings, such as a special issue. Shorter periods would give firmer life cycles and eras."

@@ -23,7 +23,7 @@ def shuffled(corpus, seed):
     return tt.count_terms(tt.read_corpus(used.select("title", "abstract", "venue", years)))
 
 
-def row(path, seeds):
+def measure(path, seeds):
     corpus = tt.read_corpus(path)
     result, eras = findings(tt.count_terms(corpus))
     stability = result.clusters["stability"]
@@ -46,7 +46,7 @@ def main():
     )
     print("| Eras, no allowance |\n" + "|---" * 8 + "|")
     for name in CORPORA:
-        print("|", " | ".join(map(str, row(folder / name, arguments.seeds))), "|", flush=True)
+        print("|", " | ".join(map(str, measure(folder / name, arguments.seeds))), "|", flush=True)
 
     preset = {"preset": "trevisani-tuzzi"}
     corpus = tt.read_corpus(folder / "biometrika.csv", **preset)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from reading import read
+from reading import read, saved
 
 import termtide as tt
 
@@ -67,6 +67,12 @@ def test_three_records_with_every_field(name):
 )
 def test_a_field_by_another_route(name, field, values):
     assert read(CASES / name).records[field].to_list() == values
+
+
+@pytest.mark.parametrize("name", [name for name in FIRST if name.endswith((".txt", ".enw"))])
+def test_stray_spaces_change_no_tagged_export(tmp_path, name):
+    text = (CASES / name).read_text("utf-8").replace(" ", "\xa0").replace("\n", " \t\r\n")
+    assert read(saved(tmp_path, text, name)).records.equals(read(CASES / name).records)
 
 
 @pytest.mark.parametrize("encoding", ["cp1250", "cp1252", "cp1254"])

@@ -60,12 +60,15 @@ def test_a_folder_of_pdf_and_word_files(tmp_path):
     assert [reason[:36] for reason in batch.skipped] == ["1991 scan.pdf is a scan without text"]
 
 
-def test_a_paper_beside_exports_is_no_record(tmp_path):
-    saved(tmp_path, table(2001), "a.csv")
-    saved(tmp_path, pdf(["We measured lichen on forty roofs."]), "Quill 1990.pdf")
+@pytest.mark.parametrize(("name", "papers"), [("a.csv", 1), ("library.ris", 5)])
+def test_a_paper_beside_exports_is_no_record(tmp_path, name, papers):
+    saved(tmp_path, table(2001), name)
+    for n in range(papers):
+        saved(tmp_path, pdf(["We measured lichen on forty roofs."]), f"{1200 + n}/Quill 1990.pdf")
     batch = read(tmp_path)
     assert batch.records["year"].to_list() == [2001]
     assert "among exports" in batch.skipped[0]
+    assert read(tmp_path / "*/*.pdf").records["year"].to_list() == [1990] * papers
 
 
 @pytest.mark.parametrize(

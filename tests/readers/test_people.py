@@ -56,6 +56,7 @@ def test_one_author_of_many_names_stays_one():
         ("A. Quill, Lichenworks, Lyon, France; email: a@example.org", "Lichenworks", "FR"),
         ("Quill, Ada: Moss College, Evanston, IL, US, 60208, a@example.org", "Moss College", "US"),
         ("University of California, Davis, CA, USA", "University of California Davis", "US"),
+        ("Lichenworks, Inc., Lyon, France", "Lichenworks", "FR"),
         ("Lyon, France", None, "FR"),
         ("虚构大学植物学院", "虚构大学", None),
     ],
@@ -81,8 +82,8 @@ def test_countries_by_name_or_code():
 
 
 def test_citations_are_counts():
-    cells = "12", "1,204", "3.0", "10.1/x", "-1", None
-    assert field("citations", "Cited by", *cells) == [12, 1204, 3, None, None, None]
+    cells = "12", "1,204", "3.0", "1.204E+03", "10.1/x", "-1", None
+    assert field("citations", "Cited by", *cells) == [12, 1204, 3, 1204, None, None, None]
 
 
 def test_the_keywords_of_openalex_are_not_the_authors(tmp_path):

@@ -42,7 +42,7 @@ def test_a_folder_of_mixed_files_says_what_it_skipped(tmp_path):
     assert batch.records["year"].to_list() == [2001, 2002, 2003, 2004, 2005]
     assert batch.records["source"][-1] == "f.zip/in/g.csv.gz"
     reasons = [reason[:19] for reason in batch.skipped]
-    assert reasons == ["paper.pdf cannot be", "words.txt has no ye", "The results of term"]
+    assert reasons == ["paper.pdf is a docu", "words.txt has no ye", "The results of term"]
 
 
 def test_patterns_lists_and_urls(tmp_path):

@@ -75,7 +75,12 @@ def test_two_long_texts_are_named():
     batch = read(table.rename({"otsikko": "title"}))
     assert batch.records["abstract"].null_count() == 3
     assert "They are kuvaus, muu" in batch.notes[0]
-    assert "long texts in its column muu" in read(table, abstract="kuvaus").notes[0]
+    assert "long texts, in muu" in read(table, abstract="kuvaus").notes[0]
+
+
+def test_the_day_of_the_export_and_an_issn_date_nothing():
+    issn = pl.Series(["1234-5678", "1999-1234", "2001-001X"])
+    assert found(read(TABLE.with_columns(haettu=pl.lit("2024-01-05"), tunnus=issn))) == ROWS
 
 
 def test_a_funding_text_is_no_abstract():
@@ -142,11 +147,28 @@ def test_unknown_tags_are_named_and_can_be_given(tmp_path, form):
     assert found(read(path, date="ZY", title="ZT", abstract="ZA")) == ROWS
 
 
+def test_tags_without_a_date_are_no_prose_either(tmp_path):
+    record = "Quill A.\n{1}\n({0}) Botany, 3\nDOI: 10.1/{0}\n\nABSTRACT: {2}\nSOURCE: Scopus\n\n"
+    path = saved(tmp_path, "".join(record.format(*row) for row in ROWS), "search 2024.txt")
+    with pytest.raises(InputError, match=r"not known \(found DOI, ABSTRACT, SOURCE\)"):
+        read(path)
+
+
 def test_tags_with_usual_names_need_no_dialect(tmp_path):
     content = "".join(f"Title: {t}\nYear: {y}\nShelf: 7\nAbstract: {a}\n\n" for y, t, a in ROWS)
     assert found(read(saved(tmp_path, content, "search 2024.txt"))) == ROWS
 
 
-def test_a_debate_is_one_document(tmp_path):
-    content = "CHAIR: Order, please.\nQUILL: In 1950, we met.\nREED: No, sir.\n" * 20
+@pytest.mark.parametrize(
+    "content",
+    [
+        "CHAIR: Order, please.\nQUILL: In 1950, we met.\nREED: No, sir.\n" * 20,
+        ("Held: 3 May 1951\nPlace: Leeds\nChair: Quill\n" + "We spoke of moss.\n" * 40) * 2,
+        "Title: Moss\nAuthor: Quill\nDate: 1950\n\nWe met, and spoke.\n",
+        "We met, and spoke.\nWe ate, and left.\n" * 20,
+        "We met.\n" * 1000 + "@misc{k, title = {Moss}}",
+    ],
+    ids=["debate", "minutes", "heading", "commas", "citation"],
+)
+def test_prose_that_resembles_an_export_is_one_document(tmp_path, content):
     assert found(read(saved(tmp_path, content, "1951.txt"))) == [(1951, None, content.strip())]

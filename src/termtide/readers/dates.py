@@ -159,7 +159,8 @@ def looks_dated(text: str) -> bool:
 
 def plain_year(text: str) -> int | None:
     """The year of a cell that is a date even without a header that says so."""
-    found = _read(text) if 4 <= len(text) <= 40 else Date()
+    is_issn = re.fullmatch(r"\d{4}-\d{3}[\dX]", text)
+    found = _read(text) if 4 <= len(text) <= 40 and not is_issn else Date()
     if isinstance(found, dict):
         found = min(found.values(), key=str)
     elif isinstance(found, float):

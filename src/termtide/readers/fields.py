@@ -8,7 +8,7 @@ import polars as pl
 from termtide.files import read_data
 from termtide.readers.columns import DATES, LINE, LISTS, TEXTS, Choice, Names, key
 from termtide.readers.dates import READINGS, Calendar, read_months
-from termtide.readers.inference import infer_names, sample_columns
+from termtide.readers.inference import Column, infer_names, sample_columns
 from termtide.readers.people import read_people
 from termtide.readers.records import SCHEMA, Batch, Description, Log
 from termtide.readers.rows import INVERTED, text_series, uninverted
@@ -21,7 +21,7 @@ _MISSING = read_data("readers/values")["missing"]
 
 def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
     """Read a table, and give it the schema of records."""
-    sample: dict[str, list[str]] = {}
+    sample: dict[str, Column] = {}
     if names.is_table:
         sample = sample_columns(read(Names(names.columns, everything=True), Log(log.source)), names)
         names = infer_names(sample, names, log)
@@ -68,15 +68,22 @@ def _records(frame: pl.DataFrame, choice: Choice, source: str) -> pl.DataFrame:
         for field in SCHEMA
         if field not in ("year", "month", "date", *LISTS)
     }
-    count = fields["citations"].str.replace_all(r"^(\d+)[.,]0$|[,.\s](\d{3})", "$1$2")
-    fields["citations"] = count.cast(pl.UInt32, strict=False).cast(pl.Int64)
+    count = (
+        fields["citations"]
+        .str.normalize("NFKC")
+        .str.replace_all(r",0$|[,.'’\s](\d{3})($|[^eE\d])", "$1$2")
+    )
+    fields["citations"] = (
+        count.cast(pl.Float64, strict=False).round().cast(pl.UInt32, strict=False).cast(pl.Int64)
+    )
     if "subtitle" in choice:
         title, subtitle = fields["title"], pl.col(choice["subtitle"][0])
         joined = pl.concat_str(title.str.strip_suffix(":"), subtitle, separator=": ")
         fields["title"] = pl.when(~title.str.ends_with(subtitle)).then(joined).otherwise(title)
     fields["title"] = fields["title"].str.replace_all(r"[ \t]*[\r\n]\s*", " ")
-    for field in ("volume", "period"):
+    for field in ("id", "volume", "period"):
         fields[field] = fields[field].str.replace(r"^(\d+)\.0$", "$1")
+    fields["venue"] = fields["venue"].str.normalize("NFC")
     fields["source"] = fields["source"].fill_null(source)
     fields["line"] = fields["line"].cast(pl.Int64, strict=False).fill_null(pl.col(LINE))
     words = _unlisted(fields["keywords"]).str.replace_all(r"\s*[;；][;；\s]*", "; ")

@@ -43,6 +43,8 @@ class File:
     """Its path in the folder or archive where it was found. None if it was named itself."""
     among_texts: bool = False
     """Whether most files around it are texts with a year in their names."""
+    among_exports: bool = False
+    """Whether a PDF or Word file here is more likely a paper that an export lists."""
     row_groups: range | None = None
     without: frozenset[str] = frozenset()
     """For a saved corpus, the names of its sources that are read themselves."""

@@ -79,6 +79,8 @@ def _read_file(file: File, opener: Opener, names: Names, log: Log) -> Iterator[B
     for magic, predicate in read_data("readers/values")["unsupported"].items():
         if re.match(magic.encode(), head):
             raise log.refusal(predicate)
+    if head.startswith(b"%PDF-") and file.among_exports:
+        raise log.refusal(prose.ATTACHED)
     if not head.startswith((*workbooks.MAGIC, b"%PDF-")):
 
         def blocks(log: Log, size: int | None) -> Iterator[str]:
@@ -123,8 +125,8 @@ def _read_text(
         yield from to_batches(read, Names(names.columns, usual) if usual else names, log)
     elif not is_dated:
         raise log.refusal(prose.UNDATED)
-    elif is_typeset and file.inside and not file.among_texts:
-        raise log.refusal("is a document among exports. Name it by itself to have it read.")
+    elif is_typeset and file.among_exports:
+        raise log.refusal(prose.ATTACHED)
     else:
         body = ""
         for block in blocks(log, None):

@@ -1,9 +1,10 @@
-"""Which column holds which field, told from the first rows where the header does not say."""
+"""Which column holds which field, told from the content where the header does not say."""
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 from string import digits
-from typing import NamedTuple
 
 import polars as pl
 
@@ -15,130 +16,170 @@ from termtide.readers.records import Log
 _NAMES = read_data("readers/names")
 _OTHER = set(map(key, _NAMES["other"].split("|")))
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{1,2}")
+"""Two characters of a script without spaces are about a word."""
 _VALUES = 100
 _MOST = 0.8
 """The share of a column's values that must look like a field."""
 _LONG = 25
 """Words. A text this long is no title."""
 _LEAD = 2
-"""How many times as many words as the next make a column the clear choice."""
+"""How many times as much as the next a column must hold to be the clear choice."""
 
 
-class _Shape(NamedTuple):
-    """What a column's values look like."""
+@dataclass
+class Column:
+    """The first values of a column, and what they look like."""
 
-    words: float
-    is_prose: bool
-    ends_sentences: bool
-    is_varied: bool
+    name: str
+    values: list[str] = field(default_factory=list)
+    filled: int = 0
+
+    def share(self, pattern: str) -> float:
+        return sum(bool(re.search(pattern, value)) for value in self.values) / len(self.values)
+
+    @cached_property
+    def _text(self) -> str:
+        return _UNSPACED.sub("x ", "\n".join(value[:2000] for value in self.values))
+
+    @cached_property
+    def words(self) -> float:
+        return len(self._text.split()) / len(self.values)
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Lists of names, addresses and references are full of separators, initials and numbers."""
+        whole = self.words * len(self.values)
+        if self.words < 4 or sum(map(self._text.count, ";|；")) > 0.08 * whole:
+            return False
+        return len(re.findall(r"[;|；]|,\s|\b[A-Z]\.|\d+|://", self._text)) < 0.25 * whole
 
     @property
     def is_text(self) -> bool:
-        return self.is_prose and self.words >= (8 if self.ends_sentences else _LONG)
+        if not self.is_prose or self.words < 8:
+            return False
+        return self.words >= _LONG or self.share(r"""[.!?。！？]["”’)]?$""") >= 0.6
+
+    @property
+    def is_title(self) -> bool:
+        is_varied = len(set(self.values)) >= _MOST * len(self.values)
+        return is_varied and self.is_prose and not self.is_text
+
+    @cached_property
+    def years(self) -> list[int | None]:
+        return list(map(plain_year, self.values))
 
 
-def sample_columns(frames: Iterable[pl.DataFrame], names: Names) -> dict[str, list[str]]:
-    """Some values of each column. Old records often lack the text, so empty columns are awaited."""
-    sample: dict[str, list[str]] = {}
+def sample_columns(frames: Iterable[pl.DataFrame], names: Names) -> dict[str, Column]:
+    """Old records often lack the text, so reading goes on while a column is still empty."""
+    sample: dict[str, Column] = {}
     for frame in frames:
-        for column in frame.drop(LINE):
-            if len(values := sample.setdefault(column.name, [])) < _VALUES:
-                values += column.filter(column.str.contains(r"\S")).head(_VALUES).to_list()
-        if all(sample.values()) or "abstract" in names.choose(sample):
+        for cells in frame.drop(LINE):
+            column = sample.setdefault(cells.name, Column(cells.name))
+            filled = cells.filter(cells.str.contains(r"\S"))
+            column.values += map(str.strip, filled.head(_VALUES - len(column.values)))
+            column.filled += len(filled)
+        if all(column.filled for column in sample.values()) or "abstract" in names.choose(sample):
             break
     return sample
 
 
-def infer_names(sample: dict[str, list[str]], names: Names, log: Log) -> Names:
+def infer_names(sample: dict[str, Column], names: Names, log: Log) -> Names:
     """`names`, with the columns that the sample shows to hold the fields that are still missing."""
-    choice = names.choose(sample)
-    if "excluded" in choice:
+    guess = _Guess(sample, names, log)
+    if guess.has("excluded"):
         return names
-    taken = {name for columns in choice.values() for name in columns}
-    free = {
-        name: pl.Series(values).str.strip_chars()
-        for name, values in sample.items()
-        if values and name not in taken and key(name.partition(".")[0]).rstrip(digits) not in _OTHER
-    }
-    shapes = {name: _shape(values) for name, values in free.items()}
-    found: dict[str, str] = {}
-
-    def settle(field: str, candidates: list[str], is_clear: bool = False) -> None:
-        hint = _NAMES["hints"].get(field, "$^")
-        hinted = [name for name in candidates if re.search(hint, key(name.rpartition(".")[2]))]
-        if len(hinted) == 1 or len(candidates) == 1 or (candidates and is_clear):
-            found[field] = hinted[0] if len(hinted) == 1 else candidates[0]
-            del free[found[field]]
-        elif candidates and field in _NAMES["hints"]:
-            message = (
-                f"has several columns that could hold the {field}. Name one with `{field}_column`."
-            )
-            if field == "date" or not any(x in choice or x in found for x in TEXTS):
-                raise log.refusal(message, found=candidates)
-            log.note(f"{message} They are {', '.join(candidates)}.")
-
-    def settle_longest(field: str, candidates: list[str]) -> None:
-        candidates.sort(key=lambda name: -shapes[name].words)
-        words = [shapes[name].words for name in candidates] + [0, 0]
-        settle(field, candidates, words[0] >= _LEAD * words[1])
-
-    # The last part of a path may be a usual name, as in metadata.dc.title.
-    for name in sorted(free, key=lambda name: name.count(".")):
-        for field in names.choose([name.rpartition(".")[2]]) if "." in name else ():
-            rivals = DATES if field in DATES else (field,)
-            is_rich = not {"title", "abstract"}.isdisjoint(choice) and any(
-                x in choice for x in DATES
-            )
-            if field != "stamp" and not is_rich and not any(x in choice | found for x in rivals):
-                settle(field, [name])
-    if not any(field in choice | found for field in (*DATES, "period")):
-        years = {name: list(map(plain_year, values)) for name, values in free.items()}
-        dated = [x for x in years if sum(map(bool, years[x])) >= _MOST * len(years[x])]
-        settle("date", dated, all(years[name] == years[dated[0]] for name in dated))
-        if plain_year(found.get("date", "")):
-            raise log.refusal("has no header. Add a first row that names its columns.")
-    if "abstract" not in choice | found:
-        settle_longest("abstract", [name for name in free if shapes[name].is_text])
-    else:
-        for name in (x for x in free if shapes[x].is_text and shapes[x].words >= _LONG):
-            log.note(
-                f"also has long texts in its column {name}. `abstract_column` would read them."
-            )
-    if "title" not in choice | found:
-        fit = (
-            x for x in free if shapes[x].is_prose and shapes[x].is_varied and not shapes[x].is_text
-        )
-        # Beside a text that has a known name, only a column's name makes it the title.
-        hint = _NAMES["hints"]["title"] if "abstract" in choice else ""
-        settle_longest(
-            "title", [x for x in fit if shapes[x].words >= 4 and re.search(hint, key(x))]
-        )
-    for field, pattern in _NAMES["values"].items() if found else ():
-        if field not in choice | found:
-            fits = {
-                name: values.str.contains(pattern).sum() / len(values)
-                for name, values in free.items()
-            }
-            settle(field, [name for name in free if fits[name] >= _MOST])
-    if not found:
+    if not (guess.has(*DATES) and guess.has("title", "abstract")):
+        guess.by_paths()
+    if not guess.has(*DATES, "period"):
+        guess.date()
+    guess.texts()
+    if not guess.found:
         return names
-    chosen = ", ".join(f"{name} as the {field}" for field, name in found.items())
-    unread = f" Not read: {', '.join(list(free)[:12])}{', ...' * (len(free) > 12)}." * bool(free)
+    for kind, pattern in _NAMES["values"].items():
+        guess.settle(kind, [column for column in guess.free if column.share(pattern) >= _MOST])
+    chosen = ", ".join(f"{name} as the {kind}" for kind, name in guess.found.items())
+    unread = f" Not read: {_listed(guess.free)}." * bool(guess.free)
     log.note(f"has columns of unknown names. Their content shows {chosen}.{unread}")
-    return Names(names.columns, inferred=found)
+    return Names(names.columns, inferred=guess.found)
 
 
-def _shape(values: pl.Series) -> _Shape:
-    text = "\n".join(values.str.head(2000))
-    # Two characters of a script without spaces are about a word.
-    words = len(_UNSPACED.sub("x ", text).split()) if not text.isascii() else len(text.split())
-    if words < 4 * len(values):
-        return _Shape(words / len(values), False, False, False)
-    # Lists of names, addresses and references are full of separators, initials and numbers.
-    marks = len(re.findall(r"[;|；]|,\s|\b[A-Z]\.|\d+|://", text))
-    return _Shape(
-        words / len(values),
-        marks < 0.25 * words and sum(map(text.count, ";|；")) < 0.08 * words,
-        values.str.contains(r"""[.!?。！？]["”’)]?$""").sum() >= 0.6 * len(values),
-        values.n_unique() >= _MOST * len(values),
-    )
+def _listed(columns: list[Column]) -> str:
+    return ", ".join(column.name for column in columns[:12]) + ", ..." * (len(columns) > 12)
+
+
+class _Guess:
+    """The columns `found` for fields so far, and those that are still `free`."""
+
+    def __init__(self, sample: dict[str, Column], names: Names, log: Log) -> None:
+        self.names, self.log, self.named = names, log, names.choose(sample)
+        taken = {name for columns in self.named.values() for name in columns}
+        self.found: dict[str, str] = {}
+        self.free = [
+            column
+            for name, column in sample.items()
+            if column.filled and name not in taken
+            if key(name.partition(".")[0]).rstrip(digits) not in _OTHER
+        ]
+
+    def has(self, *kinds: str) -> bool:
+        return any(kind in self.named or kind in self.found for kind in kinds)
+
+    def settle(self, kind: str, candidates: list[Column], is_clear: bool = False) -> None:
+        """Take the one candidate that its name suggests, or else the first if that `is_clear`."""
+        if not candidates or self.has(kind):
+            return
+        hinted = [column for column in candidates if _is_hinted(column, kind)]
+        if len(hinted) == 1 or len(candidates) == 1 or is_clear:
+            chosen = hinted[0] if len(hinted) == 1 else candidates[0]
+            self.found[kind] = chosen.name
+            self.free.remove(chosen)
+        elif kind in _NAMES["hints"]:
+            said = f"has several columns that could hold the {kind}. Name one with `{kind}_column`."
+            if kind == "date" or not self.has(*TEXTS):
+                raise self.log.refusal(said, found=[column.name for column in candidates])
+            self.log.note(f"{said} They are {_listed(candidates)}.")
+
+    def by_paths(self) -> None:
+        """The last part of a path may be a usual name, as in metadata.dc.title."""
+        for column in sorted(self.free, key=lambda column: column.name.count(".")):
+            parent, _, last = column.name.rpartition(".")
+            for kind in self.names.choose([last]) if parent else ():
+                if kind != "stamp" and not (kind in DATES and self.has(*DATES)):
+                    self.settle(kind, [column])
+
+    def date(self) -> None:
+        dated = [x for x in self.free if sum(map(bool, x.years)) >= _MOST * len(x.years)]
+        # The day of the export is the same throughout, and that of a conference is mostly missing.
+        dated = [
+            column for column in dated if len(set(column.values)) > 1 or len(column.values[0]) == 4
+        ] or dated
+        dated = [one for one in dated if _LEAD * one.filled > max(x.filled for x in dated)]
+        # Of columns that agree on the year, the months may still be those of other events.
+        dated.sort(key=lambda column: (-column.filled, len(column.values[0])))
+        self.settle("date", dated, all(column.years == dated[0].years for column in dated))
+        if plain_year(self.found.get("date", "")):
+            raise self.log.refusal("has no header. Add a first row that names its columns.")
+
+    def texts(self) -> None:
+        texts = [column for column in self.free if column.is_text]
+        if not self.has("abstract"):
+            self._settle_largest("abstract", texts)
+        elif long := [column for column in texts if column.words >= _LONG]:
+            self.log.note(f"has more long texts, in {_listed(long)}. `abstract_column` reads them.")
+        titles = [] if self.has("title") else [column for column in self.free if column.is_title]
+        # Beside a text that has a known name, only a column's name makes it the title.
+        if "abstract" not in self.named or any(_is_hinted(column, "title") for column in titles):
+            self._settle_largest("title", titles)
+        elif titles:
+            self.log.note(f"may have titles in {_listed(titles)}. `title_column` reads them.")
+
+    def _settle_largest(self, kind: str, candidates: list[Column]) -> None:
+        candidates.sort(key=lambda column: -column.words * column.filled)
+        sizes = [column.words * column.filled for column in candidates]
+        is_clear = len(sizes) > 1 and sizes[0] >= _LEAD * sizes[1]
+        self.settle(kind, candidates, is_clear)
+
+
+def _is_hinted(column: Column, kind: str) -> bool:
+    hint = _NAMES["hints"].get(kind)
+    return bool(hint and re.search(hint, key(column.name.rpartition(".")[2])))

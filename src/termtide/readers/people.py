@@ -51,7 +51,7 @@ def _each(cells: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series
     cells = cells.fill_null("").str.replace_all(EMAIL, "").str.replace_all("[|；]", ";")
     items = cells.str.split(";").list.eval(pl.element().str.strip_chars())
     distinct = items.explode().unique()
-    values = read(distinct).str.replace_all(r"\s+", " ").str.strip_chars(" ,")
+    values = read(distinct.str.normalize("NFC")).str.replace_all(r"\s+", " ").str.strip_chars(" ,")
     known = values.str.contains(r"\p{L}") & ~values.str.to_lowercase().is_in(_WORDS["placeholders"])
     value = pl.element().replace_strict(distinct, values.set(~known.fill_null(False), None))
     return items.list.eval(value).list.drop_nulls().list.unique(maintain_order=True)
@@ -90,10 +90,8 @@ def _parted_authors(cells: pl.Series) -> pl.Series:
 
 def _authors(names: pl.Series) -> pl.Series:
     """Without titles and numbers, and with a comma before initials that follow the family name."""
-    names = names.str.replace_all(
-        r"\(\d*\)|^(?:(?:Prof|Dr)\. )+|,? et al\.?$", ""
-    ).str.strip_chars()
-    return names.str.replace(rf"^([^,]*\p{{Ll}}[^,]*?) ({_INITIALS})$", "$1, $2")
+    names = names.str.replace_all(r"\(\d*\)|^(?:(?:Prof|Dr)\. )+|,? et al\.?$", "")
+    return names.str.strip_chars().str.replace(rf"^([^,]*\p{{Ll}}[^,]*?) ({_INITIALS})$", "$1, $2")
 
 
 def _index_keywords(cells: pl.Series) -> pl.Series:
@@ -123,18 +121,11 @@ def _institutions(addresses: pl.Series) -> pl.Series:
     part = pl.element()
     addresses = addresses.str.replace("(University of California), ", "$1 ")
     parts = addresses.str.strip_suffix(".").str.split(",").list.eval(part.str.strip_chars())
-    inner = part.str.contains(rf"(?i){_WORDS['inner']}") | part.str.contains(
-        r"^(\p{Lu}\.-? ?)+ \S+$"
-    )
+    inner = part.str.contains(rf"(?i:{_WORDS['inner']})|^(\p{{Lu}}\.-? ?)+ \S+$")
     outer = parts.list.filter(~inner)
     matching = [outer.list.filter(part.str.contains(f"(?i){words}")) for words in _WORDS["outer"]]
     # "Faculty of Geology University of Warsaw" lacks its comma.
-    matching.insert(
-        1,
-        parts.list.filter(part.str.contains(r"(?i)^\D*\buniv\D*$") & inner).list.filter(
-            ~part.str.contains(r"(?i)(park|road|ave\w*|street|drive)$")
-        ),
-    )
+    matching.insert(1, parts.list.filter(part.str.contains(r"^\D+ University of \D+$")))
     # Without such a word, only a town and a country after it show that a part is no place.
     is_first = (parts.list.len() == 1) | (
         (outer.list.len() > 2) & _countries_of_addresses(addresses).is_not_null()

@@ -16,6 +16,7 @@ _DATE = re.compile(
     rf"|(?P<year>{_YEAR})(?:[-_./]?(?P<month>0[1-9]|1[0-2])[-_./]?(?P<day>[0-3]\d)"
     r"|[-_./](?P<alone>0[1-9]|1[0-2]))?)(?!\d|\.\d{4})"
 )
+ATTACHED = "is a document among exports. Name it, or a pattern such as *.pdf, to have it read."
 UNDATED = (
     "has no year in its name. Rename it, as in '1992 report.txt', or move it to a folder named by "
     "its year. If it is a table, save it as CSV with a header."
@@ -35,7 +36,7 @@ def date_of(file: File, log: Log) -> str | None:
     """A whole date in the name; else a folder that is a year; else a year in the name or path."""
     path = PurePosixPath(file.place)
     named, in_path = _dates(path.name), _dates(str(path.parent))
-    years = [part for part in path.parent.parts if re.fullmatch(_YEAR, part)]
+    years = [part for part in path.parent.parts if re.fullmatch(_YEAR, part) and part >= "15"]
     if years and not any(date["mark"] or date["day"] for date in named):
         agreeing = [x for x in named + _dates(str(path)) if x["year"] == years[-1]]
         if named and not any(date["year"] == years[-1] for date in named):

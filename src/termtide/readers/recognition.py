@@ -39,14 +39,17 @@ _SIGNS = {dialect.sign: _tagged(dialect) for dialect in tagged.DIALECTS}
 _SIGNS[bibtex.SIGN] = Format("BibTeX", bibtex.read_bibtex, read_data("readers/names")["bibtex"])
 
 
-def _by_sign(head: str) -> tuple[Format | None, int]:
-    """The tagged or BibTeX dialect whose sign comes first, and the place of that sign."""
+def _by_sign(head: str) -> tuple[Format | None, str]:
+    """The tagged or BibTeX dialect whose sign comes first, and the text above that sign."""
+    plain = tagged.plain_spaces(head)
     found = (
         (x, match.start())
         for sign, x in _SIGNS.items()
-        if (match := re.search(sign, head, re.MULTILINE))
+        if (match := re.search(sign, plain, re.MULTILINE))
     )
-    return min(found, key=lambda pair: pair[1], default=(None, len(head)))
+    first, start = min(found, key=lambda pair: pair[1], default=(None, 0))
+    above = head.split("\n")[: plain.count("\n", 0, start)]
+    return first, "\n".join(above) if first else head
 
 
 def of_document(head: str) -> Format | None:
@@ -61,6 +64,7 @@ def recognise(head: str, names: Names, is_text: bool, is_dated: bool, log: Log) 
     If its name or its neighbours show such a file to be a dated document, it takes more to make
     it a table.
     """
+    head = head[: 8 * _PREAMBLE] if is_dated else head
     if jsons.SIGN.match(head):
         return Format("JSON", jsons.read_json)
     for dialect in xmls.DIALECTS if head.lstrip().startswith("<") else ():
@@ -71,13 +75,13 @@ def recognise(head: str, names: Names, is_text: bool, is_dated: bool, log: Log) 
             return _xml(other)
         raise log.refusal("is a web page, or XML without a list of records. Export CSV or RIS.")
     # A cell of a table may quote a reference, and a reference a header: what comes first decides.
-    signed, start = _by_sign(head)
-    header = find_header(head[:start], names)
+    signed, above = _by_sign(head)
+    header = find_header(above, names)
     table = Format("delimited text", partial(read_delimited, header))
     if header.score >= 2:
         return table
     # A document may print a reference further down.
-    if signed and not (is_dated and start > _PREAMBLE):
+    if signed and not (is_dated and len(above) > _PREAMBLE):
         return signed
     if not header.is_regular and (unknown := tagged.unknown_dialect(head, names, log)):
         return _tagged(unknown)

@@ -26,6 +26,7 @@ _RESULTS = re.compile(
     r"|settings(\.new)*\.toml|\w+\.suggested\..*"
 )
 """What termtide writes into a folder of results."""
+_LIBRARY = re.compile(r"\.(ris|bib|rdf|enw|nbib|ciw)$", re.IGNORECASE)
 _FILES_TOGETHER = 2000
 _FRAME_ROWS = 100_000
 
@@ -184,9 +185,11 @@ def find_files(given: str | os.PathLike[str], skipped: list[str]) -> list[File]:
         raise InputError(f"{name} cannot be opened: {reason(error)}.") from None
     if not files:
         raise InputError(skipped[0] if skipped else f"{name} holds no files. Check the path.")
-    if 2 * sum(map(is_dated_text, files)) > len(files):
-        return [replace(file, among_texts=True) for file in files]
-    return files
+    texts = 2 * sum(map(is_dated_text, files)) > len(files)
+    # Reference managers export their attachments along with the records.
+    exports = any(_LIBRARY.search(file.name) for file in files)
+    exports |= not texts and len(files) > 1 and not all(map(is_text, files))
+    return [replace(file, among_texts=texts, among_exports=exports) for file in files]
 
 
 def _matching(system: Any, pattern: str, skipped: list[str]) -> Iterator[File]:

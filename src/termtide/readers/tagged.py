@@ -44,17 +44,31 @@ class _Field(NamedTuple):
 DIALECTS = [Dialect(**entry) for entry in read_data("readers/tagged").values()]
 
 
+def plain_spaces(text: str) -> str:
+    """Without the spaces that editors and mail programs leave: unbreakable, or at a line's end."""
+    *lines, last = text.replace("\xa0", " ").split("\n")
+    return "\n".join([*map(str.rstrip, lines), last])
+
+
 def unknown_dialect(head: str, names: Names, log: Log) -> Dialect | None:
     """How to read a text in which the same tags recur record after record. None for other texts.
 
-    The speakers of a debate recur too, but none of them says nothing but dates.
+    The speakers of a debate recur too, but they are not named as fields are, and none of them
+    says nothing but dates.
     """
     fields = [(x[1] or x[2], x[3].strip()) for x in re.finditer(f"{_ANY_TAG}(.*)", f"\n{head}")]
     counts = Counter(tag for tag, _ in fields)
     dated = Counter(tag for tag, value in fields if looks_dated(value))
-    records = max((n for tag, n in dated.items() if n >= 0.8 * counts[tag]), default=0)
+    named = [count for tag, count in counts.most_common(50) if names.needs(tag) and count > 1]
+    by_dates = max((n for tag, n in dated.items() if n >= 0.8 * counts[tag]), default=0)
+    records = by_dates or (named[1] if len(named) > 1 else 0)
     tags = [tag for tag, count in counts.items() if count >= 0.8 * records]
-    if records < 2 or len(tags) < 3 or head.count("\n") > 200 * records:
+    lines = len(re.findall(r"\S\n", head))
+    if (
+        records < 2
+        or len(tags) < 3
+        or (len(named) < 2 and sum(map(counts.__getitem__, tags)) < lines / 8)
+    ):
         return None
     if names.score(tags) < 2:
         raise log.refusal(
@@ -63,7 +77,7 @@ def unknown_dialect(head: str, names: Names, log: Log) -> Dialect | None:
             found=tags,
         )
     known = "|".join(re.escape(tag) for tag in counts if tag in tags or names.needs(tag))
-    first = next(tag for tag in tags if counts[tag] <= 1.25 * records)
+    first = next((tag for tag in tags if counts[tag] <= 1.25 * records), tags[0])
     return Dialect("tagged text", "", rf"\n({known})(?: *[:：]| +-(?= )|(?= ))", names.usual, first)
 
 
@@ -79,7 +93,7 @@ def _records(
     """The fields of each record, and what is wrong with it."""
     tags, record, size, started = re.compile(dialect.tag), list[_Field](), 0, False
     unended = dialect.last and f"the record has no {dialect.last} line, and may be cut off"
-    for line, text in split_at(tags, chain([" \n"], blocks, ["\n"]), log):
+    for line, text in split_at(tags, chain([" \n"], map(plain_spaces, blocks), ["\n"]), log):
         found = tags.match(text + "\n")
         tag = found[found.lastindex] if found and found.lastindex else _HEAD
         if tag in dialect.ignored or (tag == _HEAD and dialect.last):

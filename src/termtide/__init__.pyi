@@ -87,6 +87,8 @@ class _Settings(TypedDict, total=False):
     min_is: float
     top_phrases: int | None
     fold_fragments: bool
+    merge_variants: bool
+    learn_generic: bool
     glossary: Any
     stop_words: Any
     thesaurus: Any
@@ -203,6 +205,8 @@ class _CountSettings(TypedDict, total=False):
     min_is: float
     top_phrases: int | None
     fold_fragments: bool
+    merge_variants: bool
+    learn_generic: bool
     glossary: Any
     stop_words: Any
     thesaurus: Any
@@ -307,6 +311,8 @@ class _TermSettings(TypedDict, total=False):
     min_is: float
     top_phrases: int | None
     fold_fragments: bool
+    merge_variants: bool
+    learn_generic: bool
     glossary: Any
     stop_words: Any
     thesaurus: Any

@@ -11,7 +11,7 @@ def corpus():
 
 @pytest.fixture(scope="session")
 def table(corpus):
-    return tt.count_terms(corpus)
+    return tt.count_terms(corpus, merge_variants=False)
 
 
 @pytest.fixture(scope="session")

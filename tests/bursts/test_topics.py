@@ -158,3 +158,9 @@ def test_grouping_changes_no_burst(table, result):
     for options in ({"topic_grouping": "hierarchical"}, {"topic_similarity": 0.9}):
         other = tt.detect_bursts(table, **options)
         assert other.bursts.drop("topic").equals(result.bursts.drop("topic"))
+
+
+def test_a_merged_term_keeps_its_acronym_in_the_label(corpus):
+    result = tt.detect_bursts(tt.count_terms(corpus))
+    assert set(result.topics.head(5)["label", "start", "end"].rows()) == TOPICS
+    assert not result.bursts["key"].is_in(["cnt", "polarization", "polarisation"]).any()

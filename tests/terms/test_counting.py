@@ -62,7 +62,7 @@ def test_a_crowded_sketch_loses_and_invents_nothing(monkeypatch):
 
 def test_text_of_distinct_words_outgrows_the_first_hash_table():
     text = " ".join(f"w{number}" for number in range(20_000))
-    table = tt.count_terms(documents([text, text]), ngrams=(1, 2), min_documents=2)
+    table = tt.count_terms(documents([text, text]), ngrams=(1, 2), passages=False, min_documents=2)
     assert len(table) == 39_999
     assert set(table.terms["documents"]) == {2}
 
@@ -103,10 +103,10 @@ def test_corpus_settings_may_be_given_when_counting():
     assert cells_of(table) == {("heading", "2000-2004"): (1, 1), ("heading", "2005-2009"): (1, 1)}
 
 
-def test_text_without_spaces_between_words_is_refused():
+def test_text_without_spaces_between_words_is_refused_in_another_language():
     frame = pl.DataFrame({"year": 2000, "title": ["基于深度学习的机器翻译方法研究综述"] * 3})
     with pytest.raises(tt.InputError, match="no spaces between words"):
-        tt.count_terms(frame)
+        tt.count_terms(frame, **AS_IT_IS)
 
 
 @pytest.mark.parametrize(

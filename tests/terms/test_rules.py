@@ -1,9 +1,10 @@
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from plain_counting import AS_IT_IS, cells_of, documents, random_records, totals_of
 
 import termtide as tt
-from termtide.terms import suggest_thesaurus
+from termtide.terms import list_merges, suggest_thesaurus
 
 TEXTS = [
     "large language models (LLMs) and more LLMs",
@@ -91,6 +92,7 @@ def test_suggestions_can_be_passed_back_round_after_round(write):
         "label\treplace by",
         "behaviour\tbehavior",
         "llms\tlarge language model",
+        "# offered so far\tllms / behaviour",
     ]
     again = tt.count_terms(documents(TEXTS), thesaurus=write(suggested))
     assert totals_of(again)["behavior"] == 3
@@ -101,7 +103,7 @@ def test_an_acronym_with_two_meanings_is_not_merged():
     others = ["black carbon (BC)", *["500 BC"] * 99]
     texts = ["machine learning (ML)", "maximum likelihood (ML)", "bag of words (BoW)", "tide (XY)"]
     acronyms = tt.count_terms(documents(texts * 3 + others)).concordance.acronyms
-    assert acronyms.rows() == [("bow", "bag of word", 3)]
+    assert acronyms.rows() == [("bow", "bag of word", 3, True)]
 
 
 def test_searching_the_tokens_agrees_with_counting():
@@ -136,3 +138,70 @@ def test_examples_prefer_titles_and_keep_to_their_span():
     assert concordance.examples([["tide"], ["yeti"]], 2)["record"].to_list() == [2, 1]
     assert concordance.examples([["tide"]], 5, [(0, 0)])["record"].to_list() == [1, 0]
     assert concordance.locate("tide", ["High Tides here", "none"]) == [(5, 10), None]
+
+
+def test_acronyms_and_spellings_are_merged_and_listed():
+    table = tt.count_terms(documents(TEXTS))
+    assert list_merges(table)["term", "variant", "documents"].rows() == [
+        ("behavior", "behaviour", 3),
+        ("large language model", "LLMs", 3),
+    ]
+    assert totals_of(table, "acronym")["large language model"] == "LLMs"
+    assert table.concordance.keys_of(["LLM"]) == ["large language model"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"merge_variants": False},
+        {"preset": "tattershall", "min_documents": 1},
+        {"thesaurus": {"LLM": "LLM", "behaviour": "behaviour"}},
+    ],
+)
+def test_merges_can_be_undone(options):
+    keys = tt.count_terms(documents(TEXTS), **options).terms["key"]
+    assert "llm" in keys
+    assert keys.str.starts_with("behavio").sum() >= 2
+
+
+def test_a_deleted_line_stays_deleted(write):
+    lines = suggest_thesaurus(tt.count_terms(documents(TEXTS))).splitlines(keepends=True)
+    text = "".join(line for line in lines if not line.startswith("LLMs"))
+    for _ in range(2):
+        table = tt.count_terms(documents(TEXTS), thesaurus=write(text))
+        assert "llm" in table.terms["key"] and "behaviour" not in table.terms["key"]
+        assert suggest_thesaurus(table) == text
+
+
+def test_default_merges_follow_the_users_names():
+    table = tt.count_terms(documents(TEXTS), thesaurus={"large language model": "chatbot"})
+    assert totals_of(table)["chatbot"] == 3
+    listed = tt.count_terms(documents(TEXTS), glossary=["behaviour"]).selection()
+    assert listed.terms["term", "documents"].rows() == [("behaviour", 3)]
+
+
+@pytest.mark.parametrize(
+    ("texts", "years"),
+    [
+        (["machine learning (ML)"] * 8 + ["maximum likelihood (ML)"], [2000] * 9),
+        (["mean length (ML)"] * 5 + ["two ml of water"] * 4, [2000] * 9),
+        (["an ML estimate"] * 4 + ["machine learning (ML)"] * 5, [1990] * 4 + [2020] * 5),
+    ],
+)
+def test_an_acronym_that_may_mean_something_else_stays_apart(texts, years):
+    assert list_merges(tt.count_terms(documents(texts, years))).is_empty()
+
+
+def test_an_acronym_does_not_make_a_part_of_its_phrase_a_fragment():
+    texts = ["large language model (LLM)"] * 5 + ["an LLM"] * 12 + ["language model"] * 8
+    table = tt.count_terms(documents(texts))
+    assert totals_of(table, "subject")["language model"]
+    assert totals_of(table)["large language model"] == 17
+
+
+def test_a_saved_table_names_the_users_lists_without_their_folders(write, tmp_path):
+    lists = {"stop_words": write("neural\n"), "thesaurus": write("LLM\tbot\n", "merges.txt")}
+    tt.count_terms(documents(TEXTS), **lists).save(tmp_path / "out")
+    stored = pq.read_metadata(tmp_path / "out/tables/terms.parquet").metadata[b"termtide.terms"]
+    assert b"merges.txt" in stored and tmp_path.name.encode() not in stored
+    assert "bot" in tt.read_term_table(tmp_path / "out", **lists).terms["key"]

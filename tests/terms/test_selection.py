@@ -70,7 +70,9 @@ def test_generic_terms_are_flagged_by_wording_and_by_absence_from_titles():
 
 def test_long_texts_are_measured_by_occurrences():
     texts = ["tide " * n + "filler " * (2000 - n) for n in (10, 200)]
-    table = tt.count_terms(pl.DataFrame({"year": [2000, 2001], "text": texts}), ngrams=1)
+    table = tt.count_terms(
+        pl.DataFrame({"year": [2000, 2001], "text": texts}), ngrams=1, passages=False
+    )
     assert table.measure == "occurrences"
     np.testing.assert_allclose(
         (table.counts / table.exposure)[table.rows_of(["tide"])], [[0.005, 0.1]]
@@ -90,7 +92,7 @@ def test_a_subject_is_no_fragment_no_name_with_a_year_and_no_word_of_style():
 
 def test_the_usual_spelling_is_that_of_its_time():
     texts, years = ["behaviour"] * 3 + ["behavior"] * 7, [2000] * 5 + [2001] * 5
-    table = tt.count_terms(documents(texts, years))
+    table = tt.count_terms(documents(texts, years), merge_variants=False)
     assert totals_of(table, "variant_of") == {"behavior": None, "behaviour": "behavior"}
     assert totals_of(table.until(2000), "variant_of")["behavior"] == "behaviour"
 

@@ -109,3 +109,37 @@ def test_french_has_its_own_function_words_and_forms(word_forms):
     frame = pl.DataFrame({"year": 2000, "title": titles})
     table = tt.count_terms(frame, language="fr", word_forms=word_forms, min_documents=2)
     assert set(table.terms["term"]) == {"analyse", "analyse d'erreurs", "erreurs", "réseau"}
+
+
+def written(texts, titles=None, **options):
+    return set(labels(texts, titles, **options).values())
+
+
+def test_title_case_and_capitals_throughout_make_no_names():
+    titles = ["Relations between Interest Rates", "INTEREST RATES IN CHINA", "TRADE WITH CHINA"] * 3
+    texts = ["On interest rates in China."] + ["The interest rate."] * 2 + ["Nothing."] * 6
+    assert {"interest rates", "China"} <= written(texts, titles)
+
+
+def test_a_word_has_its_capital_only_in_the_phrases_that_give_it_one():
+    texts = ["Under the Affordable Care Act."] * 2 + ["On health care. An act of care."] * 3
+    texts += ["Affordable Care Act rules"] * 8 + [
+        "More affordable housing. A non-Gaussian law."
+    ] * 2
+    assert {"Affordable Care Act", "affordable housing", "health care", "non-Gaussian"} <= written(
+        texts, fold_fragments=False
+    )
+
+
+def test_a_word_that_only_lacks_its_accents_is_the_accented_word():
+    texts = ["le système expert", "un systeme expert", "les systemes", "la marche", "le marché"] * 2
+    table = tt.count_terms(documents(texts), language="fr")
+    assert totals_of(table) == {
+        "système": 6,
+        "expert": 4,
+        "système expert": 4,
+        "marche": 2,
+        "marché": 2,
+    }
+    assert "système" in table.terms["term"]
+    assert table.concordance.keys_of(["Systeme"]) == ["système"]

@@ -49,7 +49,7 @@ def found(table):
 @pytest.mark.parametrize("count", [2, 3, 6])
 def test_the_planted_subjects_are_found_counted_and_named(count):
     field = papers(300, NAMES[:count], seed=count)
-    result = themes_of(field)
+    result = tt.find_themes(tt.count_terms(field, learn_generic=False))
     assert sorted(result.themes["label"]) == sorted(NAMES[:count])
     assert is_right(result, field) == 1
     assert result.themes["stability"].min() > 0.95 and not result.warnings

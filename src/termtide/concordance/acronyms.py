@@ -12,7 +12,8 @@ from termtide.concordance.vocabulary import Vocabulary
 from termtide.workers import Kept, Workers
 
 _LONGEST = 7
-_RIVALS = 6
+_RIVALS = 12
+_OTHERWISE = 0.02
 _DOMINANCE = 0.75
 _DEFINED = 0.03
 """Definitions per occurrence, below which most uses mean something else: BC is not black carbon."""
@@ -23,6 +24,7 @@ def find_acronyms(
 ) -> pl.DataFrame:
     """Rows of `acronym` and `phrase`, as keys, and the number of `documents` that define it so.
 
+    That is its `sole` meaning if next to none define it otherwise, and it is no ordinary word too.
     An acronym with several meanings, none of them dominant, is left out.
     """
     keys, spellings = vocabulary.keys, vocabulary.spellings
@@ -37,13 +39,20 @@ def find_acronyms(
     columns = found.columns[:-1]
     found = found.group_by(columns).agg(pl.sum("documents"))
     uses = vocabulary.occurrences[found["acronym"].to_numpy()]
-    found = found.filter(found["documents"].to_numpy() >= _DEFINED * uses)
+    found = found.with_columns(
+        common=found["documents"].to_numpy() >= _DEFINED * uses,
+        sole=vocabulary.is_acronym[found["acronym"].to_numpy()],
+    ).filter(pl.col("common").any().over("acronym"))
     phrase = pl.concat_str(
         [keys.gather(found[name]).alias(name) for name in columns[1:]], separator=" "
     )
     candidates = (
         found.select(
-            "documents", acronym=keys.gather(found["acronym"]), phrase=phrase.str.strip_chars()
+            "documents",
+            "common",
+            "sole",
+            acronym=keys.gather(found["acronym"]),
+            phrase=phrase.str.strip_chars(),
         )
         .sort(
             "documents", pl.col("phrase").str.len_bytes(), "phrase", descending=[True, False, False]
@@ -53,15 +62,32 @@ def find_acronyms(
     function_words = vocabulary.forms.function_words
     fits = [
         _abbreviates(acronym, phrase.split(), function_words) and (" " in phrase or documents > 1)
-        for documents, acronym, phrase in candidates.iter_rows()
+        for documents, acronym, phrase in candidates["documents", "acronym", "phrase"].iter_rows()
     ]
-    documents = pl.col("documents")
+    # "Convolution neural network" is no other meaning, nor is a phrase with a word more.
+    documents, stems = pl.col("documents"), pl.col("stems")
+    candidates = candidates.with_columns(
+        stems=pl.col("phrase")
+        .str.replace(r"( \S{3})\S*$", "$1")
+        .str.split(" ")
+        .list.eval(pl.element().str.head(6))
+    )
+    usual = pl.col("usual")
+    is_other = (stems.list.set_difference(usual).list.len() > 0) & (
+        usual.list.set_difference(stems).list.len() > 0
+    )
     return (
         candidates.filter(pl.Series(fits, dtype=pl.Boolean))
         # A definition that fits in two lengths is one meaning, and the longer phrase.
         .filter(~_is_tail_of_equal())
+        .with_columns(usual=stems.first().over("acronym"))
+        .with_columns(other=documents * is_other)
+        .with_columns(
+            pl.col("sole") & (pl.sum("other") <= _OTHERWISE * documents.sum()).over("acronym")
+        )
+        .filter("common")
         .filter(documents >= _DOMINANCE * documents.sum().over("acronym"))
-        .select("acronym", "phrase", "documents")
+        .select("acronym", "phrase", "documents", "sole")
     )
 
 

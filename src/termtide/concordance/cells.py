@@ -52,11 +52,15 @@ class Cells:
         """The term of each cell."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
-    def totals(self, weights: NDArray[np.float64] | None = None) -> NDArray[Any]:
+    def totals(
+        self, weights: NDArray[np.float64] | None = None, from_stratum: int = 0
+    ) -> NDArray[Any]:
         """Each term's total of each measure, with a weight for each period if they are given."""
         factors = np.ones(2**16, np.int64) if weights is None else weights
         totals = np.zeros((len(self.starts) - 1, len(MEASURES)), factors.dtype)
-        add_counts(self.starts, self.period, self.counts, factors, totals)
+        add_counts(
+            self.starts, self.period, self.stratum >= from_stratum, self.counts, factors, totals
+        )
         return totals
 
     def by_period(self, measure: str, n_periods: int) -> NDArray[np.int32]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from termtide.cleaning.rewriting import as_bytes
 from termtide.concordance._kernels import text as kernels
 from termtide.concordance._kernels.hashing import FULL, new_table
+from termtide.concordance.forms import WordForms
 from termtide.corpus.shards import FIELDS
 from termtide.workers import Bulky, Kept
 
@@ -40,33 +41,35 @@ class ChunkShard(Bulky):
 
     chunks: NDArray[np.uint32]
     ends: NDArray[np.int64]
+    cased: NDArray[np.bool_]
+    """Whether capitals mark names in each field."""
     occurrences: NDArray[np.int64]
     fingerprint: NDArray[np.uint64]
     record: NDArray[np.int64]
     period: NDArray[np.int32]
 
 
-def calm(text: pl.Series) -> pl.Series:
-    """Lower the case of texts set in capitals, so that capitals elsewhere can mark an acronym."""
-    maybe = (~text.str.contains("[a-z]") & (text.str.len_bytes() > 5)).arg_true()
-    loud = {
-        row: field.lower()
-        for row, field in zip(maybe, text.gather(maybe), strict=True)
-        if field.isupper()
-    }
-    return text.clone().scatter(list(loud), list(loud.values())) if loud else text
-
-
-def scan_shard(texts: pl.DataFrame) -> tuple[ChunkShard, Distinct]:
+def scan_shard(texts: pl.DataFrame, *, forms: WordForms) -> tuple[ChunkShard, Distinct]:
     """Cut a shard of the corpus into chunks."""
-    columns = [calm(texts[field].fill_null("")) for field in FIELDS]
+    title, abstract, keywords = (texts[field].fill_null("") for field in FIELDS)
+    columns = [forms.prepare(text) for text in (title, abstract, keywords)]
+    # Where a capital tells of a name: nowhere in a text that has none, or nothing else.
+    is_cased = [text.str.contains(r"\p{Lu}") for text in columns[:2]]
+    cased = np.column_stack(
+        [
+            is_cased[0] & forms.shows_names(title),
+            is_cased[1],
+            forms.whole & forms.shows_names(keywords),
+        ]
+    )
     data, starts = as_bytes(pl.concat([*columns, pl.Series([" " * kernels.PADDING])]))
     rows = np.arange(len(FIELDS) * texts.height).reshape(len(FIELDS), -1).T.ravel()
     bounds = np.column_stack([starts[rows], starts[rows + 1]])
-    chunks, ends, fingerprints, distinct = _scan(data, bounds, len(data) // 100)
+    chunks, ends, fingerprints, distinct = _scan(data, bounds, cased.ravel(), len(data) // 100)
     shard = ChunkShard(
         chunks,
         ends.reshape(-1, len(FIELDS)),
+        cased,
         distinct.uses[:, 0].copy(),
         fingerprints.reshape(-1, len(FIELDS)).sum(axis=1),
         texts["record"].to_numpy(),
@@ -88,9 +91,8 @@ def merge_chunks(
         data = np.concatenate([*(part.data for part in parts), np.zeros(kernels.PADDING, np.uint8)])
         lengths = np.concatenate([part.lengths for part in parts])
         ends = np.cumsum(lengths)
-        chunks, _, _, merged = _scan(
-            data, np.column_stack([ends - lengths, ends]), len(lengths) // 2
-        )
+        bounds = np.column_stack([ends - lengths, ends])
+        chunks, _, _, merged = _scan(data, bounds, np.zeros(len(ends), bool), len(ends) // 2)
         sizes = np.cumsum([len(part.lengths) for part in parts])
         merged.uses[:] = 0
         found = np.split(chunks[::2].copy(), sizes[:-1])
@@ -110,7 +112,7 @@ def merge_chunks(
 
 
 def _scan(
-    data: NDArray[np.uint8], bounds: NDArray[np.int64], capacity: int
+    data: NDArray[np.uint8], bounds: NDArray[np.int64], cased: NDArray[np.bool_], capacity: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.uint64], Distinct]:
     data.flags.writeable = False  # Numba would compile a second kernel for a writable array.
     chunks, ends = np.empty(len(data) + len(bounds), np.uint32), np.empty(len(bounds), np.int64)
@@ -120,7 +122,7 @@ def _scan(
         slots, keys = new_table(capacity + kernels.BATCH)
         spans, uses = np.empty(keys.shape, np.int64), np.zeros(keys.shape, np.int64)
         size = kernels.scan(
-            data, bounds, slots, keys, spans, uses, chunks, ends, fingerprints, batch
+            data, bounds, cased, slots, keys, spans, uses, chunks, ends, fingerprints, batch
         )
         capacity = 2 * len(keys)
     chunks.resize(ends[-1] if len(ends) else 0, refcheck=False)

@@ -1,7 +1,7 @@
-"""Which spellings are one word. A word's key depends on the settings, never on the corpus."""
+"""Which spellings are one word. Only the aliases of keys depend on the corpus."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from termtide.cleaning.function_words import function_words
 from termtide.cleaning.rewriting import rewrite
-from termtide.concordance.chunks import calm
-from termtide.concordance.plurals import SINGULARS
-from termtide.concordance.words import PREFIXES, split_words
+from termtide.concordance.plurals import SINGULARS, singulars
+from termtide.concordance.segmenting import Segmenter, simplified
+from termtide.concordance.words import PREFIXES, american, calm, run_together, split_words
 from termtide.errors import SettingError
 from termtide.settings import TermSettings
 
@@ -22,6 +22,10 @@ _NAMES = ["US", "WHO", "IT", "AM", "PER", "CAN"]
 _QUOTED_ENGLISH = frozenset(["the", "of", "and", "for", "with", "from"])
 """Scholarly text in any language quotes English names and titles."""
 _FOLDED = {"ß": "ss", "ς": "σ", "i̇": "i"}
+_INFLECTION = r"^\p{Hiragana}{1,2}$"
+"""In Japanese, the particles and the endings of verbs."""
+_BOND = "\u2063"
+"""An invisible letter that stands for the spaces in a keyword, and guards its ends."""
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,48 @@ class WordForms:
 
     settings: TermSettings
     languages: tuple[str, ...]
+    segmenter: Segmenter | None = None
+    whole: bool = False
+    """Whether the text is keywords, each of which counts as one word."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """From a key to the one that the corpus shows to be the same word in another spelling."""
 
     @cached_property
     def function_words(self) -> frozenset[str]:
         return _QUOTED_ENGLISH.union(*map(function_words, self.languages))
 
+    def prepare(self, texts: pl.Series) -> pl.Series:
+        """Texts in which spaces divide words, and nothing else does but punctuation."""
+        if self.whole:
+            bound = texts.str.replace_all(r"[\s\p{Cc}]+", _BOND).str.replace_all(
+                ";", f"{_BOND}, {_BOND}"
+            )
+            return _BOND + bound + _BOND
+        return self.segmenter.spaced(calm(texts)) if self.segmenter else calm(texts)
+
+    def shows_names(self, texts: pl.Series) -> pl.Series:
+        """Whether a capital within each title or list of keywords would mark a name. It does not
+        in Title Case, where only small words go without one."""
+        if self.whole:
+            return texts.str.contains(r"(?:^|;)\s*\p{Ll}")
+        small = "|".join(
+            sorted(each for each in {"using", "based", *self.function_words} if len(each) > 3)
+        )
+        rest = texts.str.replace_all(f" (?:{small})(?-u:\\b)", "")
+        lower, upper = (
+            rest.str.count_matches(rf" {first}\p{{Ll}}{{3}}") for first in (r"\p{Ll}", r"\p{Lu}")
+        )
+        return (lower > 0) & (lower >= upper)
+
     def split(self, chunks: pl.Series) -> pl.DataFrame:
+        if self.whole:
+            spellings = chunks.str.replace_all(_BOND, " ").str.strip_chars(" .,")
+            spellings = spellings.set(~spellings.str.contains(r"[\p{L}\p{N}]"), None)
+            return (
+                pl.DataFrame({"spelling": spellings})
+                .with_row_index("chunk")
+                .with_columns(hyphen=False)
+            )
         return split_words(chunks, self.function_words, letters_only=self.settings.letters_only)
 
     def keys_of(
@@ -48,7 +88,26 @@ class WordForms:
         Lists are often typed in lower case, where "mems" looks like a plural. So a word stays as
         typed if only then `is_known`.
         """
-        chunks = calm(pl.Series(phrases, dtype=pl.String)).str.extract_all(r"\S+")
+        typed = pl.Series(phrases, dtype=pl.String)
+        if self.whole:
+            return self._keyword_keys(typed).replace(self.aliases).to_list()
+        return self._keys(typed, is_known).to_list()
+
+    def _keyword_keys(self, keywords: pl.Series) -> pl.Series:
+        """Case, hyphens, spelling and an acronym in brackets make no other keyword."""
+        lower = keywords.str.to_lowercase()
+        glossed = lower.str.extract(r" \((\S)[^\s()]{1,7}\)$").eq_missing(lower.str.head(1))
+        lower = lower.str.replace(r" \(\S+$", "").zip_with(glossed, lower)
+        keys = replace(self, whole=False, aliases={})._keys(lower, None).str.replace_all("-", " ")
+        keys = (
+            american(keys) if self.languages[0] == "en" and self.settings.merge_variants else keys
+        )
+        return keys.zip_with(keys != "", lower)
+
+    def _keys(
+        self, phrases: pl.Series, is_known: Callable[[pl.Series], NDArray[np.bool_]] | None
+    ) -> pl.Series:
+        chunks = self.prepare(phrases).str.extract_all(r"\S+")
         owners = np.repeat(np.arange(len(phrases)), np.maximum(chunks.list.len().to_numpy(), 1))
         words = self.split(chunks.explode(empty_as_null=True).fill_null("")).drop_nulls()
         words = words.sort("chunk", maintain_order=True)
@@ -60,10 +119,9 @@ class WordForms:
             keys = keys.zip_with(
                 pl.Series(is_known(keys) | ~is_known(words["lower"])), words["lower"]
             )
-        found: list[list[str]] = [[] for _ in phrases]
-        for owner, key in zip(owners[words["chunk"].to_numpy()], keys, strict=True):
-            found[owner].append(key)
-        return [" ".join(keys) for keys in found]
+        owned = pl.DataFrame({"owner": owners[words["chunk"].to_numpy()], "key": keys})
+        found = owned.group_by("owner", maintain_order=True).agg(pl.col("key").str.join(" "))
+        return pl.repeat("", len(phrases), eager=True).scatter(found["owner"], found["key"])
 
     def describe(self, spellings: pl.Series) -> pl.DataFrame:
         """For each spelling: `lower`, its `key`, and whether it is a `function` word or a `number`.
@@ -72,9 +130,17 @@ class WordForms:
         """
         spelling, lower = pl.col("spelling"), pl.col("lower")
         is_name = spelling.is_in(_NAMES)
-        frame = spellings.rename("spelling").to_frame()
-        frame = frame.with_columns(lower=spelling.str.to_lowercase()).with_columns(
-            function=lower.is_in(self.function_words) & ~is_name,
+        frame = (
+            spellings.rename("spelling").to_frame().with_columns(lower=spelling.str.to_lowercase())
+        )
+        if self.whole:
+            return frame.with_columns(
+                function=False,
+                number=False,
+                key=self._keyword_keys(spellings).replace(self.aliases),
+            )
+        frame = frame.with_columns(
+            function=lower.is_in(self.function_words) & ~is_name | lower.str.contains(_INFLECTION),
             number=lower.str.contains(r"^[\p{N}.,'&_+#-]+$") & ~lower.str.contains(r"^[1-5]\.0$"),
         )
         plain = rewrite(frame["lower"], frame["lower"].str.contains("[^a-z]"), _plain)
@@ -88,12 +154,48 @@ class WordForms:
             .when(folded.is_in(self.function_words))
             .then(folded + "_")
             .otherwise(folded)
+            .replace(self.aliases)
         )
+
+    def with_aliases(self, keys: pl.Series, uses: pl.Series) -> "WordForms":
+        """These forms, in which keys that differ only in accents are one, as are keywords that
+        differ only in spaces.
+
+        In English the commonest spelling gives the key. In other languages an accented one does,
+        and a word that the dictionary knows stays apart, as "marche" does from "marché".
+        """
+        if not self.settings.merge_variants or self.settings.word_forms == "none":
+            return self
+        key, bare, language = pl.col("key"), pl.col("bare"), self.languages[0]
+        stripped = rewrite(keys, keys.str.contains("[à-ž]"), _without_accents)
+        words = pl.DataFrame({"key": keys, "uses": uses, "plain": keys == stripped})
+        words = words.with_columns(bare=run_together(stripped) if self.whole else stripped)
+        order = ["uses", "key"] if language == "en" else [~pl.col("plain"), "uses", "key"]
+        rivals = (
+            words.filter(bare.is_in(bare.filter(key != bare).implode()))
+            .group_by("key", "bare", "plain")
+            .agg(pl.sum("uses"))
+            .sort(order)
+            .select("key", "plain", usual=key.last().over("bare"))
+            .filter(key != pl.col("usual"))
+        )
+        is_sure = language == "en" or self.whole
+        aliases = {
+            rare: usual
+            for rare, is_plain, usual in rivals.rows()
+            if is_sure or (is_plain and not _may_be_word(rare, language))
+        }
+        return replace(self, aliases=aliases)
 
     def _fold(self, spellings: pl.Series, words: pl.Series) -> pl.Series:
         forms, language = self.settings.word_forms, self.languages[0]
         if forms == "none":
             return words
+        if language == "zh" and forms == "inflection":
+            return pl.Series(
+                [simplified(word) for word in _singulars(spellings, words, singulars)],
+                dtype=pl.String,
+            )
         if forms == "stems":
             return self._stem(words)
         if language in SINGULARS:
@@ -124,6 +226,19 @@ class WordForms:
                 f'There are no lemmas for the language {language}. Use `word_forms="none"`.'
             )
         return words
+
+
+def _without_accents(words: pl.Series) -> pl.Series:
+    return words.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
+
+
+def _may_be_word(word: str, language: str) -> bool:
+    import simplemma
+
+    try:
+        return len(word) < 3 or simplemma.is_known(word, language)
+    except ValueError:  # It has no dictionary of this language.
+        return True
 
 
 def _plain(words: pl.Series) -> pl.Series:

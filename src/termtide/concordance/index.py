@@ -1,8 +1,7 @@
 """The way from terms back to the documents that hold them."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from termtide.concordance.acronyms import find_acronyms
 from termtide.concordance.cells import Cells
 from termtide.concordance.chunks import merge_chunks, scan_shard
 from termtide.concordance.forms import WordForms
+from termtide.concordance.keywords import keyword_texts, shared_keywords
 from termtide.concordance.matching import (
     Matcher,
     count_groups,
@@ -20,6 +20,7 @@ from termtide.concordance.matching import (
     list_holdings,
     pick_examples,
 )
+from termtide.concordance.segmenting import LANGUAGES, Segmenter, count_runs
 from termtide.concordance.strata import STRATA, are_long
 from termtide.concordance.tally import Tally
 from termtide.concordance.tokens import TokenShard, write_tokens
@@ -42,14 +43,22 @@ class Tokens:
     stratum_tokens: NDArray[np.int64]
     titled: bool
     """Whether most documents have a title, and are short enough for it to reflect them."""
+    keywords: pl.DataFrame
+    """The `documents` of each author `keyword` that several have."""
 
 
 @stage("Finding words")
-def tokenize(corpus: Corpus, settings: TermSettings) -> Tokens:
-    """Turn a corpus into tokens, without counting its phrases."""
-    workers = corpus.workers
-    chunked, numbers, distinct = merge_chunks(workers.keep(scan_shard, corpus.texts))
-    forms = WordForms(settings, corpus.languages or ("en",))
+def tokenize(corpus: Corpus, settings: TermSettings, whole: tuple[str, ...] = ()) -> Tokens:
+    """Turn a corpus into tokens: its text, or else the keywords of the columns in `whole`."""
+    workers, keywords, languages = (
+        corpus.workers,
+        shared_keywords(corpus),
+        corpus.languages or ("en",),
+    )
+    segmenter = None if whole else _segmenter(corpus, keywords["keyword"])
+    forms = WordForms(settings, languages, segmenter, bool(whole))
+    texts = keyword_texts(corpus, whole) if whole else corpus.texts
+    chunked, numbers, distinct = merge_chunks(workers.keep(scan_shard, texts, forms=forms))
     vocabulary, readings, pieces = build_vocabulary(distinct, forms, settings.threshold)
     shards, totals = [], np.zeros((corpus.periods.height * STRATA, 3), np.int64)
     for shard, cells in workers.keep(
@@ -64,7 +73,16 @@ def tokenize(corpus: Corpus, settings: TermSettings) -> Tokens:
         documents,
         tokens,
         bool(2 * titled.sum() > documents.sum() and not are_long(documents, tokens)),
+        keywords,
     )
+
+
+def _segmenter(corpus: Corpus, keywords: pl.Series) -> Segmenter | None:
+    """None where the languages have spaces, or the user has put spaces between the words."""
+    for language in (each for each in corpus.languages if each in LANGUAGES):
+        letters, spaces = np.sum(list(corpus.workers.map(count_runs, corpus.texts)), axis=0)
+        return Segmenter(language).knowing(keywords) if 12 * spaces <= letters else None
+    return None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,11 +177,15 @@ class Index:
 
     def locate(self, key: str, texts: Sequence[str]) -> list[tuple[int, int] | None]:
         """Where the term first stands in each text, as a slice of its characters."""
-        spans = [[found.span() for found in re.finditer(r"\S+", text)] for text in texts]
+        forms = replace(self.vocabulary.forms, whole=False)
+        spaced = (
+            forms.segmenter.spaced(pl.Series(texts, dtype=pl.String)) if forms.segmenter else texts
+        )
+        spans = list(map(_spans, texts, spaced))
         chunks = [
             text[slice(*span)] for text, own in zip(texts, spans, strict=True) for span in own
         ]
-        keys = iter(self.vocabulary.keys_of(chunks))
+        keys = iter((forms if self.vocabulary.forms.whole else self.vocabulary).keys_of(chunks))
         phrases = [member.split() for member in self._members([[key]])[0]]
         return [
             _first(phrases, [(word, span) for span in own for word in next(keys).split()])
@@ -172,7 +194,8 @@ class Index:
 
     @cached_property
     def acronyms(self) -> pl.DataFrame:
-        """Rows of `acronym` and `phrase`, as keys, and the `documents` that define it so."""
+        """Rows of `acronym` and `phrase`, as keys, the `documents` that define it so, and
+        whether that is its `sole` meaning."""
         return find_acronyms(self.shards, self.vocabulary, self.workers)
 
     def _matcher(self, groups: Groups) -> Matcher:
@@ -185,6 +208,15 @@ class Index:
 def _best(examples: pl.DataFrame, count: int) -> pl.DataFrame:
     ranked = examples.sort("group", "score", "record", descending=[False, True, False])
     return ranked.filter(pl.int_range(pl.len()).over("group") < count)
+
+
+def _spans(text: str, spaced: str) -> list[tuple[int, int]]:
+    """Where the chunks of `spaced`, which only has more spaces, stand in `text`."""
+    spans = [(0, 0)]
+    for chunk in spaced.split():
+        start = text.index(chunk, spans[-1][1])
+        spans.append((start, start + len(chunk)))
+    return spans[1:]
 
 
 def _first(

@@ -1,19 +1,20 @@
 """Readable labels: each term's commonest spelling, with capitals only where the text has them."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.concordance._kernels.phrases import CUT, HYPHEN, NAME, SPELLING_BITS, VARIANTS
+from termtide.concordance._kernels.phrases import CASE, CUT, HYPHEN, SPELLING_BITS, VARIANTS
 from termtide.concordance.forms import WordForms
 from termtide.concordance.plurals import singulars
 
-Text = TypeVar("Text", pl.Expr, pl.Series)
-
 MOSTLY = 0.75
+ACRONYM = r"^.[^-]*\p{Lu}|^.+-\p{Lu}{2}|^\p{Lu}[^\p{Ll}-]+$"
+_LOUD = r"^\P{Ll}*(?:\p{Lu}{7}|\p{Lu}{3} \p{Lu}{4}|\p{Lu}{4} \p{Lu}{3})\P{Ll}*$"
+"""A keyword that is too long to be in capitals as an acronym."""
 _NOUN_ENDING = "(?:[st]ion|ment|ity|ness|[ae]nc[ey]|sis|ism|ology|ics)$"
 
 
@@ -23,6 +24,9 @@ class Spellings:
 
     texts: pl.Series
     starts: NDArray[np.int64]
+    small: pl.Series
+    capital: pl.Series
+    """Each of `texts` as a phrase may write it: without and with a capital."""
 
 
 def rank_spellings(
@@ -31,87 +35,71 @@ def rank_spellings(
     """The variant of each spelling, and how the variants are written. Variant 0 names the word.
 
     Spellings that differ only in case are one variant. It is written as an acronym if it mostly
-    is one, and with a capital if it mostly has one in mid-sentence, which no title's case can fake.
+    is one, and with a capital if it mostly has one where neither a sentence's start nor a title's
+    case can be the reason.
     """
     spelling, lower, uses = pl.col("spelling"), pl.col("lower"), pl.col("occurrences")
     mid_sentence = pl.col("mid_sentence")
     if forms.settings.word_forms == "stems" and forms.languages[0] == "en":
         spellings = _prefer_nouns(spellings)
     else:
-        spellings = spellings.with_columns(noun=False)
-    is_acronym = spelling.str.contains(
-        r"^.[^-]*\p{Lu}|^.+-\p{Lu}{2}|^\p{Lu}[^\p{Ll}-]+$"
-    ) & ~pl.col("function")
-    is_mostly_acronym = pl.col("acronym") >= 0.4 * uses
-    is_mostly_capital = pl.col("capital") >= 0.8 * mid_sentence + 0.5
+        is_accented = lower.str.contains("[à-ž]") & (
+            forms.languages[0] != "en" and bool(forms.aliases)
+        )
+        spellings = spellings.with_columns(preferred=is_accented)
+    is_acronym = spelling.str.contains(ACRONYM) & ~pl.col("function")
+    is_name = (spelling != lower) & (spelling.str.to_lowercase() == lower) & ~is_acronym
     variants = (
         spellings.lazy()
-        .with_columns(acronym=uses * is_acronym, capital=mid_sentence * (spelling != lower))
-        .sort(is_acronym, "occurrences", "spelling", descending=True)
+        .with_columns(acronyms=uses * is_acronym, capitals=mid_sentence * (spelling != lower))
+        .with_columns(name=pl.when(is_name & (mid_sentence > 0)).then(spelling))
+        .sort(mid_sentence if forms.whole else is_acronym, uses, spelling, descending=True)
         .group_by("word", "lower")
         .agg(
-            pl.sum("occurrences", "acronym", "capital", "mid_sentence"),
-            pl.any("noun"),
+            pl.sum("occurrences", "acronyms", "capitals", "mid_sentence"),
+            pl.any("preferred"),
             spelling.first(),
+            pl.col("name").drop_nulls().first(),
         )
-        .sort("word", "noun", "occurrences", "lower", descending=[False, True, True, False])
-        .select(
-            "word",
-            "lower",
-            text=pl.when(is_mostly_acronym)
-            .then(spelling)
-            .when(is_mostly_capital)
-            .then(_capitalised(lower))
-            .otherwise(lower),
-        )
+        .sort("word", "preferred", "occurrences", "lower", descending=[False, True, True, False])
         .with_row_index("place", offset=1)
         .collect()
     )
-    words = variants["word"].to_numpy()
-    starts = np.concatenate([[0], 1 + np.flatnonzero(np.diff(words, prepend=0))])
+    capital = pl.coalesce("name", lower.str.head(1).str.to_uppercase() + lower.str.slice(1))
+    is_fixed = pl.col("acronyms") >= 0.4 * uses
+    if forms.whole:
+        is_fixed, capital = ~spelling.str.contains(_LOUD), lower
+    small, capital = (pl.when(is_fixed).then(spelling).otherwise(each) for each in (lower, capital))
+    text = pl.when(pl.col("capitals") > MOSTLY * mid_sentence).then(capital).otherwise(small)
+    written = variants.select(text=text, small=small, capital=capital)
+    texts, *cases = (pl.concat([pl.Series([""]), column]) for column in written)
+    starts = np.concatenate([[0], 1 + np.flatnonzero(np.diff(variants["word"], prepend=0))])
     places = spellings.join(variants, ["word", "lower"], "left", maintain_order="left")["place"]
     variant = places.to_numpy() - starts[spellings["word"].to_numpy()]
-    texts = pl.concat([pl.Series("text", [""]), variants["text"]])
-    return np.where(variant < VARIANTS, variant, 0), Spellings(texts, starts)
-
-
-def _capitalised(text: Text) -> Text:
-    return text.str.head(1).str.to_uppercase() + text.str.slice(1)
+    return np.where(variant < VARIANTS, variant, 0), Spellings(texts, starts, *cases)
 
 
 def _prefer_nouns(spellings: pl.DataFrame) -> pl.DataFrame:
-    """Let a singular stand for its plural, and mark as nouns words with a plural or noun ending."""
+    """Let a singular stand for its plural, and prefer words with a plural or noun ending."""
     lower, one = pl.col("lower"), pl.col("singular")
     frame = spellings.with_columns(singular=singulars(spellings["lower"].str.strip_suffix("'s")))
     is_plural = (one != lower) & one.is_in(spellings["lower"].implode())
     return frame.with_columns(
         lower=pl.when(is_plural).then(one).otherwise(lower),
         spelling=pl.when(is_plural & (pl.col("spelling") == lower)).then(one).otherwise("spelling"),
-        noun=is_plural | lower.str.contains(_NOUN_ENDING),
+        preferred=is_plural | lower.str.contains(_NOUN_ENDING),
     )
 
 
-def commonest_spellings(
-    votes: NDArray[np.int64], terms: NDArray[np.int64], counts: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """The commonest spelling of each of `terms`, with NAME set if it is mostly a name, and whether
-    it is mostly cut from a hyphenated compound.
-
-    `votes` are rows of (term, spelling, votes) for all but the plain spelling, and `counts[term]`
-    is its documents, occurrences and titles.
-    """
-    names, cuts = (
-        np.bincount(votes[:, 0], votes[:, 2] * (votes[:, 1] & bit > 0), len(counts))[terms]
-        for bit in (NAME, CUT)
-    )
-    votes = votes & [-1, NAME - 1, -1]
+def _commonest(votes: NDArray[np.int64], occurrences: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each term's commonest spelling. `votes` are for all but the plain one, which is 0."""
+    votes = votes & [-1, CASE - 1, -1]
     term, spelling, n_votes = add_votes(votes[votes[:, 1] > 0]).T
     # The most votes win, and then the lowest spelling.
-    plain = counts[:, 1] - np.bincount(term, n_votes, len(counts)).astype(np.int64)
-    best = plain * NAME + (NAME - 1)
-    np.maximum.at(best, term, n_votes * NAME + (NAME - 1 - spelling))
-    is_name = names >= np.maximum(3, MOSTLY * (counts[terms, 1] - counts[terms, 2]))
-    return NAME - 1 - best[terms] % NAME + NAME * is_name, cuts >= MOSTLY * counts[terms, 1]
+    plain = occurrences - np.bincount(term, n_votes, len(occurrences)).astype(np.int64)
+    best = plain * CASE + (CASE - 1)
+    np.maximum.at(best, term, n_votes * CASE + (CASE - 1 - spelling))
+    return CASE - 1 - best % CASE
 
 
 def add_votes(votes: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -122,20 +110,40 @@ def add_votes(votes: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def write_labels(
-    words: NDArray[np.int32], spellings: NDArray[np.int64], known: Spellings, first_content: int
-) -> pl.Series:
-    """The labels of terms, given as rows of word numbers padded with zeros."""
-    texts, size = known.texts, len(known.texts)
-    capitals = _capitalised(texts)
-    texts = pl.concat([texts, capitals.zip_with(texts == texts.str.to_lowercase(), texts)])
+    words: NDArray[np.int32],
+    occurrences: NDArray[np.int64],
+    votes: NDArray[np.int64],
+    cased: NDArray[np.int64],
+    known: Spellings,
+) -> pl.DataFrame:
+    """Each `term`'s label, whether it is a `name`, and whether it is mostly `cut` from a compound.
+
+    Terms are rows of word numbers padded with zeros, and `votes` rows of (term, spelling, votes).
+    A word of a phrase has a capital if it mostly has one in the phrase's `cased` occurrences. The
+    word's own habit counts as half an occurrence.
+    """
+    is_case = votes[:, 1] & CASE > 0
+    cases, votes = votes[is_case], votes[~is_case]
+
+    def with_bit(some: NDArray[np.int64], bit: int) -> NDArray[Any]:
+        return np.bincount(some[:, 0], some[:, 2] * (some[:, 1] & bit > 0), len(words))
+
+    spellings, size = _commonest(votes, occurrences), len(known.texts)
+    habit = (known.texts != known.small).to_numpy()
+    texts = pl.concat([known.small, known.capital])
     spaced = (texts + " ").str.replace("([^s]') $", "$1")
     texts = pl.concat([texts, spaced, texts + "-"], rechunk=True)
-    columns = []
+    columns, capitals = [], []
     for position, word in enumerate(words.T):
         bits = spellings >> (SPELLING_BITS * position)
-        is_capital = (spellings >= NAME) & (word >= first_content)
+        variant = known.starts[word] + bits % VARIANTS
+        capitals.append(with_bit(cases, 1 << position) + habit[variant] / 2 > 0.6 * (cased + 0.5))
         has_next = words[:, position + 1] > 0 if position + 1 < words.shape[1] else False
         joint = has_next * (1 + (bits & HYPHEN > 0))
-        places = known.starts[word] + bits % VARIANTS + size * (is_capital + 2 * joint)
-        columns.append(texts.gather(places).alias(str(position)))
-    return pl.select(term=pl.concat_str(columns)).to_series()
+        columns.append(
+            texts.gather(variant + size * (capitals[-1] + 2 * joint)).alias(str(position))
+        )
+    last = np.choose(np.count_nonzero(words, axis=1) - 1, capitals)
+    return pl.select(term=pl.concat_str(columns)).with_columns(
+        name=capitals[0] & last & (cased > 2), cut=with_bit(votes, CUT) >= MOSTLY * occurrences
+    )

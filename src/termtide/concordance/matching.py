@@ -34,7 +34,8 @@ class Matcher:
     @classmethod
     def of(cls, groups: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Self:
         """The matcher of groups of keys."""
-        keys = pl.Series([key for group in groups for key in group], dtype=pl.String).str.split(" ")
+        keys = pl.Series([key for group in groups for key in group], dtype=pl.String)
+        keys = keys.str.split("\n" if vocabulary.forms.whole else " ")
         group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         lengths = keys.list.len().to_numpy().astype(np.int64)
         words, starts = (

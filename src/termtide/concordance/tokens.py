@@ -21,6 +21,8 @@ class TokenShard(Bulky):
     tokens: NDArray[np.uint32]
     documents: NDArray[np.int64]
     """Where each document starts in `tokens`, where its title ends, and where it ends."""
+    cased: NDArray[np.int64]
+    """The start and end of the part of each in which capitals mark names."""
     record: NDArray[np.int64]
     cell: NDArray[np.int64]
     lot: NDArray[np.int64]
@@ -48,7 +50,9 @@ def write_tokens(
     tokens, fields = np.empty(size, np.uint32), np.empty((*shard.ends.shape, 2), np.int64)
     expand(shard.chunks, shard.ends.ravel(), readings, pieces, tokens, fields.reshape(-1, 2))
     ends, words = fields[..., 0], fields[..., 1]
-    documents = np.column_stack([np.append(0, ends[:, -1])[:-1], ends[:, 0], ends[:, -1]])
+    starts = np.append(0, ends[:, -1])[:-1]
+    cased = np.where(shard.cased[:, :2].T, [starts, ends[:, 1]], ends[:, 0])
+    documents = np.column_stack([starts, ends[:, 0], ends[:, -1]])
     cell = shard.period.astype(np.int64) * STRATA + strata_of(words)
     mixed = (shard.fingerprint ^ shard.fingerprint >> 32) + shard.period.astype(np.uint64)
     lot = (mixed * GOLDEN // (2**64 // LOTS)).astype(np.int64)
@@ -57,5 +61,10 @@ def write_tokens(
     sums = (np.bincount(inverse, values) for values in (words.sum(axis=1), words[:, 0] > 0))
     totals = np.column_stack([cells, sizes, *sums]).astype(np.int64)
     return TokenShard(
-        tokens, documents[order], shard.record[order], cell[order], lot[order]
+        tokens,
+        documents[order],
+        cased.T[order].copy(),
+        shard.record[order],
+        cell[order],
+        lot[order],
     ), totals

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from termtide.concordance._kernels.phrases import CAPITAL, HYPHEN, WORD_BITS, WORD_SHIFT
 from termtide.concordance.chunks import Distinct
 from termtide.concordance.forms import WordForms
-from termtide.concordance.labels import MOSTLY, Spellings, rank_spellings
+from termtide.concordance.labels import ACRONYM, MOSTLY, Spellings, rank_spellings
+from termtide.concordance.segmenting import joined
 from termtide.errors import InputError
 from termtide.workers import Workers
 
@@ -28,6 +29,8 @@ class Vocabulary:
     occurrences: NDArray[np.int64]
     is_cut: NDArray[np.bool_]
     """Whether each word mostly comes from a hyphenated compound, as "grained" does."""
+    is_acronym: NDArray[np.bool_]
+    """Whether it is nearly always written as an acronym, unlike "MAP", which is "map" too."""
     first_content: int
     first_rare: int
     spellings: Spellings
@@ -46,7 +49,8 @@ class Vocabulary:
             key: key if text == f"{key}s" else text
             for key, text in zip(self.keys, usual, strict=False)
         }
-        return [" ".join(words.get(word, word) for word in key.split()) for key in keys]
+        spelt = [" ".join(words.get(word, word) for word in key.split()) for key in keys]
+        return joined(pl.Series(spelt, dtype=pl.String)).to_list()
 
     def numbers_of(self, keys: pl.Series) -> NDArray[np.int64]:
         """The numbers of the words with these keys; -1 for a word that is not in the corpus."""
@@ -78,6 +82,9 @@ def build_vocabulary(
         occurrences=_sum_by(spelling, distinct.uses[chunk, 0]),
         mid_sentence=_sum_by(spelling, distinct.uses[chunk, 1]),
     )
+    forms = forms.with_aliases(spellings["key"], spellings["occurrences"])
+    spellings = spellings.with_columns(pl.col("key").replace(forms.aliases))
+    is_acronym = spellings["spelling"].str.contains(ACRONYM).to_numpy()
     is_break = distinct_spellings.str.len_bytes().to_numpy() == 0
     is_function, is_number = spellings["function"].to_numpy(), spellings["number"].to_numpy()
     is_word = ~is_break & ~is_number
@@ -108,7 +115,7 @@ def build_vocabulary(
     )
     token = word << WORD_SHIFT
     token[frequent] |= variants
-    token |= CAPITAL * (spellings["spelling"] != spellings["lower"]).to_numpy()
+    token |= CAPITAL * ((spellings["spelling"] != spellings["lower"]).to_numpy() & ~is_acronym)
 
     # Chunk 0, the break, reads as piece 0.
     kept = is_kept[spelling]
@@ -126,6 +133,7 @@ def build_vocabulary(
         pl.concat([pl.Series("key", [""]), keys.gather(order)]),
         np.append(0, occurrences[order]),
         np.append(False, (cuts >= MOSTLY * occurrences)[order]),
+        np.append(False, (_sum_by(key, uses * is_acronym) >= 0.85 * occurrences)[order]),
         first_content,
         first_rare,
         labels,

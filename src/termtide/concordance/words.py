@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from termtide.cleaning.rewriting import rewrite, substitute
 from termtide.files import read_data
 
 ENGLISH = read_data("concordance/english")
@@ -76,3 +77,28 @@ def _part_pattern(function_words: frozenset[str]) -> str:
         r"|(?:[^-]+-)+[0-9][0-9.]*[A-Za-z]?(?:-|$)"
         rf"|(?:(?:(?i-u:{PREFIXES})|[^-]|[0-9]+)-)*[^-]+(?:-[^-](?:-|$)|-|$)"
     )
+
+
+def american(keys: pl.Series) -> pl.Series:
+    """English keys in American spelling."""
+    rules = list(ENGLISH["american"].items())
+    may_differ = keys.str.contains(
+        "|".join(british.removeprefix("([a-z]{3})") for british, _ in rules)
+    )
+    return rewrite(keys, may_differ, lambda few: substitute(few, rules))
+
+
+def calm(text: pl.Series) -> pl.Series:
+    """Lower the case of texts set in capitals, so that capitals elsewhere can mark an acronym."""
+    maybe = ~text.str.contains("[a-z]") & (text.str.len_bytes() > 5)
+    # Among Chinese characters, a few capitals are an acronym.
+    is_loud = r"^[^\p{Ll}\p{Lo}]*$"
+    return rewrite(
+        text, maybe, lambda few: few.str.to_lowercase().zip_with(few.str.contains(is_loud), few)
+    )
+
+
+def run_together(keys: pl.Series) -> pl.Series:
+    """Keys without spaces and hyphens, but for those that divide two numbers."""
+    apart = keys.str.replace_all("([0-9])[ -]([0-9])", "${1}_${2}")
+    return apart.str.replace_many([" ", "-"], [""])

@@ -21,6 +21,8 @@ class TermSettings(Part):
             "min_documents": 1,
             "min_occurrences": 10,
             "fold_fragments": False,
+            "merge_variants": False,
+            "learn_generic": False,
             "top_phrases": 500,
         },
         "tattershall": {
@@ -30,6 +32,8 @@ class TermSettings(Part):
             "min_documents": 3,
             "min_share": 0.0002,
             "min_run": 3,
+            "merge_variants": False,
+            "learn_generic": False,
             "fold_fragments": False,
         },
     }
@@ -56,6 +60,10 @@ class TermSettings(Part):
     """Without a glossary, select only this many phrases: those of highest IS."""
     fold_fragments: bool = True
     """Leave out of the selection a term that almost only occurs inside one longer phrase."""
+    merge_variants: bool = True
+    """Count as one term an acronym and its only definition, and spellings that differ in accents, hyphens or British and American use."""
+    learn_generic: bool = True
+    """Keep out of lists and topics the words that documents mention but seldom repeat, and those that nearly every document holds."""
     glossary: Lists = ()
     """File of the field's terms, one a line; only these are selected. Repeatable. In Python, also a list of terms."""
     stop_words: Lists = ()

@@ -7,23 +7,22 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.concordance._kernels.phrases import NAME
 from termtide.concordance.cells import Cells
 from termtide.concordance.index import tokenize
-from termtide.concordance.labels import commonest_spellings, write_labels
+from termtide.concordance.keywords import COLUMNS
+from termtide.concordance.labels import write_labels
+from termtide.concordance.segmenting import LANGUAGES, UNSPACED, joined
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.corpus import Corpus, read_corpus
 from termtide.errors import InputError
 from termtide.settings import CorpusSettings, CountSettings, TermSettings, takes
 from termtide.store import stage
 from termtide.terms.generic import has_generic_wording
+from termtide.terms.merging import apply_rules, cautions, find_merges
 from termtide.terms.ngrams import count_ngrams
-from termtide.terms.rules import Rules, describe_unmatched
+from termtide.terms.rules import Rules
 from termtide.terms.table import Concordance, TermTable
 from termtide.workers import Workers
-
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-
 
 _RULES = ("glossary", "stop_words", "thesaurus")
 
@@ -46,13 +45,31 @@ def count_terms(corpus: Any, *, settings: CountSettings) -> TermTable:
         corpus = read_corpus(corpus, settings=settings)
     asked = settings.part(TermSettings)
     asked = asked.settled(min_documents=asked.min_documents or usual_minimum(len(corpus)))
-    plain = asked.without(*_RULES)
-    tokens = tokenize(corpus, plain)
+    # The papers cut keywords into words like any other text.
+    is_whole = set(corpus.settings.text) <= set(COLUMNS) and not asked.preset
+    return _count_all(corpus, asked, corpus.settings.text if is_whole else ())
+
+
+def count_keywords(corpus: Corpus, settings: TermSettings) -> TermTable:
+    """The table of a corpus's author keywords, each as a whole, whatever text was counted."""
+    least = 1 if len(corpus) < 5000 else max(2, len(corpus) // 100_000)
+    rules = {"stop_words": settings.stop_words, "thesaurus": settings.thesaurus}
+    kept = {name: getattr(settings, name) for name in ("threads", "merge_variants")}
+    return _count_all(
+        corpus, TermSettings().settled(min_documents=least, **rules, **kept), ("keywords",)
+    )
+
+
+def _count_all(corpus: Corpus, settings: TermSettings, whole: tuple[str, ...]) -> TermTable:
+    plain = settings.without(*_RULES)
+    tokens = tokenize(corpus, plain, whole)
     table = _count(Concordance(corpus, tokens, plain, {}, Rules()))
-    if asked.glossary or asked.stop_words or asked.thesaurus:
-        rules = Rules.read(asked, tokens.vocabulary.keys_of)
-        table = _apply_rules(table, Concordance(corpus, tokens, asked, rules.members(), rules))
-    return table
+    rules = Rules.read(settings, tokens.vocabulary.keys_of)
+    if settings.merge_variants:
+        rules = rules.with_merges(find_merges(table))
+    if settings == plain and rules == Rules():
+        return table
+    return apply_rules(table, Concordance(corpus, tokens, settings, rules.members(), rules))
 
 
 def usual_minimum(documents: int) -> int:
@@ -67,11 +84,11 @@ def _check_spacing(concordance: Concordance) -> None:
     keys, uses = concordance.vocabulary.keys, concordance.vocabulary.occurrences
     size = keys.str.len_bytes().to_numpy()
     long = np.flatnonzero(size >= 24)
-    runs = long[keys.gather(long).str.count_matches(_UNSPACED).to_numpy() >= 8]
-    if 2 * size[runs] @ uses[runs] > size @ uses:
+    runs = long[keys.gather(long).str.count_matches(UNSPACED).to_numpy() >= 8]
+    if not concordance.vocabulary.forms.whole and 2 * size[runs] @ uses[runs] > size @ uses:
         raise InputError(
-            "Most of the text is in a script that puts no spaces between words. Cut it into words "
-            "first, with a segmenter for its language, and join them with spaces."
+            "Most of the text is in a script that puts no spaces between words. Name its "
+            f"`language`: one of {', '.join(sorted(LANGUAGES))}."
         )
 
 
@@ -79,7 +96,8 @@ def _check_spacing(concordance: Concordance) -> None:
 def _count(concordance: Concordance) -> TermTable:
     _check_spacing(concordance)
     settings, vocabulary = concordance.settings, concordance.vocabulary
-    shortest, longest = settings.ngrams
+    whole = vocabulary.forms.whole
+    shortest, longest = (1, 1) if whole else settings.ngrams
     ngrams = count_ngrams(
         concordance.shards,
         vocabulary,
@@ -102,27 +120,34 @@ def _count(concordance: Concordance) -> TermTable:
         return terms, ngrams.tally.drain(numbers[rows], totals)
 
     def describe() -> pl.DataFrame:
-        spellings, is_cut = commonest_spellings(ngrams.votes, numbers, totals[:, 1:])
-        is_cut |= vocabulary.is_cut[numbers * (numbers < ngrams.first_phrase)]
-        labels = write_labels(words, spellings, vocabulary.spellings, vocabulary.first_content)
-        is_cut &= ~labels.str.contains(r"\p{Lu}").to_numpy()
-        return labels.to_frame().with_columns(
-            generic_wording=is_cut | has_generic_wording(words, spellings >= NAME, vocabulary),
+        votes, cased = ngrams.spellings(numbers)
+        labels = write_labels(words, totals[numbers, 2], votes, cased, vocabulary.spellings)
+        is_cut = (
+            labels["cut"].to_numpy()
+            | vocabulary.is_cut[words[:, 0] * (numbers < ngrams.first_phrase)]
+        )
+        is_cut &= ~labels["term"].str.contains(r"\p{Lu}").to_numpy()
+        is_generic = is_cut | has_generic_wording(words, labels["name"].to_numpy(), vocabulary)
+        return labels.select(
+            term=joined(labels["term"]) if vocabulary.forms.segmenter else labels["term"],
+            generic_wording=pl.Series(is_generic & (not whole)),
             **_cohesion(words, totals[numbers, 2], vocabulary),
         )
 
-    (terms, cells), facts = Workers(settings.threads).together(order_and_link, describe)
-    defined = concordance.acronyms.select(key="acronym", stands_for="phrase").unique(
-        "key", keep="first"
+    (terms, cells), facts, defined, keywords = Workers(settings.threads).together(
+        order_and_link, describe, lambda: concordance.acronyms, lambda: _keywords(concordance)
     )
-    terms = terms.hstack(facts[terms["row"]]).join(defined, "key", "left", maintain_order="left")
-    return replace(concordance.table(terms, cells, settings), warnings=_cautions(settings))
+    terms = terms.hstack(facts[terms["row"]])
+    defined = defined.select("sole", key="acronym", stands_for="phrase").unique("key", keep="first")
+    for known in (defined, keywords):
+        terms = terms.join(known, "key", "left", maintain_order="left")
+    return replace(concordance.table(terms, cells, settings), warnings=cautions(settings))
 
 
-def _cautions(settings: TermSettings) -> tuple[str, ...]:
-    if settings.top_phrases is None or settings.glossary:
-        return ()
-    return (f"With no glossary, the {settings.top_phrases} phrases of highest IS were selected.",)
+def _keywords(concordance: Concordance) -> pl.DataFrame:
+    listed = concordance.tokens.keywords
+    keys = pl.Series(concordance.vocabulary.keys_of(listed["keyword"].to_list()), dtype=pl.String)
+    return listed.group_by(key=keys).agg(keyword=pl.sum("documents").cast(pl.Int64))
 
 
 def _keys(words: NDArray[np.int32], vocabulary: Vocabulary) -> pl.Series:
@@ -157,54 +182,3 @@ def _parts(words: NDArray[np.int32], keys: pl.Series, vocabulary: Vocabulary) ->
     parts = (_keys(words * mask, vocabulary).str.strip_chars().alias(n) for n, mask in kept.items())
     row = pl.all().replace_strict(keys, range(len(keys)), default=-1, return_dtype=pl.Int32)
     return pl.DataFrame(list(parts)).select(pl.when(pl.Series(begun[:, -1] > 1)).then(row))
-
-
-@stage("Applying your lists")
-def _apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
-    """Merge, leave out and tag terms as the user's lists say, counting from the tokens."""
-    rules, settings = concordance.rules, concordance.settings
-    entries = list({**rules.glossary, **rules.stopped, **rules.labels})
-    if not entries:
-        return replace(table, settings=settings, concordance=concordance).flagged()
-    members, glossary = (
-        rules.members(),
-        {rules.replacements.get(key, key) for key in rules.glossary},
-    )
-    cells = concordance.count([*members.values(), *([key] for key in entries)])
-    documents, occurrences, _ = cells.totals().T
-    listed = pl.DataFrame({"key": [*members, *entries]})
-    listed = listed.with_columns(term=pl.col("key").replace(rules.glossary | rules.targets))
-
-    # A glossary's entry is matched whole, even if it is longer than other terms may be.
-    is_merged = np.arange(len(listed)) < len(members)
-    function_words = concordance.vocabulary.forms.function_words
-    is_new = ~listed["key"].is_in([*table.terms["key"], *members]) & listed["key"].is_in(
-        [
-            key
-            for key in rules.glossary
-            if set(key.split()) - function_words and any(map(str.isalpha, key))
-        ]
-    )
-    added = np.flatnonzero(
-        (is_merged | is_new.to_numpy()) & settings.is_frequent(documents, occurrences)
-    )
-    kept = np.flatnonzero(~table.terms["key"].is_in(list(members)))
-    terms = pl.concat([table.terms[kept], listed[added]], how="diagonal")
-    home = pl.col("folded_into")
-    is_gone = ~rules.allows(terms["folded_into"]) | home.is_in(list(members))
-    terms = terms.with_columns(
-        part_of=pl.when(is_gone).then(
-            home.replace({old: new or old for old, new in rules.replacements.items()})
-        ),
-        glossary=pl.col("key").is_in(glossary),
-    )
-    order = (
-        terms.with_row_index().filter(rules.allows(terms["key"])).sort("key")["index"].to_numpy()
-    )
-    stacked = Cells.stack([table.cells.take(kept), cells.take(added)])
-    unmatched = rules.unmatched(set(listed["key"].filter(~is_merged & (documents > 0))))
-    return replace(
-        concordance.table(terms[order], stacked.take(order.astype(np.int64)), settings),
-        unmatched=unmatched,
-        warnings=describe_unmatched(unmatched) + _cautions(settings),
-    )

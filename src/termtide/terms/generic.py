@@ -1,14 +1,29 @@
 """Terms that belong to the way people write, not to what they write about."""
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
+from termtide.concordance.segmenting import UNSPACED
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.concordance.words import WORDS
 
 _ADVERB = "(?:al|ous|ive|ful|ss|nt|te|ed|ng|ar|[ai]b|ct|[rs]i|[gt]h|id|st|[gs]e|ain|it|rm)ly$"
 _NO_ADVERB = "^(?:anomaly|italy)$"
 _RARE_IN_TITLES = 0.02
+_COMMON_WORDS, _FEWEST_WORDS = 1000, 20
+"""The upper quartile of so many words' repeats is what is usual for a subject."""
+_LEAST_USUAL, _PLENTY = 0.1, 0.5
+"""Repeats per document beyond chance: too few to learn from, and enough for any subject."""
+_SELDOM = 0.6
+_AS_KEYWORD = 0.02
+"""A term is a subject if this part of the documents that hold it have it as an author keyword."""
+
+Mask = NDArray[np.bool_]
+Counts = NDArray[np.int64]
+"""Each term's documents, occurrences and titles, without the documents that are only a title."""
+Ends = NDArray[np.int64]
+"""The rows of each phrase's first and last words, or -1."""
 
 
 def has_generic_wording(
@@ -20,7 +35,13 @@ def has_generic_wording(
     is_content = np.arange(len(keys)) >= vocabulary.first_content
     lengths = np.count_nonzero(words, axis=1)
     first, last = words[:, 0], words[np.arange(len(words)), lengths - 1]
-    is_empty = keys.str.contains("^(?:[a-z]|[0-9]+(?:st|nd|rd|th))$").to_numpy() | ~is_content
+    is_empty = (
+        keys.str.contains(f"^(?:[a-z]|{UNSPACED}|[0-9]+(?:st|nd|rd|th))$").to_numpy() | ~is_content
+    )
+    if vocabulary.forms.languages[0] in ("zh", "ja"):
+        # Their terms are compounds, without particles.
+        is_particle = ~is_content & keys.str.contains(UNSPACED).to_numpy()
+        return is_empty[words].all(axis=1) | is_particle[words].any(axis=1)
     if vocabulary.forms.languages[0] != "en":
         return is_empty[words].all(axis=1)
 
@@ -45,11 +66,75 @@ def has_generic_wording(
     return is_generic & ~(is_name & (lengths > 1))
 
 
-def is_kept_out_of_titles(
-    titles: NDArray[np.int64], documents: NDArray[np.int64]
-) -> NDArray[np.bool_]:
+def is_kept_out_of_titles(terms: pl.DataFrame, counts: Counts, ends: Ends) -> Mask:
     """Whether authors clearly avoid a term in titles, as they avoid "furthermore" in any language.
 
-    Both counts are of documents that have an abstract. The margin is about 90% confidence.
+    A phrase too rare to be judged alone is judged by its `ends`, unless titles speak for it.
     """
-    return titles + 1.3 * np.sqrt(titles) + 2.3 < _RARE_IN_TITLES * documents
+    if not terms["titled"].any():
+        return np.zeros(len(terms), bool)
+    documents, _, titles = counts
+    # The margin is about 90% confidence.
+    is_avoided = titles + 1.3 * np.sqrt(titles) + 2.3 < _RARE_IN_TITLES * documents
+    is_avoided &= ~_is_name(terms)
+    return is_avoided | (_at(is_avoided, ends).any(axis=0) & _seldom_in_titles(titles, documents))
+
+
+def learn_generic(
+    terms: pl.DataFrame, counts: Counts, texts: int, ends: Ends, is_avoided: Mask, is_bound: Mask
+) -> Mask:
+    """Which terms are generic, once the documents' own repeats have been heard.
+
+    A text returns to its subject ("parsing"), but says "scalable" or "deux" once, even where titles
+    are fond of them. Phrases are seldom repeated anyway, so for them that only confirms what their
+    `ends` suggest. `texts` is the number of documents that are more than a title.
+    """
+    is_listed, is_word = terms["generic_wording"].to_numpy(), terms["words"].to_numpy() == 1
+    documents, occurrences, titles = counts
+    # A very common word is not spread at random, so its repeats by chance are capped.
+    share = np.clip(documents / max(texts, 1), 1e-12, 0.5)
+    repeats = (occurrences - documents) / documents.clip(1) + np.log1p(-share) / share + 1
+    doubt = (np.sqrt(occurrences - documents) + 2) / documents.clip(1)
+    common = np.flatnonzero(is_word & (documents > 0))
+    common = common[np.argsort(-documents[common], kind="stable")[:_COMMON_WORDS]]
+    usual = float(np.quantile(repeats[common], 0.75)) if len(common) >= _FEWEST_WORDS else 0
+    is_keyword = terms["keyword"].to_numpy() >= np.maximum(2, _AS_KEYWORD * documents)
+    if usual < _LEAST_USUAL:
+        return is_listed | (is_avoided & ~is_keyword)
+
+    limit = _SELDOM * min(usual, _PLENTY)
+    is_seldom = (repeats + doubt < limit) & ~_is_name(terms)
+    untitled = _seldom_in_titles(titles, documents)
+    # "Vector" is said once, but as a part of a subject.
+    is_style = is_word & is_seldom
+    style_ends = _at(is_style & ~is_bound & ~is_keyword, ends)
+    is_empty = (style_ends | _at(is_listed, ends)).all(axis=0) & (repeats - doubt < limit)
+    is_rare = terms["titled"].any() & (titles < 1 + _RARE_IN_TITLES * documents)
+    is_phrase = style_ends.any(axis=0) & ((is_empty & untitled) | (is_seldom & is_rare))
+    # Authors abbreviate only what they mean to come back to.
+    is_defined = terms["acronym"].is_not_null() | terms["key"].is_in(terms["stands_for"].implode())
+    is_style |= is_phrase & ~_is_name(terms) & ~is_defined.to_numpy()
+
+    # The list yields to a word that this field clearly returns to, such as "boosting".
+    is_manner = terms["key"].is_in(WORDS["manner"]).to_numpy()
+    is_subject = is_manner & (repeats - doubt > _SELDOM * _PLENTY)
+    is_subject &= (repeats > max(0.9 * usual, _PLENTY)) & ~(untitled & terms["titled"].any())
+    is_subject |= (
+        _at(is_subject, ends).any(axis=0)
+        & ~_at(is_manner & ~is_subject, ends).any(axis=0)
+        & ~is_seldom
+    )
+    return (is_listed & ~is_subject) | ((is_avoided | is_style) & ~is_keyword)
+
+
+def _seldom_in_titles(titles: NDArray[np.int64], documents: NDArray[np.int64]) -> Mask:
+    return titles < 1 + 0.05 * documents
+
+
+def _is_name(terms: pl.DataFrame) -> Mask:
+    """Names, such as those of data sets and sites, are particular wherever they stand."""
+    return terms["term"].str.contains(r"\p{Lu}").to_numpy()
+
+
+def _at(flags: Mask, rows: Ends) -> Mask:
+    return np.append(flags, False)[rows]

@@ -34,6 +34,15 @@ class Ngrams:
     first_phrase: int
     votes: NDArray[np.int64]
     """Rows of (term, spelling, votes)."""
+    cased: NDArray[np.int64]
+    """Each term's occurrences in which a capital would mark a name; 0 for a word."""
+
+    def spellings(self, terms: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The `votes` and `cased` of these terms alone, numbered by their places among them."""
+        places = np.full(self.first_phrase + self.phrases.size, -1)
+        places[terms] = np.arange(len(terms))
+        votes = np.column_stack([places[self.votes[:, 0]], self.votes[:, 1:]])
+        return votes[votes[:, 0] >= 0], self.cased[terms]
 
     def words(self, terms: NDArray[np.int64], longest: int) -> NDArray[np.int32]:
         """A row of word numbers for each term, padded with zeros."""
@@ -66,18 +75,21 @@ def count_ngrams(
             sketch += np.minimum(part, ~sketch, out=part)
 
     tally, phrases = Tally(vocabulary.forms.settings.threads), Numbering()
-    votes = [np.empty((0, 3), np.int64)]
-    for counts, keys, spellings in workers.map(
+    votes, cased = [np.empty((0, 3), np.int64)], np.zeros(first_phrase + 1, np.int64)
+    for counts, keys, spellings, more_cased in workers.map(
         count_shard, shards, limits=limits, sketch=sketch, threshold=threshold
     ):
         terms = np.concatenate([np.arange(first_phrase + 1), first_phrase + phrases.number(keys)])
         rows = np.require(counts.rows, requirements="W")
         rows[:, 0] = terms.astype(np.int32).take(rows[:, 0])
         tally.add(Counts(counts.cells, counts.ends, rows), first_phrase + phrases.size)
+        if len(cased) < first_phrase + phrases.size:
+            cased = np.pad(cased, (0, 2 * phrases.size))
+        cased[terms] += more_cased
         votes.append(np.column_stack([terms[first_phrase + spellings[:, 0]], spellings[:, 1:]]))
         if sum(map(len, votes)) > 2 * len(votes[0]) + _PENDING_VOTES:
             votes = [add_votes(np.concatenate(votes))]
-    return Ngrams(tally, phrases, first_phrase, np.concatenate(votes))
+    return Ngrams(tally, phrases, first_phrase, np.concatenate(votes), cased)
 
 
 def sketch_shards(
@@ -93,8 +105,9 @@ def sketch_shards(
 
 def count_shard(
     shard: TokenShard, *, limits: tuple[int, int, int], sketch: NDArray[np.uint8], threshold: int
-) -> tuple[Counts, NDArray[np.uint64], NDArray[np.int64]]:
-    """The second pass: counts, the keys of their phrases, and rows of (phrase, spelling, votes)."""
+) -> tuple[Counts, NDArray[np.uint64], NDArray[np.int64], NDArray[np.int32]]:
+    """The second pass: counts, the keys of their phrases, rows of (phrase, spelling, votes), and
+    each term's occurrences whose case tells."""
     _, first_phrase, longest = limits
     cells, cell_ends = shard.cell_runs()
     work, ends = _work_space(shard, longest), np.empty_like(cells)
@@ -102,17 +115,22 @@ def count_shard(
     size, capacity = FULL, len(shard.tokens) // 12
     while size == FULL:
         slots, keys = new_table(capacity)
-        seen = np.zeros((first_phrase + len(keys), 2), np.int32)
-        rows, spellings = np.zeros((most, 4), np.int32), np.empty((most, 2), np.uint32)
+        seen = np.zeros((first_phrase + len(keys), 4), np.int32)
+        rows, spellings = np.zeros((most, 4), np.int32), np.empty((2 * most, 2), np.uint32)
         size, n_spellings = kernels.count_phrases(
-            *(shard.tokens, shard.documents, cell_ends, *limits, work, sketch, threshold),
-            *(slots, keys, seen, rows, ends, spellings),
+            *(shard.tokens, shard.documents, shard.cased, cell_ends, *limits, work),
+            *(sketch, threshold, slots, keys, seen, rows, ends, spellings),
         )
         capacity = 2 * len(keys)
     rows.resize((ends.max(initial=0), 4), refcheck=False)
     pairs, votes = np.unique(spellings[:n_spellings].view(np.int64), return_counts=True)
     spelt = np.column_stack([pairs.view(np.uint32).reshape(-1, 2), votes])
-    return Counts(cells, ends, rows), keys[1:size].copy(), spelt
+    return (
+        Counts(cells, ends, rows),
+        keys[1:size].copy(),
+        spelt,
+        seen[: first_phrase + size, 2].copy(),
+    )
 
 
 def _work_space(shard: TokenShard, longest: int) -> NDArray[np.uint64]:

@@ -15,10 +15,17 @@ from termtide.errors import SettingError
 from termtide.settings import TermSettings, takes
 from termtide.terms.rules import Rules, describe_unmatched
 from termtide.terms.sheets import read_sheet
-from termtide.terms.storage import read_fields, stored_description
+from termtide.terms.storage import read_fields, stored_description, without_folders
 from termtide.terms.table import TermTable
 
-_COUNTING = ("ngrams", "word_forms", "letters_only", "function_words", "thesaurus")
+_COUNTING = (
+    "ngrams",
+    "word_forms",
+    "letters_only",
+    "function_words",
+    "merge_variants",
+    "thesaurus",
+)
 
 
 @takes(TermSettings)
@@ -38,13 +45,13 @@ def read_term_table(path: Any, totals: Any = None, *, settings: TermSettings) ->
         path = Path(path, "tables" if Path(path, "tables").is_dir() else "", "terms.parquet")
     whole = stored_description(path)
     if whole is None:
-        return _select(
-            read_sheet(path, totals), asked.settled(min_documents=asked.min_documents or 1)
-        )
+        asked = asked.settled(min_documents=asked.min_documents or 1, learn_generic=False)
+        return _select(read_sheet(path, totals), asked)
 
     table = TermTable(**read_fields(path, whole)).flagged()
+    stored, named = without_folders(table.settings), without_folders(asked)
     for name in _COUNTING:
-        if name in options and getattr(asked, name) != getattr(table.settings, name):
+        if name in options and named[name] != stored[name]:
             raise _already_counted(path, f"`{name}` cannot change")
     for name in ("min_documents", "min_occurrences"):
         if name in options and (getattr(asked, name) or math.inf) < getattr(table.settings, name):

@@ -25,8 +25,14 @@ class Relations(NamedTuple):
 def relate(keys: Sequence[str], table: TermTable | None = None) -> Relations:
     """How the terms with these keys are related. Only their table knows what acronyms stand for."""
     keys = list(keys)
-    defined = table.terms.select("key", "stands_for").drop_nulls() if table else pl.DataFrame()
-    phrases = dict(defined.iter_rows())
+    phrases = {}
+    if table is not None:
+        merged = table.terms.select(
+            pl.col("acronym").str.strip_suffix("s").str.to_lowercase(), "key"
+        )
+        phrases = dict(
+            [*merged.drop_nulls().rows(), *table.terms["key", "stands_for"].drop_nulls().rows()]
+        )
     spelt_out = [" ".join(phrases.get(word, word) for word in key.split()) for key in keys]
     stems = plain_spelling(pl.Series(spelt_out, dtype=pl.String), endings=False).rank("dense")
     same = (stems.to_numpy()[:, None] == stems.to_numpy()) & ~np.eye(len(keys), dtype=bool)

@@ -1,8 +1,8 @@
 """The user's lists: glossaries, stop lists and a thesaurus."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -26,8 +26,11 @@ _LIST_HEADERS = {
     "stop words",
     "stopwords",
 }
+_REPLACE_BY = ("replace by", "replace_by")
 _GLOSS = re.compile(r"(?<=\S) +\([^()]*\)$")
 """As in "bias (statistics)"."""
+OFFERED = "# offered so far"
+"""Begins a remark that lists suggested labels, so that one whose line is gone was rejected."""
 _SHOWN = 8
 
 
@@ -44,6 +47,8 @@ class Rules:
     """Its right column, once chains are followed to their end."""
     replacements: dict[str, str] = field(default_factory=dict)
     """From the key of a label to that of its target, which is empty if the term is left out."""
+    rejected: dict[str, str] = field(default_factory=dict)
+    """The labels whose lines the user deleted from a suggested thesaurus."""
 
     @classmethod
     def read(cls, settings: TermSettings, keys_of: KeysOf) -> Self:
@@ -56,7 +61,35 @@ class Rules:
         merges = (
             _read_thesaurus(settings.thesaurus, keys_of) if settings.thesaurus else ({}, {}, {})
         )
-        return cls(keyed(settings.glossary), keyed(settings.stop_words), *merges)
+        offered = keyed(_read_offered(settings.thesaurus))
+        rejected = {key: label for key, label in offered.items() if key not in merges[0]}
+        return cls(keyed(settings.glossary), keyed(settings.stop_words), *merges, rejected)
+
+    def with_merges(self, merges: Sequence[tuple[str, str, str, str]]) -> Self:
+        """These rules, and those `merges` (a key and label, then the new ones) that they allow.
+
+        A term that the user has named keeps its name, and one that replaces itself stays apart.
+        """
+        replacements, targets = dict(self.replacements), dict(self.targets)
+        keys = pl.Series([key for merge in merges for key in merge[::2]], dtype=pl.String)
+        apart = {*keys.filter(~Rules(stopped=self.stopped).allows(keys)), *self.rejected}
+        apart |= {old for old, new in replacements.items() if old == new}
+        named = {*self.glossary, *self.labels, *self.targets}
+        for old, label, new, name in merges:
+            if old in named:
+                old, label, new, name = new, name, old, label
+            if old not in named and old not in replacements and not {old, new} & apart:
+                end = new
+                while replacements.get(end, end) != end:
+                    end = replacements[end]
+                if end not in ("", old):
+                    replacements[old] = end
+                    targets.setdefault(end, name)
+        for old, new in replacements.items():
+            while replacements.get(new, new) != new:
+                targets.pop(new, None)
+                new = replacements[old] = replacements[new]
+        return replace(self, replacements=replacements, targets=targets)
 
     def members(self) -> dict[str, list[str]]:
         """The keys that each merged term stands for."""
@@ -97,20 +130,30 @@ def describe_unmatched(unmatched: pl.DataFrame) -> tuple[str, ...]:
     )
 
 
-def rule_rows(rule: Path | Rows) -> list[list[str]]:
+def rule_rows(rule: Path | Rows, names: Collection[str] = ()) -> list[list[str]]:
     """The rows of a rule, whether it is a file or a value, without empty ones and comments."""
     if not isinstance(rule, Path):
-        return [list(row) for row in rule if any(row)]
-    return [row for row in read_grid(rule) if any(row) and not row[0].startswith("#")]
+        return [list(row) for row in rule if any(row) and row[0] != OFFERED]
+    return [row for row in read_grid(rule, names) if any(row) and not row[0].startswith("#")]
+
+
+def _read_offered(rule: Path | Rows | None) -> list[str]:
+    rows = read_grid(rule, _REPLACE_BY) if isinstance(rule, Path) else rule or ()
+    return [
+        label
+        for row in rows
+        if OFFERED in row[:1]
+        for cell in row[1:]
+        for label in cell.split(" / ")
+    ]
 
 
 def _read_list(path: Path) -> list[str]:
     """The entries of a list: a table's column of terms, or else every cell."""
-    rows = rule_rows(path)
-    for number, row in enumerate(rows[:5]):
-        columns = [column for column, cell in enumerate(row) if cell.lower() in _LIST_HEADERS]
-        if columns and (number == 0 or len(row) > 1):
-            return [cell for row in rows[number + 1 :] for cell in row[columns[0] : columns[0] + 1]]
+    rows = rule_rows(path, _LIST_HEADERS)
+    for column, cell in enumerate(rows[0] if rows else ()):
+        if cell.lower() in _LIST_HEADERS:
+            return [cell for row in rows[1:] for cell in row[column : column + 1]]
     if not rows:
         raise InputError(f"{path} holds no terms. Write one a line.")
     return [cell for row in rows for cell in row]
@@ -119,7 +162,7 @@ def _read_list(path: Path) -> list[str]:
 def _read_thesaurus(
     rule: Path | Rows, keys_of: KeysOf
 ) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
-    rows, columns = rule_rows(rule), (0, 1)
+    rows, columns = rule_rows(rule, _REPLACE_BY), (0, 1)
     path = rule if isinstance(rule, Path) else "The thesaurus"
     for number, row in enumerate(rows):
         names = [cell.lower().replace("_", " ") for cell in row]

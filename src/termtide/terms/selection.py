@@ -5,16 +5,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.concordance.cells import MEASURES, Cells
-from termtide.concordance.strata import STRATA
 from termtide.settings import TermSettings
-from termtide.terms.generic import is_kept_out_of_titles
-from termtide.terms.prominence import prominence
+from termtide.terms.generic import is_kept_out_of_titles, learn_generic
+from termtide.terms.prominence import period_weights, prominence
 from termtide.terms.wording import describe_wording
 
 _FOLDED = 0.9
 """A term folds into a longer phrase that holds this much of its occurrences."""
 _BOUND = 0.6
 """It is a fragment already if a few longer phrases hold this much."""
+
+_UBIQUITOUS, _FEW_DOCUMENTS = 0.6, 100
+"""A term in this share of so many documents is taken for a word of the search that found them."""
 
 _NUMBERS = ("number", "without_last", "without_first", "first_word", "last_word")
 FACTS = {
@@ -26,7 +28,12 @@ FACTS = {
     "titled": pl.lit(False),
     # The longer phrase that it folds into, where the user's lists took that out of the table.
     "part_of": pl.lit(None, pl.String),
-    "stands_for": pl.lit(None, pl.String),
+    **dict.fromkeys(("stands_for", "acronym", "variants"), pl.lit(None, pl.String)),
+    # Whether an acronym stands for nothing else.
+    "sole": pl.lit(False),
+    "keyword": pl.lit(0, pl.Int64),
+    # The part of a merged term's occurrences that are written as its key.
+    "own": pl.lit(1.0),
     # Its number, and the numbers of the terms that it holds.
     **dict.fromkeys(_NUMBERS, pl.lit(-1, pl.Int32)),
 }
@@ -39,11 +46,13 @@ def flag_terms(
     periods: pl.DataFrame,
     settings: TermSettings,
     language: str,
+    texts: int,
     *,
     long: bool,
 ) -> pl.DataFrame:
-    """Add totals and flags to `key`, `term` and any FACTS. `long` says that texts are long."""
-    if "spelling" not in terms or terms["spelling"].has_nulls():
+    """Add totals and flags to `key`, `term` and any FACTS. `texts` is the number of documents that
+    are more than a title, and `long` says that they are long."""
+    if "spelling" not in terms:
         terms = describe_wording(terms, language)
     sizes, totals = periods["documents"].to_numpy(), cells.totals()
     terms = terms.with_columns(
@@ -58,23 +67,32 @@ def flag_terms(
     rows[-1] = -1
     is_frequent = settings.is_frequent(totals[:, 0], totals[:, 1])
     is_listed = terms["glossary"].to_numpy()
-    is_generic = _generic(terms, cells, rows) & ~is_listed
-    folded_into, is_fragment = terms["key"].clear(len(terms)), np.zeros(len(terms), bool)
+    ends = rows[terms["first_word", "last_word"].to_numpy().T]
+    counts = cells.totals(from_stratum=1).T
+    is_avoided = is_kept_out_of_titles(terms, counts, ends)
+    is_generic = (is_avoided | terms["generic_wording"].to_numpy()) & ~is_listed
+    is_bound = _is_bound(terms, rows, is_frequent & ~is_generic) & ~is_listed
+    weighted, is_ubiquitous = cells.totals(period_weights(sizes)), np.zeros(len(terms), bool)
+    if settings.learn_generic:
+        is_generic = learn_generic(terms, counts, texts, ends, is_avoided, is_bound) & ~is_listed
+        if not long and sizes.sum() >= _FEW_DOCUMENTS:
+            is_ubiquitous = weighted[:, 0] >= _UBIQUITOUS * period_weights(sizes) @ sizes
+    folded_into = terms["key"].clear(len(terms))
     if settings.fold_fragments:
         folded_into = _fold(terms, rows, is_frequent, is_generic, settings.ngrams[1])
         folded_into = folded_into.fill_null(terms["part_of"]).set(terms["glossary"], None)
-        is_fragment = _is_bound(terms, rows, is_frequent & ~is_generic) & ~is_listed
     is_folded = folded_into.is_not_null().to_numpy()
     flags = {
         "generic": is_generic,
         "folded_into": folded_into,
         "selected": _select(terms, cells, sizes, is_frequent & ~is_folded, settings),
-        "fragment": is_fragment | is_folded,
+        "fragment": (is_bound & settings.fold_fragments) | is_folded,
+        "ubiquitous": is_ubiquitous & ~is_listed,
         "dated": _is_dated(terms, cells, periods["time"].to_numpy()) & ~is_listed,
-        "prominence": prominence(terms, cells, sizes, long=long),
+        "prominence": prominence(terms, weighted, max(sizes.sum(), 1), long=long),
     }
     terms = terms.with_columns(**flags, titles=pl.when("titled").then("titles"))
-    subject = pl.col("selected") & ~pl.any_horizontal("generic", "fragment", "dated")
+    subject = pl.col("selected") & ~pl.any_horizontal("generic", "fragment", "dated", "ubiquitous")
     terms = terms.with_columns(subject=subject, variant_of=_usual_spellings(terms))
     derived = ("subject", "plain", "variant_of", "spelling", "year")
     return terms.select("key", "term", "words", *MEASURES, *flags, *derived, *FACTS)
@@ -131,33 +149,16 @@ def _is_bound(
     For a word its three commonest extensions on one side count, and for a phrase only one.
     """
     occurrences, is_word = terms["occurrences"].to_numpy(), terms["words"].to_numpy() == 1
-    is_bound = np.zeros(len(terms), bool)
+    written, is_bound = occurrences * terms["own"].to_numpy(), np.zeros(len(terms), bool)
     for side in ("without_first", "without_last"):
         part = rows[terms[side].to_numpy()]
         longer = np.flatnonzero(counts & (part >= 0))
-        longer = longer[np.argsort(part[longer] << 32 | 2**31 - occurrences[longer].clip(0, 2**31))]
+        longer = longer[np.lexsort([-written[longer], part[longer]])]
         part = part[longer]
         is_common = np.arange(len(part)) - np.searchsorted(part, part) < 1 + 2 * is_word[part]
-        inside = np.bincount(part, occurrences[longer] * is_common, len(terms))
+        inside = np.bincount(part, written[longer] * is_common, len(terms))
         is_bound |= (inside > 0) & (inside >= _BOUND * occurrences)
     return is_bound
-
-
-def _generic(terms: pl.DataFrame, cells: Cells, rows: NDArray[np.int64]) -> NDArray[np.bool_]:
-    is_generic = terms["generic_wording"].to_numpy()
-    if not terms["titled"].any():
-        return is_generic
-    alone = cells.by_stratum("documents", STRATA)[:, 0]
-    titles, documents = (terms[name].to_numpy() - alone for name in ("titles", "documents"))
-    # Names, such as those of data sets and sites, are particular wherever they stand.
-    is_name = terms["term"].str.contains(r"\p{Lu}").to_numpy()
-    is_avoided = np.append(is_kept_out_of_titles(titles, documents) & ~is_name, False)
-    # A phrase too rare to be judged alone is judged by its ends, unless titles speak for it.
-    ends = (
-        is_avoided[rows[terms["first_word"].to_numpy()]]
-        | is_avoided[rows[terms["last_word"].to_numpy()]]
-    )
-    return is_generic | is_avoided[:-1] | (ends & (titles < 1 + 0.05 * documents))
 
 
 def _fold(
@@ -169,10 +170,11 @@ def _fold(
 ) -> pl.Series:
     """The key of the longest phrase that each fragment folds into."""
     occurrences, home = terms["occurrences"].to_numpy(), np.arange(len(terms))
+    written = occurrences * terms["own"].to_numpy() + 1e-6
     tail, head = (rows[terms[side].to_numpy()] for side in ("without_first", "without_last"))
     for part in (tail, head):
         whole = np.flatnonzero(is_frequent & (part >= 0))
-        whole = whole[occurrences[whole] >= _FOLDED * occurrences[part[whole]]]
+        whole = whole[written[whole] >= _FOLDED * occurrences[part[whole]]]
         whole = whole[is_generic[part[whole]] | ~is_generic[whole]]
         home[part[whole]] = whole
     while not np.array_equal(home[home], home):

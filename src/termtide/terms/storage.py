@@ -17,7 +17,8 @@ from termtide.settings import TermSettings
 from termtide.terms.selection import FACTS
 
 FORMAT = 2
-"""Format 1 has fewer FACTS."""
+_FORMAT_1 = {"merge_variants": False, "learn_generic": False}
+"""Format 1 lacks these settings, and some FACTS."""
 _MARK = "termtide.terms"
 _PLAIN = {"languages": tuple, "occurrences_only": bool, "sizes": dict, "warnings": tuple}
 _ARRAYS = ("stratum_documents", "stratum_tokens")
@@ -31,7 +32,7 @@ def save_table(table: Any, path: Path) -> None:
     blank = table.terms.with_row_index().filter(np.diff(starts) == 0)
     whole = {
         "format": FORMAT,
-        "settings": table.settings.model_dump(mode="json", exclude={"threads"}),
+        "settings": without_folders(table.settings),
         "blank": blank.select("index", "key", "term", *FACTS).to_dict(as_series=False),
         "periods": table.periods.to_dict(as_series=False),
         "unmatched": table.unmatched.rows(),
@@ -49,6 +50,17 @@ def save_table(table: Any, path: Path) -> None:
         for part in chain([first], parts):
             file.write_table(part)
         file.add_key_value_metadata({_MARK: json.dumps(whole)})
+
+
+def without_folders(settings: TermSettings) -> dict[str, Any]:
+    """The settings as JSON. The file is sent to others, so the user's lists are only named."""
+
+    def named(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return list(map(named, value))
+        return value.name if isinstance(value, Path) else value
+
+    return {name: named(value) for name, value in settings if name != "threads"}
 
 
 def _rows(frame: pl.DataFrame, terms: pl.DataFrame, cells: Cells) -> pa.Table:
@@ -103,7 +115,7 @@ def read_fields(path: Path, whole: dict[str, Any]) -> dict[str, Any]:
         "terms": terms,
         "periods": periods,
         "cells": cells,
-        "settings": TermSettings(**whole["settings"]),
+        "settings": TermSettings(**_FORMAT_1 | whole["settings"]),
         "unmatched": pl.DataFrame(whole["unmatched"], {"list": str, "entry": str}, orient="row"),
         **{name: np.array(whole[name]) for name in _ARRAYS},
         **{name: kind(whole[name]) for name, kind in _PLAIN.items()},

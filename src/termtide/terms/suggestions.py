@@ -1,33 +1,64 @@
-"""Merges for the user to review: acronyms with their definitions, and variants of spelling."""
+"""The thesaurus for the user to review: the merges that were made, and some that might be."""
 
 import polars as pl
 
+from termtide.terms.rules import OFFERED, Rules
 from termtide.terms.table import TermTable
+
+_PER_REMARK = 100
+
+
+def list_merges(table: TermTable) -> pl.DataFrame:
+    """A row for each `variant` that is counted under a `term`, commonest terms first."""
+    merged = table.terms.drop_nulls("variants").sort("documents", "key", descending=[True, False])
+    variants = pl.col("variants").str.split("; ")
+    return merged.select("key", "term", "documents", variant=variants).explode(
+        "variant", empty_as_null=False
+    )
 
 
 def suggest_thesaurus(table: TermTable) -> str:
-    """A thesaurus in VOSviewer's format: the user's own lines, then the suggestions.
+    """A thesaurus in VOSviewer's format: the user's own lines, the default merges, then others.
 
     So the file can be edited and passed back round after round, and nothing in it is lost.
     """
-    terms = dict(table.terms.select("key", "term").iter_rows())
-    merges = dict(table.terms.select("key", "variant_of").drop_nulls().iter_rows())
-    lines: dict[str, tuple[str, str]] = {}
-    if table.concordance:
-        rules, acronyms = table.concordance.rules, table.concordance.acronyms
-        for label, target in rules.replacements.items():
-            lines[label] = rules.labels[label], rules.targets.get(target, "")
-        # A long form that only ever defines its acronym adds nothing to it.
-        acronyms = acronyms.filter((pl.col("documents") > 1) | pl.col("phrase").is_in(list(terms)))
-        spelt = table.concordance.vocabulary.spell(acronyms["phrase"])
-        terms = dict(zip(acronyms["phrase"], spelt, strict=True)) | terms
-        merges = dict(acronyms.select("acronym", "phrase").iter_rows()) | merges
-        # What the user has already ruled on stays as it is.
-        ruled = {*rules.labels, *rules.targets}
-        merges = {old: new for old, new in merges.items() if not {old, new} & ruled}
-    documents = dict(
-        table.terms.filter(pl.col("key").is_in(list(merges))).select("key", "documents").iter_rows()
+    concordance, columns = (
+        table.concordance,
+        ("key", "term", "documents", "variant_of", "stands_for"),
     )
-    for key in sorted(documents, key=lambda key: (-documents[key], key)):
-        lines[key] = terms[key], terms[merges[key]]
-    return "".join(f"{old}\t{new}\n" for old, new in [("label", "replace by"), *lines.values()])
+    rules, terms = concordance.rules if concordance else Rules(), table.terms.select(columns)
+    names = dict(terms["key", "term"].iter_rows())
+    lines = {
+        key: (label, rules.targets.get(rules.replacements[key], ""))
+        for key, label in rules.labels.items()
+    }
+    if concordance:
+        made = list_merges(table)
+        keys = concordance.vocabulary.keys_of(made["variant"].to_list())
+        lines |= {
+            k: row
+            for k, row in zip(keys, made["variant", "term"].rows(), strict=True)
+            if k not in lines
+        }
+        # A long form that only ever defines its acronym adds nothing to it.
+        repeated = concordance.acronyms.filter(pl.col("documents") > 1)["phrase"]
+        names = dict(zip(repeated, concordance.vocabulary.spell(repeated), strict=True)) | names
+    # What the user has already ruled on stays as it is.
+    ruled = {
+        *rules.replacements,
+        *rules.rejected,
+        *(rules.replacements[key] for key in rules.labels),
+    }
+    others = terms.sort("documents", "key", descending=[True, False]).select(
+        "key", pl.coalesce("variant_of", "stands_for")
+    )
+    for old, new in others.drop_nulls().iter_rows():
+        if new in names and old not in rules.targets and not {old, new} & ruled:
+            lines[old] = names[old], names[new]
+    offered = sorted({*(label for label, _ in lines.values()), *rules.rejected.values()})
+    remarks = (
+        (OFFERED, " / ".join(offered[start : start + _PER_REMARK]))
+        for start in range(0, len(offered), _PER_REMARK)
+    )
+    rows = [("label", "replace by"), *lines.values(), *remarks]
+    return "".join(f"{old}\t{new}\n" for old, new in rows)

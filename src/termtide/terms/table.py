@@ -25,6 +25,9 @@ from termtide.terms.selection import flag_terms
 from termtide.terms.storage import save_table
 from termtide.workers import Workers
 
+AS_GIVEN = TermSettings.model_construct(min_documents=1, fold_fragments=False, learn_generic=False)
+"""Settings under which every row of a table is a subject."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TermTable(Result):
@@ -37,8 +40,9 @@ class TermTable(Result):
     terms: pl.DataFrame
     """A row per term: `key`, `term`, `words`; the totals `documents`, `occurrences` and `titles`
     (null where titles are unknown); Morrone's `is_absolute` and `is_relative`; the flags
-    `glossary`, `selected`, `generic`, `fragment`, `dated`, `subject` and `plain`; the keys
-    `folded_into`, `variant_of` and `stands_for`; and `prominence`. docs/terms.md explains them."""
+    `glossary`, `selected`, `generic`, `fragment`, `dated`, `ubiquitous`, `subject` and `plain`;
+    the keys `folded_into`, `variant_of` and `stands_for`; a merged term's `variants` and `acronym`;
+    `keyword` and `prominence`. docs/terms.md explains them."""
     periods: pl.DataFrame
     """A row per period, in order: `period`, `time`, `documents`, `tokens`, `partial`."""
     cells: Cells
@@ -104,13 +108,14 @@ class TermTable(Result):
             Cells.from_matrices(matrix, matrix),
             totals[0][:, None],
             totals[-1][:, None],
-            TermSettings(min_documents=1, fold_fragments=False),
+            AS_GIVEN,
         ).flagged()
 
     def flagged(self) -> Self:
         """The table with its terms' totals and flags worked out from its counts and settings."""
-        language, long = self.languages[0], self.measure == "occurrences"
-        terms = flag_terms(self.terms, self.cells, self.periods, self.settings, language, long=long)
+        texts, long = int(self.stratum_documents[:, 1:].sum()), self.measure == "occurrences"
+        known = self.terms, self.cells, self.periods, self.settings, self.languages[0]
+        terms = flag_terms(*known, texts, long=long)
         return replace(self, terms=terms)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -229,8 +234,8 @@ class TermTable(Result):
     def until(self, period: str | int) -> Self:
         """The table as it stood when the period with this label ended.
 
-        Its rows are the same, but totals and flags use nothing later. IS and `stands_for` need the
-        whole corpus, so they are left empty and filter nothing. The concordance stays whole.
+        Its rows are the same, but totals and flags use nothing later. IS, `stands_for` and
+        `keyword` need the whole corpus, so they are empty. Merges and the concordance stay whole.
         """
         labels = self.periods["period"].to_list()
         if str(period) not in labels:
@@ -238,7 +243,7 @@ class TermTable(Result):
         end = labels.index(str(period)) + 1
         return replace(
             self,
-            terms=self.terms.drop("is_absolute", "is_relative", "stands_for"),
+            terms=self.terms.drop("is_absolute", "is_relative", "stands_for", "keyword"),
             periods=self.periods.head(end),
             cells=self.cells.before(end),
             stratum_documents=self.stratum_documents[:end],
@@ -288,9 +293,7 @@ class Concordance(Index):
     def tabulate(self, groups: Groups, names: Sequence[str]) -> TermTable:
         """A table with a row for each group of keys, in order, that counts each document once."""
         terms = pl.Series("key", names, pl.String).to_frame().with_columns(term="key")
-        settings = TermSettings(
-            min_documents=1, fold_fragments=False, threads=self.settings.threads
-        )
+        settings = AS_GIVEN.settled(threads=self.settings.threads)
         return self.table(terms, self.count(self._members(groups)), settings)
 
     def table(self, terms: pl.DataFrame, cells: Cells, settings: TermSettings) -> TermTable:

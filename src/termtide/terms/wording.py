@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from termtide.concordance.words import ENGLISH
+from termtide.concordance.segmenting import UNSPACED
+from termtide.concordance.words import american, run_together
 
 _YEAR = r"(?:\b|\p{L})((?:19|20)[0-9]{2})\b|\p{L}([0-9]{2})\b"
 """As in "SemEval-2019", "EACL2021" or "WMT18"."""
@@ -13,7 +14,8 @@ def describe_wording(terms: pl.DataFrame, language: str) -> pl.DataFrame:
     year = pl.col("key").str.extract_groups(_YEAR).struct
     return terms.with_columns(
         words=pl.col("key").str.count_matches(" ", literal=True).cast(pl.Int32) + 1,
-        plain=pl.col("term").str.contains(r"^(?:[^\p{Lu}\d\s-]+|.{1,2})$"),
+        plain=pl.col("term").str.contains(r"^(?:[^\p{Lu}\d\s-]+|.{1,2})$")
+        & ~(pl.col("key").str.contains(" ") & pl.col("term").str.contains(UNSPACED)),
         spelling=plain_spelling(terms["key"], british=language == "en"),
         year=pl.coalesce(year[0], year[1]).cast(pl.Int32),
     )
@@ -21,8 +23,7 @@ def describe_wording(terms: pl.DataFrame, language: str) -> pl.DataFrame:
 
 def plain_spelling(keys: pl.Series, *, british: bool = True, endings: bool = True) -> pl.Series:
     """What all spellings of a key have in common: American, and with its words run together."""
-    for pattern, american in ENGLISH["american"].items() if british else ():
-        keys = keys.str.replace_all(pattern, american)
+    keys = american(keys) if british else keys
     if not endings:
         keys = keys.str.replace_all(r"(\w{3})(?:ing |ed |ing$|ed$|e$)", "${1}")
-    return keys.str.replace_many([" ", "-"], [""])
+    return run_together(keys)

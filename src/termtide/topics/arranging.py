@@ -82,6 +82,7 @@ def _name(table: TermTable, topics: pl.DataFrame, settings: BurstSettings) -> pl
     for name, rows, start, end in topics["name", "row", "start", "end"].rows():
         keys, terms = map(list, table.terms["key", "term"][list(dict.fromkeys(rows))])
         acronym = dict(zip(keys, terms, strict=True)).get(short.get(keys[0]))
+        acronym = table.terms["acronym"][rows[0]] or acronym
         label = name or (f"{terms[0]} ({acronym})" if acronym else terms[0])
         if not name and not taken.isdisjoint({label.casefold(), keys[0]}):
             label += f", {periods['period'][start]}–{periods['period'][end]}"

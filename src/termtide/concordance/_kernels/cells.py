@@ -47,12 +47,16 @@ def place_rows(rows: Array, cell: int, places: Array, cells: Array, counts: Arra
 
 
 @kernel
-def add_counts(starts: Array, period: Array, counts: Array, weights: Array, totals: Array) -> None:
+def add_counts(
+    starts: Array, period: Array, wanted: Array, counts: Array, weights: Array, totals: Array
+) -> None:
     """Add up the cells of each term."""
     for term in range(len(totals)):
         for cell in range(starts[term], starts[term + 1]):
             for measure in range(3):
-                totals[term, measure] += counts[cell, measure] * weights[period[cell]]
+                totals[term, measure] += (
+                    counts[cell, measure] * weights[period[cell]] * wanted[cell]
+                )
 
 
 @kernel

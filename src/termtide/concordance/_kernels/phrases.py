@@ -23,8 +23,8 @@ WORD_SHIFT = 6
 WORD_BITS = 21
 """Three words make half of a phrase's 128-bit key."""
 _LONGEST = 6
-NAME = 1 << 30
-"""In a phrase's spelling: it begins and ends with capitals, and not in a title."""
+CASE = 1 << 30
+"""In a phrase's spelling: the other bits only say which of its words have a capital."""
 CUT = 1 << 31
 """In a phrase's spelling: a hyphen ties it to a word outside it."""
 
@@ -112,26 +112,27 @@ def _count(
 
 
 @inlined
-def _describe(text: Array, start: int, length: int, in_title: bool) -> tuple[int, int, int]:
-    """The two halves of a phrase's key, and its spelling."""
-    low, high, spelling = 0, 0, 0
+def _describe(text: Array, start: int, length: int) -> tuple[int, int, int, int]:
+    """The two halves of a phrase's key, its spelling, and a bit for each word with a capital."""
+    low, high, spelling, capitals = 0, 0, 0, 0
     for offset in range(_LONGEST):
         token = signed(text[at(start + min(offset, length - 1))]) * (offset < length)
         spelling |= (token & (CAPITAL - 1)) << (SPELLING_BITS * offset)
+        capitals |= (token & CAPITAL) // CAPITAL << offset
         if offset < 3:
             low |= token >> WORD_SHIFT << (WORD_BITS * offset)
         else:
             high |= token >> WORD_SHIFT << (WORD_BITS * (offset - 3))
     last = text[at(start + length - 1)]
     spelling &= ~(HYPHEN << (SPELLING_BITS * (length - 1)))
-    spelling |= NAME * ((text[start] & last & CAPITAL > 0) & (not in_title))
-    return low, high, spelling | CUT * ((text[start - 1] | last) & HYPHEN > 0)
+    return low, high, spelling | CUT * ((text[start - 1] | last) & HYPHEN > 0), capitals
 
 
 @kernel
 def count_phrases(
     tokens: Array,
     documents: Array,
+    cased: Array,
     unit_ends: Array,
     first_content: int,
     first_rare: int,
@@ -150,7 +151,8 @@ def count_phrases(
 
     A word's term is its number, and a phrase's is `first_rare` plus its number in `keys`.
     `spellings` gets the phrase's number and spelling at each occurrence that is not spelt the plain
-    way. Returns the sizes of `keys` and of `spellings`, or FULL.
+    way, and its CASE wherever that tells and it has capitals. `seen[term, 2]` counts the
+    occurrences whose case tells. Returns the sizes of `keys` and of `spellings`, or FULL.
     """
     size, n_rows, n_spellings, first_document = 1, 0, 0, 0
     for unit in range(len(unit_ends)):
@@ -158,6 +160,8 @@ def count_phrases(
         for document in range(first_document, unit_ends[unit]):
             text = tokens[documents[document, 0] : documents[document, 2]]
             title = documents[document, 1] - documents[document, 0]
+            first_cased = cased[document, 0] - documents[document, 0]
+            last_cased = cased[document, 1] - documents[document, 0]
             n_candidates = _candidates(text, first_content, first_rare, longest, work)
             _warm_sketch(sketch, work[0, :n_candidates])
             found = 0
@@ -180,21 +184,30 @@ def count_phrases(
             # Short loops let the processor wait for several cache misses at once.
             for row in range(found):
                 place, length = signed(work[1, row]) >> 3, signed(work[1, row]) & 7
-                low, high, spelling = _describe(text, place, length, place < title)
-                work[0, row], work[2, row], work[3, row] = low, high, spelling
+                low, high, spelling, capitals = _describe(text, place, length)
+                work[0, row], work[2, row], work[3, row] = low, high, spelling | capitals << 32
             warm(slots, keys, work[0, :found], work[2, :found])
             for row in range(found):
                 phrase = intern(slots, keys, size, work[0, row], work[2, row])
                 size += phrase == size
                 work[0, row] = phrase
-                prefetch(seen, 2 * (first_rare + phrase))
+                prefetch(seen, 4 * (first_rare + phrase))
             for row in range(found):
-                phrase, in_title = signed(work[0, row]), signed(work[1, row]) >> 3 < title
-                n_rows = _count(
-                    rows, n_rows, unit_row, seen, first_rare + phrase, document, in_title
-                )
-                spellings[at(n_spellings), 0], spellings[at(n_spellings), 1] = phrase, work[3, row]
-                n_spellings += work[3, row] > 0
+                phrase, place = signed(work[0, row]), signed(work[1, row]) >> 3
+                term = first_rare + phrase
+                n_rows = _count(rows, n_rows, unit_row, seen, term, document, place < title)
+                spelling, capitals = signed(work[3, row]) & 0xFFFFFFFF, signed(work[3, row]) >> 32
+                spellings[at(n_spellings), 0], spellings[at(n_spellings), 1] = phrase, spelling
+                n_spellings += spelling > 0
+                # A capital after a break may only begin a sentence, unless two more follow.
+                tells = (first_cased <= place) & (place < last_cased)
+                later = capitals >> 1
+                is_name = later & (later - 1) > 0
+                tells &= (text[place - 1] >> WORD_SHIFT > 0) | (capitals & 1 == 0) | is_name
+                seen[at(term), 2] += tells
+                spellings[at(n_spellings), 0] = phrase
+                spellings[at(n_spellings), 1] = CASE | capitals
+                n_spellings += tells & (capitals > 0)
         row_ends[unit] = n_rows
         first_document = unit_ends[unit]
     return size, n_spellings

@@ -11,7 +11,7 @@ from termtide.concordance._kernels.machine import eight_bytes, trailing_zeros
 BATCH = 256
 PADDING = 16
 """Spaces that must follow the text, which is read sixteen bytes at a time."""
-_SPACE = 32
+_SPACE, _COMMA = 32, 44
 _PUNCTUATION = np.zeros(256, np.uint8)
 _PUNCTUATION[[ord(mark) for mark in string.punctuation if mark not in "'+#"]] = 1
 _FIRST_BYTES = np.array([256 ** min(max(n, 0), 8) - 1 for n in range(-8, 17)], np.uint64)
@@ -66,6 +66,7 @@ def _number(
 def scan(
     data: Array,
     bounds: Array,
+    cased: Array,
     slots: Array,
     keys: Array,
     spans: Array,
@@ -79,13 +80,13 @@ def scan(
 
     ASCII punctuation around a chunk, and the end of a field, become chunk 0: a break. For each
     chunk, `spans` gets its first place, and `uses` its occurrences in all and in mid-sentence
-    (soon after a long lower-case word). Each field gets its end in `chunks` and a fingerprint of
-    its text. Returns the number of distinct chunks with the break, or FULL.
+    (after a word, in a field that is `cased`). Each field gets its end in `chunks` and a
+    fingerprint of its text. Returns the number of distinct chunks with the break, or FULL.
     """
     size, written, waiting = 1, 0, 0
     for field in range(len(bounds)):
         start, end = bounds[field, 0], bounds[field, 1]
-        mid_sentence, fingerprint = 0, np.uint64(0)
+        mid_sentence, fingerprint = False, np.uint64(0)
         while start < end:
             first = _before_space(eight_bytes(data, start))
             second = _before_space(eight_bytes(data, start + 8))
@@ -98,7 +99,7 @@ def scan(
                 if after > start:
                     chunks[written] = 0
                     written += 1
-                    mid_sentence = 0
+                    mid_sentence = False
                 start += 1
                 while start < after and _PUNCTUATION[data[start]]:
                     start += 1
@@ -121,7 +122,7 @@ def scan(
             fingerprint = (fingerprint + low) * GOLDEN
             row = at(waiting)
             batch[0, row], batch[1, row], batch[2, row], batch[3, row] = low, high, start, stop
-            batch[4, row] = 2 * written + (mid_sentence > 0)
+            batch[4, row] = 2 * written + mid_sentence
             waiting += 1
             if waiting == BATCH:
                 size, waiting = (
@@ -132,8 +133,7 @@ def scan(
                     return FULL
             chunks[at(written + 1)] = 0
             written += 1 + (stop < after)
-            is_prose = (data[at(start)] >= 97) & (length > 4)
-            mid_sentence = max(2 * is_prose, mid_sentence - 1) * (stop == after)
+            mid_sentence = cased[field] & ((stop == after) | (data[at(stop)] == _COMMA))
             start = after + 1
         chunks[written] = 0
         written += 1

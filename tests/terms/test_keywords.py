@@ -1,0 +1,58 @@
+import polars as pl
+import pytest
+from plain_counting import totals_of
+
+import termtide as tt
+from termtide.terms import count_keywords
+
+LISTS = [
+    "solar energy; Animal Behaviour; COVID-19; Alzheimer's disease (AD)",
+    "Solar Energy; animal behavior; energy; well-being",
+    "solar-energy; animal behaviors; covid 19; Wellbeing; Diabetes Mellitus, Type 2",
+    "wind energy; Alzheimer's disease; well being; quality of life; solar energy; Solar energy",
+]
+COUNTS = {
+    "solar energy": 4,
+    "animal behavior": 3,
+    "well being": 3,
+    "covid 19": 2,
+    "alzheimer disease": 2,
+    "energy": 1,
+    "wind energy": 1,
+    "quality of life": 1,
+    "diabetes mellitus type 2": 1,
+}
+
+
+def papers(lists=LISTS, column="keywords"):
+    titles = [f"Paper {n} on solar energy" for n in range(len(lists))]
+    return pl.DataFrame({"year": range(2000, 2000 + len(lists)), "title": titles, column: lists})
+
+
+@pytest.mark.parametrize("column", ["keywords", "index_keywords"])
+def test_each_keyword_is_one_term(column):
+    table = tt.count_terms(papers(column=column), text=column, min_documents=1)
+    assert totals_of(table) == COUNTS
+    assert table.terms["subject"].all()
+    assert {"solar energy", "Diabetes Mellitus, Type 2"} <= set(table.terms["term"])
+
+
+def test_a_search_and_the_users_lists_match_whole_keywords():
+    table = tt.count_terms(
+        papers(), text="keywords", min_documents=1, thesaurus={"Wind Energy": "solar energy"}
+    )
+    keys = table.concordance.keys_of(["Energy", "wellbeing", "wind energy"])
+    found = table.concordance.tabulate([[key] for key in keys], keys)
+    assert found.terms["documents"].to_list() == [1, 3, 4]
+
+
+@pytest.mark.parametrize("separator", [", ", "|", "；"])
+def test_other_separators(separator):
+    lists = [separator.join(["tides", "sea level"])] * 3
+    assert totals_of(tt.count_terms(papers(lists), text="keywords")) == {"tide": 3, "sea level": 3}
+
+
+def test_keywords_are_known_under_any_text():
+    table = tt.count_terms(papers())
+    assert totals_of(table, "keyword")["solar energy"] == 4
+    assert totals_of(count_keywords(table.concordance.corpus, table.settings)) == COUNTS

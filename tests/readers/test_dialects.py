@@ -1,5 +1,6 @@
 """What the tagged dialects hold beyond the small cases, and PubMed's updates."""
 
+import docx
 import pytest
 from reading import read, saved
 
@@ -99,6 +100,15 @@ def test_a_dialect_gives_its_records_and_nothing_else(tmp_path, content):
     row = ("2019-03-04", "Moss on roofs", "Invented Times", "It grows. Mayor: We know.")
     assert batch.records.select("date", "title", "venue", "abstract").rows() == [row] * 2
     assert batch.problems == ()
+
+
+def test_nexis_uni_as_a_word_file(tmp_path):
+    document = docx.Document()
+    for line in ("Job Number: 1\nDocuments (2)\n1. Moss on roofs\n" + NEXIS_UNI * 2).split("\n"):
+        document.add_paragraph(line.replace(": ", ":\xa0"))
+    document.save(tmp_path / "Files (2).DOCX")
+    rows = read(tmp_path).records.select("date", "title", "authors").rows()
+    assert rows == [("2019-03-04", "Moss on roofs", ["Ada Quill"])] * 2
 
 
 def test_a_translated_title_starts_no_record(tmp_path):

@@ -89,7 +89,10 @@ def test_a_funding_text_is_no_abstract():
 
 
 NESTED = [
-    {"head": {"when": {"begin": str(y), "end": "2030"}, "briefTitle": t}, "long": {"words": a}}
+    {
+        "head": {"when": {"end": {"date": "2030"}, "begin": {"date": str(y)}}, "briefTitle": t},
+        "long": {"words": a},
+    }
     for y, t, a in ROWS
 ]
 PLAIN = [{"year": y, "title": t, "abstract": a} for y, t, a in ROWS]

@@ -141,11 +141,18 @@ class _Guess:
 
     def by_paths(self) -> None:
         """The last part of a path may be a usual name, as in metadata.dc.title."""
-        for column in sorted(self.free, key=lambda column: column.name.count(".")):
+        found: dict[str, list[Column]] = {}
+        for column in self.free:
             parent, _, last = column.name.rpartition(".")
             for kind in self.names.choose([last]) if parent else ():
-                if kind != "stamp" and not (kind in DATES and self.has(*DATES)):
-                    self.settle(kind, [column])
+                found.setdefault("date" if kind == "year" else kind, []).append(column)
+        found.pop("stamp", None)
+        for kind, columns in found.items():
+            depth = min(column.name.count(".") for column in columns)
+            if not (kind == "date" and self.has(*DATES)):
+                self.settle(
+                    kind, [x for x in columns if x.name.count(".") == depth and x in self.free]
+                )
 
     def date(self) -> None:
         dated = [x for x in self.free if sum(map(bool, x.years)) >= _MOST * len(x.years)]
@@ -181,5 +188,6 @@ class _Guess:
 
 
 def _is_hinted(column: Column, kind: str) -> bool:
-    hint = _NAMES["hints"].get(kind)
-    return bool(hint and re.search(hint, key(column.name.rpartition(".")[2])))
+    """A date is often named by its parent, as in start.date."""
+    hint, parts = _NAMES["hints"].get(kind), 1 + (kind == "date")
+    return bool(hint and re.search(hint, key("".join(column.name.split(".")[-parts:]))))

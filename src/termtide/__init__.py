@@ -22,7 +22,7 @@ _HOMES = {
     "topics": ("detect_bursts", "Bursts"),
     "themes": ("find_themes", "Themes"),
     "actors": ("describe_actors", "Actors"),
-    "forecast": ("forecast_terms", "Forecast"),
+    "forecast": ("forecast_terms", "Forecast", "find_emerging", "Emerging"),
     "report": ("plot",),
     "run.analysis": ("Analysis", "analyze"),
     "run.opening": ("open_run",),

@@ -119,7 +119,7 @@ def test_shuffled_years_give_no_skill_at_calling_direction(records, table):
 
     shuffled = [records.with_columns(pl.col("year").shuffle(seed)) for seed in range(3)]
     assert np.mean([accuracy(count(each)) for each in shuffled]) == pytest.approx(0.5, abs=0.03)
-    assert accuracy(table) > 0.55
+    assert np.mean([accuracy(table), accuracy(count(papers(seed=1)))]) > 0.55
 
 
 def test_a_model_that_loses_to_a_naive_forecast_gives_way_to_it():

@@ -250,3 +250,70 @@ def test_any_table_gives_ordered_shares_or_a_refusal(counts, sizes, steps):
         assert (np.diff(bounds) >= 0).all()
         assert rows["p_rise"].is_between(0, 1, closed="none").all()
     assert result.backtest["value"].is_finite().all()
+
+
+def quarters(count):
+    labels = [f"{2010 + at // 4}-Q{at % 4 + 1}" for at in range(count)]
+    return {"periods": labels, "times": 2010 + np.arange(count) / 4}
+
+
+@pytest.mark.parametrize("length", [8, 27])
+@pytest.mark.parametrize(
+    ("cycle", "dates"),
+    [
+        ([0.05, 0], None),
+        ([0.04, 0.01], None),
+        ([0.05, 0, 0], None),
+        ([0, 0, 0.14, 0], quarters),
+        ([0.11, 0.17, 0.11, 0.17], quarters),
+        ([0.14] * 4 + [0] * 4, quarters),
+    ],
+)
+def test_one_periodic_term_among_others_keeps_its_rhythm(cycle, dates, length):
+    length = max(length, 3 * len(cycle) + 1)
+    shares = np.resize(cycle, length + 5)
+    result = tt.forecast_terms(among_others(shares[:length], **dates(length) if dates else {}))
+    if not len(at(result, "term 0")):
+        assert not shares[length - 3 : length].any()
+        return
+    np.testing.assert_allclose(at(result, "term 0"), shares[length:], rtol=0.25, atol=0.002)
+    assert at(result, "term 0", "high").max() < 2 * max(cycle)
+    assert at(result, "term 0", "periodic").all()
+    assert result.terms["periodic"].mean() < 0.015
+
+
+def test_a_naive_forecast_keeps_the_rhythm_too():
+    result = tt.forecast_terms(table_of(np.resize([0.05, 0], (1, 12))))
+    assert set(result.terms["model"]) == {"moving_average"}
+    np.testing.assert_allclose(result.terms["share"], [0.05, 0, 0.05, 0, 0.05], atol=0.008)
+
+
+def test_spikes_steps_and_steep_rises_are_no_rhythm():
+    years = np.arange(20)
+    curves = [(years == 18) * 0.05, (years > 15) * 0.05, 0.3 * 0.4 ** years[::-1]]
+    curves.append(np.isin(years, (17, 18)) * 0.05)
+    result = tt.forecast_terms(among_others(*curves))
+    assert [at(result, f"term {row}", "periodic")[0] for row in range(4)] == [False] * 4
+
+
+def test_an_interval_that_tells_nothing_is_marked_and_a_soaring_share_slows():
+    soaring = np.append(np.full(23, 0.0005), [0.002, 0.04, 0.3])
+    rows = tt.forecast_terms(among_others(soaring)).terms.filter(horizon=5)
+    assert rows.filter("unclear")["key"].to_list() == ["term 0"]
+    assert rows["share"].max() < 0.8
+
+
+def test_topics_and_themes_have_intervals_and_a_record_of_their_own():
+    calm = table_of(steady_shares())
+    wild = table_of(np.minimum(drifting_shares(1, terms=150) ** 1.5 * 8, 0.5))
+    result = tt.forecast_terms(calm, topics=wild, themes=wild)
+    record = result.subject_backtest.filter(model="forecast", horizon=3)
+    values = {(kind, metric): value for kind, *_, metric, value in record.rows()}
+    assert values["themes", "coverage"] == pytest.approx(0.8, abs=0.07)
+    assert values["themes", "error_ratio"] < 1
+    # A topic is followed only once it has burst.
+    assert 60 < values["topics", "forecasts"] < 0.7 * values["themes", "forecasts"]
+    assert result.themes["key"].n_unique() == result.topics["key"].n_unique() == 150
+    assert result.subject_verdicts["themes"].startswith("The themes have a record of their own.")
+    few = tt.forecast_terms(calm, themes=wild.take([0]))
+    assert few.subject_verdicts["themes"].startswith("There are too few themes")

@@ -1,6 +1,16 @@
-"""Forecasts of terms and topics, each with its record on the corpus's own past."""
+"""Forecasts and emerging subjects, each with its record on the corpus's own past."""
 
+from termtide.forecast.emerging import Emerging, find_emerging
 from termtide.forecast.forecasting import fit_forecast, forecast_subjects, forecast_terms
 from termtide.forecast.result import METRICS, MODELS, Forecast
 
-__all__ = ["METRICS", "MODELS", "Forecast", "fit_forecast", "forecast_subjects", "forecast_terms"]
+__all__ = [
+    "METRICS",
+    "MODELS",
+    "Emerging",
+    "Forecast",
+    "find_emerging",
+    "fit_forecast",
+    "forecast_subjects",
+    "forecast_terms",
+]

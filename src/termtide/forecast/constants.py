@@ -10,8 +10,14 @@ RECENT = 3
 """The latest periods, in which a term must be frequent."""
 WINDOW = 15
 """The periods of a term's past that are read."""
+SUBJECT_MINIMUM = 10
+"""The recent documents of a topic or theme from which the model learns."""
+UNCLEAR = 8
+"""An interval whose ends are this many times apart, or half the documents, tells nothing."""
 SAMPLE = 2000
 """The most terms that are followed from a past origin."""
+RHYTHM_EVIDENCE = 14.0
+"""The gain in chi-square at which a term is periodic. Chance gives it to under 1 term in 200."""
 
 DAMPING = 0.7
 """The part of a slope that is left one period later."""
@@ -32,24 +38,47 @@ PAST_DOCUMENTS, LAST_DOCUMENTS = 3000, 6000
 PRIOR = {
     "level": 0.6,
     "slope": 1.0,
-    "season": 1.0,
     # If the expected share holds, the median of its log sinks by half of the variance.
     "variance": -0.5,
+    # Beyond that, the volatile terms of a growing field give way to new ones.
+    "volatility": -0.1,
     # Fitted to ACL titles and NeurIPS abstracts up to 2016.
     "context_trend": 0.38,
     "context_phrases": -0.1,
     "one_venue": -0.34,
-    # This matters in abstracts, in a direction that each corpus has to show.
+    # These matter in abstracts, in a direction that each corpus has to show.
+    "repetition": 0.0,
     "phrase": 0.0,
 }
 """The features, and their coefficients before the model has seen any outcome."""
 RIDGE = 100.0
 """How firmly the coefficients are held to the prior."""
-ODDS_PRIOR, ODDS_RIDGE = np.array([0, 1.2]), np.array([300.0, 5.0])
-"""The same for the log odds of a rise: a constant, and the weight of the foreseen change."""
+ODDS_PRIOR, ODDS_RIDGE = np.array([0, 1.2, 0]), np.array([300.0, 5.0, 10.0])
+"""The same for the log odds of a rise: a constant, the foreseen change and the past one."""
 LAGS, MEMORY = 3, 6
 """The model learns from outcomes this many periods ahead at most, in this many latest periods."""
 EVIDENCE = 500
 """The terms of one period share its fashions, so they count as at most this many."""
 CAUTION = 1.2
 """Widens the variance: the future is less like known outcomes than they are like each other."""
+
+# Emerging subjects. A span is a first and last number of years before the origin, or after it.
+BASELINE, LATER, LASTING = (2, 6), (2, 3), 3
+"""A subject lasts if its later share is this many times its baseline, and no lower than now."""
+NEWCOMER_MINIMUM = 10
+"""The recent documents that a candidate needs."""
+SMALL, FEW, LARGE = 0.02, 15, 0.15
+"""It is small below this share of the last year, or in few documents that are no large share."""
+ABOUT = 0.19
+"""How much of its documents must be about it: a tenth have it in their title."""
+FALSE_ALARMS = 0.01
+"""The chance that a corpus without any history gets a list."""
+RISE_EVIDENCE = 2.0
+"""The log-likelihood ratio for a rise that a listed term needs: p is about 0.025."""
+LASTING_ODDS = {"constant": 0.6, "margin": 1.18, "doubt": -2.74, "slope": 4.42, "one_venue": -0.71}
+"""The log odds of lasting, fitted by benchmarks/emerging.py to corpora that it does not score."""
+WITHIN = 0.6
+"""A term is a variant of another that is in this much of its recent documents."""
+LEAST_CHANCE, LISTED = 0.1, 30
+TESTED_STEPS = (3, 5, 7)
+"""How many years ago the list is tried."""

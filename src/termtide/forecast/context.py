@@ -6,6 +6,8 @@ A term's own counts are few, but the thousands of words around it tell how its s
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 from termtide.forecast.constants import CONTEXT_MINIMUM
 from termtide.forecast.window import Rows, Values, Window
@@ -25,6 +27,16 @@ class Documents(NamedTuple):
     """Ones, by document and term."""
     venue: Rows
 
+    @classmethod
+    def of(cls, pairs: pl.DataFrame, columns: NDArray, width: int, venues: NDArray) -> "Documents":
+        """From a concordance's holdings, the column of each group, and each record's venue."""
+        from scipy.sparse import csr_array
+
+        lengths, records = pairs["record"].rle().struct.unnest()
+        starts = np.append(0, lengths.cum_sum()).astype(np.int32)
+        entries = np.ones(pairs.height, bool), columns[pairs["group"]], starts
+        return cls(csr_array(entries, (len(lengths), width)), venues[records].astype(np.int64))
+
     def take(self, documents: Rows) -> "Documents":
         return Documents(self.held[documents], self.venue[documents])
 
@@ -38,7 +50,7 @@ def context_of(window: Window, slopes: Values, documents: Documents | None) -> V
 
     The first two are means over the term's documents, in standard deviations of all documents: of
     the slope of the other words, and of set phrases per word, which mark a crowded subject. The
-    third is the fraction of those documents that one venue holds beyond chance.
+    third is `venue_excess`.
     """
     if documents is None:
         return np.zeros((3, len(slopes)))
@@ -53,16 +65,17 @@ def context_of(window: Window, slopes: Values, documents: Documents | None) -> V
         return (standard @ held - own / spread * (1 / length @ held)) / (counts + _PLAIN_DOCUMENTS)
 
     slopes = _STEEPEST * np.tanh(slopes / _STEEPEST) * is_word
-    excess = _venue_excess(documents, counts) / (counts + 2)
+    excess = venue_excess(documents)
     return np.array([around(slopes, slopes), around(window.is_phrase.astype(float), 0), excess])
 
 
-def _venue_excess(documents: Documents, counts: Values) -> Values:
-    size = len(documents.venue)
+def venue_excess(documents: Documents) -> Values:
+    """The fraction of each term's documents that one venue holds beyond chance."""
+    size, counts = len(documents.venue), documents.counts
     venues = type(documents.held)((np.ones(size), (documents.venue, np.arange(size))))
     held = (venues @ documents.held).tocoo()
     # A venue of longer documents holds more of every term.
     expected = counts[held.col] * (np.bincount(held.row, held.data) / counts.sum())[held.row]
     excess = np.zeros(len(counts))
     np.maximum.at(excess, held.col, held.data - expected - 2 * np.sqrt(expected) - 1)
-    return excess
+    return excess / (counts + 2)

@@ -39,10 +39,11 @@ class Dynamics:
     """The variance of the passing excess."""
 
     @classmethod
-    def of(cls, window: Window) -> Self:
+    def of(cls, window: Window, typical: Mask | bool = True) -> Self:
+        """The states, under a prior that is fitted to the `typical` terms."""
         blocks = np.array_split(np.arange(len(window.counts)), len(window.counts) // _BLOCK + 1)
         found = np.concatenate([_filter(window.take(block)) for block in blocks], axis=-1)
-        weights = _weights(found[0].astype(np.float64) / 2, window.is_phrase)
+        weights = _weights(found[0].astype(np.float64) / 2, window.is_phrase, typical)
         means = np.einsum("ski,ki->si", found[1:], weights)
         passing, *changes = VARIANCES.T @ weights
         return cls(means[0], means[1], means[2], means[3:], np.array(changes), passing)
@@ -104,12 +105,12 @@ def _observations(window: Window) -> tuple[NDArray[np.float32], NDArray[np.float
     return np.log(shares).astype(np.float32, order="C"), noise.astype(np.float32, order="C")
 
 
-def _weights(log_likelihood: Values, groups: Mask) -> Values:
+def _weights(log_likelihood: Values, groups: Mask, typical: Mask | bool) -> Values:
     """Each filter's probability, by a few rounds of EM for words and for phrases."""
     weights = np.exp(log_likelihood - log_likelihood.max(axis=0))
     for members in (groups, ~groups):
-        likelihood, prior = weights[:, members], np.ones(len(weights))
+        likelihood, prior = weights[:, members & typical], np.ones(len(weights))
         for _ in range(_ROUNDS):
             prior = prior * (likelihood @ (1 / (prior @ likelihood))) + 1
-        weights[:, members] = likelihood * prior[:, None] / (prior @ likelihood)
+        weights[:, members] *= prior[:, None] / (prior @ weights[:, members])
     return weights

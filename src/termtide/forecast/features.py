@@ -12,7 +12,6 @@ from termtide.forecast.scores import HALF
 from termtide.forecast.window import Mask, Rows, Values, Window
 
 _DATED_FALL = 5.0
-_CYCLES = 3
 
 
 class Inputs(NamedTuple):
@@ -24,16 +23,19 @@ class Inputs(NamedTuple):
     variance: Values
     """Of the underlying share then."""
     now: Values
+    past_rise: Values
     spread: Values
     """The deviation of the change that two samples, one now and one then, would show."""
 
     def share(self, coefficients: Values) -> Values:
-        return np.exp(np.minimum(self.baseline + self.features @ coefficients, 0))
+        share = np.exp(np.minimum(self.baseline + self.features @ coefficients, 10))
+        # A rise multiplies the odds, so that it slows as the share nears all the documents.
+        return np.minimum(share / (1 + np.maximum(share - np.exp(self.now), 0)), 1)
 
     def change(self, coefficients: Values) -> Values:
-        """Two rows: ones, and the foreseen change in deviations."""
+        """Three rows: ones, then the foreseen change and that of the past, in deviations."""
         change = self.baseline + self.features @ coefficients - self.now
-        return np.clip(np.array([self.spread, change]) / self.spread, -3, 3)
+        return np.clip(np.array([self.spread, change, self.past_rise]) / self.spread, -3, 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +48,8 @@ class View:
     dynamics: Dynamics
     baseline: Values
     """The log of a discounted mean of past shares."""
-    seasons: Values
-    """The excess at each place in the cycle, counted from the origin's."""
+    past_rise: Values
+    """How far that lies above the plain mean."""
     drifts: dict[str, Values]
     """The features that tell where a term goes in three periods."""
 
@@ -59,16 +61,19 @@ class View:
         dynamics = Dynamics.of(window)
         trend, phrases, one_venue = context_of(window, dynamics.slope, documents)[:, chosen]
         window, dynamics = window.take(chosen), dynamics.take(chosen)
-        weights, variance = BASELINE_DISCOUNT**window.lags, dynamics.variance(3)
+        variance = dynamics.variance(3)
+        volatility = np.sqrt(variance + dynamics.passing)
         drifts = {
             # A term that moves much on its own follows its context less.
             "context_trend": trend * 0.3 / (np.sqrt(variance) + 0.1),
             "context_phrases": phrases,
-            "one_venue": 3 * one_venue * np.sqrt(variance + dynamics.passing),
+            "one_venue": 3 * one_venue * volatility,
+            "volatility": volatility,
+            "repetition": 0.7 * _standard(window.repetition) * volatility,
             "phrase": window.is_phrase.astype(float),
         }
-        baseline = np.log((window.counts @ weights + HALF) / (window.exposure @ weights))
-        return cls(origin, rows[chosen], window, dynamics, baseline, _seasons(window), drifts)
+        baseline, plain = (np.log(window.mean_share(each, HALF)) for each in (BASELINE_DISCOUNT, 1))
+        return cls(origin, rows[chosen], window, dynamics, baseline, baseline - plain, drifts)
 
     @property
     def share_now(self) -> Values:
@@ -82,32 +87,21 @@ class View:
         columns = {name: values * progress for name, values in self.drifts.items()} | {
             "level": dynamics.level - self.baseline,
             "slope": room * reach(horizon)[-1] * dynamics.slope,
-            "season": self.seasons[horizon % len(self.seasons)],
             "variance": room * variance,
         }
         variance = room * (variance + dynamics.passing)
+        season = np.log(self.window.season(horizon))
         return Inputs(
-            self.baseline - _DATED_FALL * self.window.is_dated,
+            self.baseline + season - _DATED_FALL * self.window.is_dated,
             np.array([columns[name] for name in PRIOR]).T,
             variance,
-            dynamics.now,
+            dynamics.now + season,
+            self.past_rise,
             np.sqrt(variance + 2 / (now * self.window.exposure[:, -1] + HALF)),
         )
 
 
-def _seasons(window: Window) -> Values:
-    """Each term's excess over the cycle around it: the least of the last few, if they agree."""
-    lags, cycle = window.lags, window.cycle
-    around = np.clip((cycle + 1) / 2 - np.abs(lags[:, None] - lags), 0, 1) / cycle
-    # Only a whole cycle around a period tells a season from a steep trend.
-    is_inside = around.sum(axis=0) > 1 - 1e-9
-    floor = 3 / window.exposure[:, -cycle:].mean(axis=1, keepdims=True)
-    logs = np.log(window.counts / window.exposure + floor)
-    seasons = np.zeros((cycle, len(logs)))
-    for place in range(cycle):
-        seen = np.flatnonzero(is_inside & (-lags % cycle == place))[-_CYCLES:]
-        if len(seen) > 1:
-            excess = logs.T[seen] - around[seen] @ logs.T
-            error = 0.3 / np.sqrt(window.counts.T[seen] + 3)
-            seasons[place] = np.clip(0, (excess - error).min(axis=0), (excess + error).max(axis=0))
-    return seasons - seasons.mean(axis=0)
+def _standard(values: Values) -> Values:
+    if not len(values):
+        return values
+    return np.clip((values - values.mean()) / (values.std() + 1e-6), -3, 3)

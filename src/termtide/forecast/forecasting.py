@@ -1,21 +1,22 @@
 """From a term table to its forecast."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from termtide.corpus.periods import following_periods
 from termtide.errors import InputError, NotEnoughData
-from termtide.forecast.backtest import USUAL_HORIZON, Backtest
-from termtide.forecast.constants import LAGS, MEMORY, RECENT
+from termtide.forecast.backtest import USUAL_HORIZON, Backtest, Choice
+from termtide.forecast.constants import LAGS, MEMORY, RECENT, UNCLEAR
 from termtide.forecast.features import View
 from termtide.forecast.history import History
-from termtide.forecast.model import PREDICTED, fit_models
+from termtide.forecast.model import PREDICTED, Model, fit_models
 from termtide.forecast.naive import naive_forecasts
 from termtide.forecast.result import COLUMNS, Fit, Forecast
-from termtide.forecast.verdict import judge, judge_forest, judge_untested
-from termtide.forecast.window import Window
+from termtide.forecast.verdict import judge, judge_forest, judge_subjects, judge_untested
+from termtide.forecast.window import Mask
 from termtide.settings import ForecastSettings
 from termtide.settings.keywords import takes
 from termtide.store import stage
@@ -25,20 +26,25 @@ from termtide.workers import one_blas_thread
 
 @takes(ForecastSettings)
 def forecast_terms(
-    table: TermTable, *, topics: TermTable | None = None, settings: ForecastSettings
+    table: TermTable,
+    *,
+    topics: TermTable | None = None,
+    themes: TermTable | None = None,
+    settings: ForecastSettings,
 ) -> Forecast:
-    """Forecast the frequent terms and every topic, and test the method on the table's own past.
+    """Forecast the frequent terms, topics and themes, and test each method on the table's own past.
 
     Args:
         table: The counts of the terms, from `count_terms`.
         topics: A table over the same periods, such as `detect_bursts(table).topic_table`.
+        themes: Another, such as `find_themes(table).table`.
 
     >>> counts = [[40, 44, 50, 54, 60], [90, 70, 60, 50, 45]]
     >>> table = TermTable.from_counts(counts, periods=range(2020, 2025), documents=[1000] * 5)
     >>> forecast_terms(table, forecast_horizon=2).terms["period"].to_list()
     ['2025', '2026', '2025', '2026']
     """
-    return forecast_subjects(fit_forecast(table, settings=settings), topics=topics)
+    return forecast_subjects(fit_forecast(table, settings=settings), topics=topics, themes=themes)
 
 
 @stage("Forecasting and backtesting")
@@ -46,14 +52,9 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
     """The costly part: fit the model to the terms, test it on their past and forecast them."""
     complete = complete_periods(table)
     last, origin = complete[-1], table.periods["period"][complete[-1]]
-    first = last + 1 - settings.forecast_horizon - settings.backtest_origins
-    origins = [at for at in complete[RECENT - 1 :] if at > first - MEMORY - LAGS]
-    with one_blas_thread():
-        history = History.of(table, origins, settings)
-        models = fit_models(history, first)
-        backtest = Backtest.run(history, models, settings)
-        fit, view = Fit(table.periods, models[last], backtest.choose()), history.views[last]
-        terms = _publish(table, view, fit, settings)
+    history, models, backtest = _learn(table, settings, {})
+    fit, view = Fit(table.periods, models, backtest.choose()), history.views[last]
+    terms = _publish(table, view, models[last], fit.choice, settings)
     horizon = backtest.horizon or min(USUAL_HORIZON, settings.forecast_horizon)
     scores, sweep, is_cut = backtest.scores(fit.choice), None, last + 1 < table.periods.height
     warnings = [f"Forecasts start from {origin}, the last complete period."] * is_cut
@@ -85,7 +86,6 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
         warnings += more
     return Forecast(
         terms=_dated(terms, table, last),
-        topics=pl.DataFrame(schema=COLUMNS),
         backtest=scores,
         trials=backtest.trials(table),
         sweep=sweep,
@@ -98,17 +98,70 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
     )
 
 
-def forecast_subjects(forecast: Forecast, *, topics: TermTable | None = None) -> Forecast:
-    """The cheap part: the forecast with that of each topic, by the model of the terms."""
-    fit, settings = forecast.fit, forecast.settings
-    if topics is not None and not topics.periods["period"].equals(fit.periods["period"]):
-        raise InputError("The topics have other periods than the terms. Count both in one corpus.")
-    if not topics or settings.forecast_method == "forest":
-        return forecast
-    last, rows = complete_periods(topics)[-1], np.arange(len(topics))
+def forecast_subjects(
+    forecast: Forecast, *, topics: TermTable | None = None, themes: TermTable | None = None
+) -> Forecast:
+    """The cheap part: the forecast with those of topics and themes, and their own records."""
+    for kind, table in {"topics": topics, "themes": themes}.items():
+        if table is not None and not table.periods["period"].equals(forecast.fit.periods["period"]):
+            raise InputError(
+                f"The {kind} have other periods than the terms. Count both in one corpus."
+            )
+        if table and forecast.settings.forecast_method != "forest":
+            known = _has_burst(table) if kind == "topics" else table.documents >= 0
+            rows, scores, verdict = _forecast_subjects(
+                table, known, forecast.fit, forecast.settings
+            )
+            scores = scores.select(pl.lit(kind).alias("subjects"), pl.all()).head(scores.height)
+            named: dict[str, Any] = {kind: rows}
+            forecast = replace(
+                forecast,
+                **named,
+                subject_backtest=pl.concat([forecast.subject_backtest, scores]),
+                subject_verdicts=forecast.subject_verdicts | {kind: verdict.format(kind=kind)},
+            )
+    return forecast
+
+
+def _forecast_subjects(
+    table: TermTable, known: Mask, fit: Fit, settings: ForecastSettings
+) -> tuple[pl.DataFrame, pl.DataFrame, str]:
+    """The terms' model is refitted to the subjects, and their own record chooses, if it can."""
+    history, models, backtest = _learn(table, settings, fit.models, known)
+    last, choice = max(models), backtest.choose() if backtest.horizon else fit.choice
+    rows = _publish(table, history.views[last], models[last], choice, settings)
+    scores = backtest.scores(choice)
+    return _dated(rows, table, last), scores, judge_subjects(scores, backtest.horizon, choice)
+
+
+def _has_burst(topics: TermTable) -> Mask:
+    """Whether each topic had burst by each period. Before that nobody could have picked it, and a
+    test that knew of it would only follow winners."""
+    counts, sizes = (
+        topics.documents.cumsum(axis=1),
+        topics.periods["documents"].cum_sum().to_numpy(),
+    )
+    before, earlier = (
+        np.pad(one, ((0, 0), (RECENT, 0)))[:, :-RECENT] for one in (counts, sizes[None])
+    )
+    expected = (before + 1) * (sizes - earlier) / np.maximum(earlier, 1)
+    excess = np.sqrt(counts - before) - np.sqrt(1.5 * expected)
+    return np.maximum.accumulate(excess > 1.5, axis=1)
+
+
+def _learn(
+    table: TermTable,
+    settings: ForecastSettings,
+    priors: dict[int, Model],
+    known: Mask | None = None,
+) -> tuple[History, dict[int, Model], Backtest]:
+    complete = complete_periods(table)
+    first = complete[-1] + 1 - settings.forecast_horizon - settings.backtest_origins
+    origins = [at for at in complete[RECENT - 1 :] if at > first - MEMORY - LAGS]
     with one_blas_thread():
-        view = View.of(last, rows, Window.of(topics.until(forecast.origin)), rows >= 0, None)
-        return replace(forecast, topics=_dated(_publish(topics, view, fit, settings), topics, last))
+        history = History.of(table, origins, settings, known)
+        models = fit_models(history, first, priors)
+        return history, models, Backtest.run(history, models, settings)
 
 
 def complete_periods(table: TermTable) -> list[int]:
@@ -122,23 +175,30 @@ def complete_periods(table: TermTable) -> list[int]:
     return np.flatnonzero(table.observed[: finished[-1] + 1]).tolist()
 
 
-def _publish(table: TermTable, view: View, fit: Fit, settings: ForecastSettings) -> pl.DataFrame:
+def _publish(
+    table: TermTable, view: View, model: Model, choice: Choice, settings: ForecastSettings
+) -> pl.DataFrame:
     """The chosen forecasts of a view's terms, in order of key and horizon."""
     names, count = table.terms.select("key", "term")[view.rows], settings.forecast_horizon
     order = names["key"].arg_sort().to_numpy()
-    naive = naive_forecasts(view.window, count).get(fit.choice.share)
-    values = np.stack([fit.model.predict(view, step + 1)[:, order] for step in range(count)], -1)
+    naive = naive_forecasts(view.window, count).get(choice.share)
+    with one_blas_thread():
+        values = np.stack([model.predict(view, step + 1)[:, order] for step in range(count)], -1)
     if naive is not None:
         share = naive[:, order].T
         values[:3] = share, np.minimum(values[1], share), np.maximum(values[2], share)
-    if fit.choice.direction != "pooled":
-        values[3] = fit.model.base_rate
-    rows = np.repeat(order, count)
+    if choice.direction != "pooled":
+        values[3] = model.base_rate
+    rows, window = np.repeat(order, count), view.window
+    # A few documents on both sides, since "between none and ten" does tell something.
+    low, high = values[1:3].reshape(2, -1) + 5 / window.future_size(1)
     return names[rows].with_columns(
         **dict(zip(PREDICTED, values.reshape(len(values), -1), strict=True)),
         horizon=np.tile(np.arange(1, count + 1), len(order)),
-        share_now=(view.share_now if naive is None else naive[0])[rows],
-        model=pl.lit(fit.choice.share),
+        share_now=(view.share_now if naive is None else naive[0] / window.season(1))[rows],
+        model=pl.lit(choice.share),
+        periodic=window.is_periodic[rows],
+        unclear=(high > UNCLEAR * low) | (high - low > 0.5),
     )
 
 

@@ -19,6 +19,7 @@ from termtide.forecast.features import View
 from termtide.forecast.window import Mask, Rows, Values, Window
 from termtide.settings import ForecastSettings
 from termtide.terms import TermTable
+from termtide.terms.coverage import find_sources
 from termtide.workers import Workers
 
 _BATCH = 4
@@ -57,6 +58,8 @@ class _Plan(NamedTuple):
     """The sample, and the words of its context."""
     longer: Rows
     """The phrases into which terms of the sample may fold."""
+    minimum: int
+    """The recent documents that make a row frequent enough."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +72,22 @@ class History:
     mixes: dict[int, _Mix]
 
     @classmethod
-    def of(cls, table: TermTable, origins: Sequence[int], settings: ForecastSettings) -> Self:
-        """The history at these origins, of which the last is the last complete period."""
-        plans = _plan(table, origins, settings)
+    def of(
+        cls,
+        table: TermTable,
+        origins: Sequence[int],
+        settings: ForecastSettings,
+        known: Mask | None = None,
+    ) -> Self:
+        """The history at these origins, of which the last is the last complete period.
+
+        For a table of topics or themes, `known` says which of them stood at each period.
+        """
+        plans = (
+            _plan(table, origins, settings)
+            if known is None
+            else _plan_subjects(known, origins, settings)
+        )
         documents = list(map(_read_documents(table, plans).get, origins))
         seen = Workers(settings.threads).map(
             _look, origins, documents, table=table, plans=plans, settings=settings
@@ -84,7 +100,9 @@ class History:
         # The model learns from the nearer outcomes, so those must be as they were known then.
         mix = self.mixes[period if horizon <= LAGS else max(self.mixes)]
         change = mix.of(view.rows, period) / mix.of(view.rows, view.origin)
-        weights = change * window.exposure[:, -1] / (window.sizes[-1] * window.kept)
+        weights = (
+            change * window.exposure[:, -1] / (window.sizes[-1] * window.kept * window.season(0))
+        )
         counts = self.table.documents[view.rows, period].astype(np.float64)
         return counts, weights * self.table.periods["documents"][period]
 
@@ -115,8 +133,20 @@ def _plan(table: TermTable, origins: Sequence[int], settings: ForecastSettings) 
         read, words = sample.copy(), np.flatnonzero(is_word & frequent)
         read[words[np.argsort(-recent[words], stable=True)[: constants.CONTEXT_WORDS]]] = True
         longer = frequent & np.isin(parts, number[sample], kind="table").any(axis=1)
-        plans[origin] = _Plan(rows[sample], rows[read], rows[longer])
+        plans[origin] = _Plan(rows[sample], rows[read], rows[longer], minimum)
     return plans
+
+
+def _plan_subjects(
+    known: Mask, origins: Sequence[int], settings: ForecastSettings
+) -> dict[int, _Plan]:
+    """Every subject is forecast, but the model is fitted and tested on the larger ones."""
+    rows, minimum = (
+        np.arange(len(known)),
+        min(settings.forecast_min_documents, constants.SUBJECT_MINIMUM),
+    )
+    plans = {at: _Plan(rows[known[:, at]], rows, rows[:0], minimum) for at in origins}
+    return plans | {origins[-1]: _Plan(rows, rows, rows[:0], 0)}
 
 
 def _union(*parts: Rows) -> Rows:
@@ -128,11 +158,8 @@ def _read_documents(table: TermTable, plans: dict[int, _Plan]) -> dict[int, Docu
     # Rows without a number, such as topics, are not phrases that the concordance could find.
     if table.concordance is None or not (table.terms["number"] >= 0).any():
         return {}
-    from scipy.sparse import csr_array
-
-    records, venues = table.concordance.corpus.metadata("venue")["record", "venue"].sort("record")
     *past, last = plans
-    documents, venues = {}, venues.fill_null("").rank("dense").cast(pl.Int64)
+    documents, venues = {}, find_sources(table.concordance.corpus)[1]
     for origins in [*(past[at : at + _BATCH] for at in range(0, len(past), _BATCH)), [last]]:
         rows = _union(*(plans[origin].read for origin in origins)).astype(np.int32)
         if not len(rows):
@@ -141,11 +168,7 @@ def _read_documents(table: TermTable, plans: dict[int, _Plan]) -> dict[int, Docu
         at_most = constants.LAST_DOCUMENTS if last in origins else constants.PAST_DOCUMENTS
         pairs = table.concordance.holdings(groups, at_most, origins).drop("occurrences")
         for (origin,), part in pairs.partition_by("period", as_dict=True).items():
-            lengths, found = part["record"].rle().struct.unnest()
-            starts = np.append(0, lengths.cum_sum()).astype(np.int32)
-            entries = np.ones(part.height, bool), rows[part["group"]], starts
-            held = csr_array(entries, (len(lengths), len(table)))
-            documents[origin] = Documents(held, venues[records.search_sorted(found)].to_numpy())
+            documents[origin] = Documents.of(part, rows, len(table), venues)
     return documents
 
 
@@ -170,8 +193,12 @@ def _look(
     mix, window = _Mix(rows, first, np.concatenate(weights)), Window.stack(windows)
     del windows, weights
     *totals, is_selected = (column.to_numpy() for column in pl.concat(facts))
+    if not plan.minimum:
+        is_selected = np.ones(len(rows), bool)
     # Whether the table has a row at all for a rare term depends on the future.
-    is_read = np.isin(rows, plan.read, kind="table") & table.settings.is_frequent(*totals)
+    is_read = np.isin(rows, plan.read, kind="table") & (
+        table.settings.is_frequent(*totals) | is_selected
+    )
     is_followed = (np.isin(rows, plan.sample, kind="table") & is_selected)[is_read]
     rows, window = rows[is_read], window.take(is_read)
     if documents is not None:
@@ -179,11 +206,10 @@ def _look(
         holding = np.flatnonzero(np.diff(documents.held.indptr))
         documents = documents.take(holding) if len(holding) > 1 else None
 
-    def see(window: Window, documents: Documents | None) -> View:
-        chosen = is_followed & (window.recent >= settings.forecast_min_documents)
-        return View.of(origin, rows, window, chosen, documents)
+    def see(window: Window, documents: Documents | None, chosen: Mask) -> View:
+        return View.of(origin, rows, window, chosen & (window.recent >= plan.minimum), documents)
 
-    view, rng = see(window, documents), np.random.default_rng([settings.seed, origin])
+    view, rng = see(window, documents, is_followed), np.random.default_rng([settings.seed, origin])
     if is_last:
         return view, None, mix
     if documents is None:
@@ -192,7 +218,9 @@ def _look(
         half = documents.take(np.flatnonzero(rng.permutation(len(documents.venue)) % 2 == 0))
         held, documents = (documents.counts - half.counts).astype(np.int64), half
         fraction = held.sum() / window.counts[:, -1].sum()
-    part, shares = see(window.without(held, fraction), documents), held / window.exposure[:, -1]
+    # That a periodic term rises with its season is no news.
+    part = see(window.without(held, fraction), documents, is_followed & ~window.is_periodic)
+    shares = held / window.exposure[:, -1]
     return view, Split(part, shares[np.searchsorted(rows, part.rows)] / fraction), mix
 
 

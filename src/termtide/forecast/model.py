@@ -65,22 +65,25 @@ class Model:
     """The coefficients of the log odds of a rise."""
     base_rate: float
 
-    @classmethod
-    def fit(cls, batches: Sequence[Batch]) -> Self:
+    def refit(self, batches: Sequence[Batch]) -> Self:
+        """The model of these outcomes, with this one as its prior."""
         if not batches:
-            return cls(_PRIOR, np.full(2, constants.CAUTION), constants.ODDS_PRIOR, 0.5)
+            return self
         weights = np.array([batch.weight for batch in batches])
         hessian = np.tensordot(weights, [batch.hessian for batch in batches], 1)
-        hessian += constants.RIDGE * np.eye(len(_PRIOR))
-        coefficients = _PRIOR + np.linalg.solve(hessian, weights @ [b.gradient for b in batches])
+        gradient = weights @ [batch.gradient for batch in batches]
+        gradient += constants.RIDGE * (self.coefficients - _PRIOR)
+        coefficients = _PRIOR + np.linalg.solve(
+            hessian + constants.RIDGE * np.eye(len(_PRIOR)), gradient
+        )
         changes = np.hstack([batch.split.change(coefficients) for batch in batches])
         rose = np.concatenate([batch.rose for batch in batches])
         each = np.repeat(weights, [len(batch.rose) for batch in batches])
-        return cls(
+        return type(self)(
             coefficients,
-            _fit_inflation(batches, weights, coefficients),
-            fit_odds(changes, rose, each, constants.ODDS_PRIOR, constants.ODDS_RIDGE),
-            float((each @ rose + 50) / (each.sum() + 100)),
+            _fit_inflation(batches, weights, coefficients, self.inflation),
+            _fit_odds(changes, rose, each, self.odds),
+            float((each @ rose + 100 * self.base_rate) / (each.sum() + 100)),
         )
 
     def predict(self, view: View, horizon: int) -> Values:
@@ -88,12 +91,18 @@ class Model:
         inputs = view.inputs(horizon)
         share, size = inputs.share(self.coefficients), view.window.future_size(horizon)
         drift = np.outer(self.inflation, _Z**2 * inputs.variance)
-        counts = (share * size + HALF) * np.exp(_SIDES * np.sqrt(drift + _noise(share, size) ** 2))
-        low, high = np.clip((counts - HALF) / size, 0, 1)
+        widths = _SIDES * np.sqrt(drift + _noise(share, size) ** 2)
+        # On the scale of log odds, a large share's interval stops short of all the documents.
+        middle = (share * size + HALF) / (size + 2 * HALF)
+        bounds = chance(np.log(middle / (1 - middle)) + widths / np.maximum(1 - middle, 0.1))
+        low, high = np.clip((bounds * (size + 2 * HALF) - HALF) / size, 0, 1)
         return np.array([share, low, high, chance(self.odds @ inputs.change(self.coefficients))])
 
 
-def fit_models(history: History, first: int) -> dict[int, Model]:
+_UNFITTED = Model(_PRIOR, np.full(2, constants.CAUTION), constants.ODDS_PRIOR, 0.5)
+
+
+def fit_models(history: History, first: int, priors: dict[int, Model]) -> dict[int, Model]:
     """The model at each origin from the first on, fitted to the outcomes that were known then."""
     batches = [
         Batch.of(history, origin, horizon)
@@ -102,7 +111,9 @@ def fit_models(history: History, first: int) -> dict[int, Model]:
         if origin + horizon in history.views and len(view.rows)
     ]
     return {
-        origin: Model.fit([one for one in batches if 0 <= origin - one.period < constants.MEMORY])
+        origin: priors.get(origin, _UNFITTED).refit(
+            [one for one in batches if 0 <= origin - one.period < constants.MEMORY]
+        )
         for origin in history.views
         if origin >= first
     }
@@ -114,7 +125,9 @@ def _noise(share: Values, size: Values | float) -> Values:
     return log_miss(share * size, np.maximum(roots, 0) ** 2)
 
 
-def _fit_inflation(batches: Sequence[Batch], weights: Values, coefficients: Values) -> Values:
+def _fit_inflation(
+    batches: Sequence[Batch], weights: Values, coefficients: Values, prior: Values
+) -> Values:
     share, counts, exposure, variance = np.hstack(
         [(b.inputs.share(coefficients), b.counts, b.exposure, b.inputs.variance) for b in batches]
     )
@@ -126,19 +139,19 @@ def _fit_inflation(batches: Sequence[Batch], weights: Values, coefficients: Valu
     # Which side the misses fall on changes with the times, so each side borrows from the other.
     found = np.maximum(found + found.mean(), 0) / 2
     trust = each.sum() / (each.sum() + 30)
-    return constants.CAUTION * (trust * found + 1 - trust)
+    return constants.CAUTION * trust * found + (1 - trust) * prior
 
 
-def fit_odds(features: Values, met: Mask, weights: Values, prior: Values, ridge: Values) -> Values:
+def _fit_odds(features: Values, rose: Mask, weights: Values, prior: Values) -> Values:
     """A logistic regression on the rows of `features`, shrunk to its prior."""
-    odds = np.zeros(len(features))
+    odds, ridge = np.zeros(len(features)), constants.ODDS_RIDGE
     for _ in range(3):
         chances = chance(odds @ features)
         hessian = (features * (weights * chances * (1 - chances))) @ features.T + np.diag(ridge)
-        gradient = features @ (weights * (met - chances)) + ridge * (prior - odds)
+        gradient = features @ (weights * (rose - chances)) + ridge * (prior - odds)
         odds += np.linalg.solve(hessian, gradient)
     return odds
 
 
 def chance(log_odds: Values) -> Values:
-    return 1 / (1 + np.exp(-log_odds))
+    return 0.5 + np.tanh(log_odds / 2) / 2

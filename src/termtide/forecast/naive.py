@@ -11,8 +11,10 @@ _LEVEL_GAIN, _TREND_GAIN, _DAMPING = 0.6, 0.2, 0.8
 
 
 def naive_forecasts(window: Window, horizon: int) -> dict[str, Values]:
-    """Each naive share by horizon and term, from the same adjusted counts as the model's."""
-    shares = window.counts / window.exposure
+    """Each naive share by horizon and term, from the model's adjusted counts and seasons."""
+    # What a period lacks by being out of season is made up at the term's mean share.
+    lacking = window.exposure * np.maximum(1 / window.season(-window.lags) - 1, 0)
+    shares = (window.counts + lacking * window.mean_share()[:, None]) / (window.exposure + lacking)
     level, trend = shares[:, 0], np.zeros(len(shares))
     for share in shares.T[1:]:
         expected = level + _DAMPING * trend
@@ -21,11 +23,9 @@ def naive_forecasts(window: Window, horizon: int) -> dict[str, Values]:
     reach = np.cumsum(_DAMPING ** np.arange(1, horizon + 1))[:, None]
     forecasts = (
         shares[:, -1],
-        window.recent / window.exposure[:, -RECENT:].sum(axis=1),
+        np.average(shares[:, -RECENT:], 1, (window.exposure + lacking)[:, -RECENT:]),
         ema(shares, RECENT)[:, -1],
         level + reach * trend,
     )
-    return {
-        name: np.broadcast_to(np.clip(share, 0, 1), (horizon, len(shares)))
-        for name, share in zip(NAIVE, forecasts, strict=True)
-    }
+    seasons = window.season(np.arange(1, horizon + 1)).T
+    return {name: np.clip(one * seasons, 0, 1) for name, one in zip(NAIVE, forecasts, strict=True)}

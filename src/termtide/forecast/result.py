@@ -1,6 +1,6 @@
 """What a forecast holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -13,6 +13,7 @@ COLUMNS = {
     **dict.fromkeys(("key", "term", "period"), pl.String),
     **dict.fromkeys(("share", "low", "high", "p_rise"), pl.Float64),
     **{"horizon": pl.Int64, "time": pl.Float64, "share_now": pl.Float64, "model": pl.String},
+    **dict.fromkeys(("periodic", "unclear"), pl.Boolean),
 }
 
 MODELS = {
@@ -45,7 +46,8 @@ class Fit:
     """What was learnt from the terms, by which any other subject of the corpus is forecast."""
 
     periods: pl.DataFrame
-    model: Model
+    models: dict[int, Model]
+    """The model as it stood at each origin of the backtest, and at the last."""
     choice: Choice
 
 
@@ -56,8 +58,6 @@ class Forecast(Result):
     terms: pl.DataFrame
     """forecast.csv: a row per term and future period, in order of key and horizon. Its columns are
     explained in docs/forecast.md. The forest gives only `p_rise`, and for bursty terms only."""
-    topics: pl.DataFrame
-    """The same columns for every row of the table of topics; no rows without one."""
     backtest: pl.DataFrame
     """backtest.csv: `model` (see `MODELS`), `horizon`, `metric` (see `METRICS`), `value`. A metric
     that does not apply or could not be measured has no row."""
@@ -78,6 +78,14 @@ class Forecast(Result):
     fit: Fit
     settings: ForecastSettings
     warnings: tuple[str, ...] = ()
+    topics: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=COLUMNS))
+    """The columns of `terms` for every row of the table of topics; no rows without one."""
+    themes: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=COLUMNS))
+    """The same for themes."""
+    subject_backtest: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The columns of `backtest`, after `subjects`, which is "topics" or "themes"."""
+    subject_verdicts: dict[str, str] = field(default_factory=dict)
+    """The verdicts on "topics" and "themes"."""
 
     def to_frame(self) -> pl.DataFrame:
         """The forecasts of terms."""

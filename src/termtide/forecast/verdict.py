@@ -63,6 +63,15 @@ def judge(scores: pl.DataFrame, horizon: int, choice: Choice) -> tuple[str, list
     return " ".join(sentences), warnings
 
 
+def judge_subjects(scores: pl.DataFrame, horizon: int | None, choice: Choice) -> str:
+    """The verdict on topics or themes, whose name is left to fill in as `{kind}`."""
+    if horizon is None:
+        return (
+            "There are too few {kind} to test their forecasts, so they are made as the terms' are."
+        )
+    return "The {kind} have a record of their own. " + judge(scores, horizon, choice)[0]
+
+
 def judge_forest(sweep: pl.DataFrame, scores: pl.DataFrame, horizon: int) -> str:
     """The paper's score at the lowest threshold, beside the checks on it."""
     row = sweep.filter(pl.col("interval") == horizon).row(0, named=True)

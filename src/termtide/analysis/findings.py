@@ -14,7 +14,7 @@ from termtide.analysis.network import Network
 from termtide.analysis.subjects import candidate_partitions
 from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
-from termtide.forecast.result import Forecast
+from termtide.forecast import Emerging, Forecast
 from termtide.lifecycles import Eras, Lifecycles
 from termtide.results import Result
 from termtide.settings import Settings
@@ -22,7 +22,7 @@ from termtide.terms import TermTable
 from termtide.themes import Themes
 from termtide.topics import Bursts
 
-ANALYSES = ("lifecycles", "eras", "bursts", "forecast", "themes", "actors")
+ANALYSES = ("lifecycles", "eras", "bursts", "forecast", "themes", "emerging", "actors")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +47,7 @@ class Findings(Result):
     bursts: Bursts | None = None
     forecast: Forecast | None = None
     themes: Themes | None = None
+    emerging: Emerging | None = None
     actors: Actors | None = None
     subject_actors: pl.DataFrame | None = None
     """Who supplies more of each theme and topic than expected."""

@@ -13,7 +13,7 @@ from termtide.analysis.subjects import standing_subjects, topic_subjects, with_m
 from termtide.analysis.trends import describe_trends
 from termtide.corpus.venues import venue_spans
 from termtide.errors import NotEnoughData
-from termtide.forecast import forecast_terms
+from termtide.forecast import Emerging, find_emerging, forecast_terms
 from termtide.lifecycles import cluster_lifecycles, find_eras
 from termtide.settings import Settings
 from termtide.store import stage
@@ -49,6 +49,7 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
     bursts = attempt("bursts", detect_bursts)
     themes, actors = attempt("themes", find_themes, eras=eras), attempt("actors", _find_actors)
     bursts, topic_actors = place_topics(table, bursts, themes, actors)
+    emerging = attempt("emerging", _find_emerging, actors=actors)
     topics = bursts.topic_table if bursts is not None and len(bursts.topic_table) else None
     spans = None if bursts is None else bursts.bursts.drop("topic")
     corpus = None if table.concordance is None else table.concordance.corpus
@@ -73,9 +74,14 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
         themes=themes,
         actors=actors,
         subject_actors=list_suppliers(actors, themes, topic_actors),
-        forecast=attempt("forecast", forecast_terms, topics=topics),
+        forecast=attempt("forecast", forecast_terms, topics=topics, themes=themes and themes.table),
+        emerging=emerging,
         skipped=skipped,
     )
+
+
+def _find_emerging(table: TermTable, *, actors: Actors | None, settings: Settings) -> Emerging:
+    return find_emerging(table, actors=actors)
 
 
 def _find_actors(table: TermTable, *, settings: Settings) -> Actors:

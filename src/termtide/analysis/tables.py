@@ -8,7 +8,7 @@ from termtide.analysis.subjects import ILLUSTRATED_BURSTS
 from termtide.analysis.trends import Trends, curves
 from termtide.corpus import Corpus
 from termtide.files import read_data
-from termtide.forecast.result import Forecast
+from termtide.forecast import Emerging, Forecast
 from termtide.lifecycles import Eras, Lifecycles
 from termtide.themes import Themes
 from termtide.topics import Bursts
@@ -90,9 +90,13 @@ def tables_of(result: object) -> dict[str, pl.DataFrame]:
             found = {
                 "forecast": result.terms,
                 "topic_forecast": result.topics if result.topics.height else None,
+                "theme_forecast": result.themes if result.themes.height else None,
                 "backtest": result.backtest,
+                "subject_backtest": result.subject_backtest if result.subject_verdicts else None,
                 "forest_sweep": result.sweep,
             }
+        case Emerging():
+            found = {"emerging": result.subjects.drop("keys"), "emerging_backtest": result.backtest}
     return {name: table for name, table in found.items() if table is not None}
 
 

@@ -174,7 +174,7 @@ def _onset(counts: Values, exposure: Values, steps: Rows) -> Rows:
             share_in(counts, exposure, own, -1)
             > 2 * share_in(counts, exposure, early) + ~early.any()
         )
-    is_later = np.arange(len(fits))[:, None] <= np.argmax(fits, axis=0)
+    is_later = np.arange(len(fits))[:, None] <= np.array(fits).argmax(axis=0)
     return np.cumprod(is_later | is_raised, axis=0).sum(axis=0) - 1
 
 

@@ -123,6 +123,7 @@ def forecast_subjects(
     return forecast
 
 
+@stage()
 def _forecast_subjects(
     table: TermTable, known: Mask, fit: Fit, settings: ForecastSettings
 ) -> tuple[pl.DataFrame, pl.DataFrame, str]:

@@ -62,6 +62,9 @@ class Analysis(Findings):
             found, labels = self.bursts.bursts.height, self.bursts.topics["label"]
             first = "".join(f"; {label}" for label in labels.head(5)).replace(";", ":", 1)
             lines.append(f"Bursts: {found:,}, with {counted(len(labels), 'topic')}{first}.")
+        if self.emerging is not None:
+            names = self.emerging.subjects["term"]
+            lines.append(f"Emerging: {'; '.join(names.head(5)) or 'nothing'}.")
         if self.forecast is not None:
             terms = counted(self.forecast.terms["key"].n_unique(), "term")
             lines.append(f"Forecast: {terms}, beyond {dates(self.forecast.origin)}.")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from termtide.settings.base import COMMAS, Part, Preset
 
-AnalysisName = Literal["lifecycles", "bursts", "forecast", "themes", "actors"]
+AnalysisName = Literal["lifecycles", "bursts", "forecast", "themes", "emerging", "actors"]
 
 
 class ReportSettings(Part):
@@ -22,6 +22,7 @@ class ReportSettings(Part):
         "bursts",
         "forecast",
         "themes",
+        "emerging",
         "actors",
     )
     """The analyses to run, as in lifecycles,bursts. Eras come with life cycles, and topics with bursts."""

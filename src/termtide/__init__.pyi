@@ -72,6 +72,7 @@ class _Settings(TypedDict, total=False):
     drop_foreign: bool
     keep: Iterable[Any] | str | float
     drop_contentless: bool
+    repair_encoding: bool
     strip_markup: bool
     strip_placeholders: bool
     strip_headings: bool
@@ -190,6 +191,7 @@ class _CountSettings(TypedDict, total=False):
     drop_foreign: bool
     keep: Iterable[Any] | str | float
     drop_contentless: bool
+    repair_encoding: bool
     strip_markup: bool
     strip_placeholders: bool
     strip_headings: bool
@@ -290,6 +292,7 @@ class _CorpusSettings(TypedDict, total=False):
     drop_foreign: bool
     keep: Iterable[Any] | str | float
     drop_contentless: bool
+    repair_encoding: bool
     strip_markup: bool
     strip_placeholders: bool
     strip_headings: bool

@@ -347,7 +347,9 @@ def test_text_that_was_encoded_twice_is_repaired(text):
         bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in text.encode()
     )
     rows = [{"year": 2001, "title": garbled, "venue": garbled, "authors": ["GÃ¶del, K."]}]
-    found = tt.read_corpus(rows, language="all").to_frame()
+    corpus = tt.read_corpus(rows, language="all")
+    assert corpus.with_options(preset="tattershall").to_frame()["title"][0] == garbled
+    found = corpus.to_frame()
     assert found.select("title", "venue", "authors").row(0) == (text, text, ["Gödel, K."])
 
 

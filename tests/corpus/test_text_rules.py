@@ -218,3 +218,19 @@ def test_a_long_text_keeps_all_that_follows_a_notice():
     assert apply(without_notices, f"{BODY} © 2009 Quill Ltd. {rest}") == f"{BODY} {rest}"
     priced = r"It cost $5 (see \S 2) and then it rose to $6."
     assert "and then it rose" in apply(strip_markup, priced)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        "目的分析城墙。方法 测量砖石。结果:(1)城墙很高。",
+        "[目的/意义]分析城墙。[方法/过程]测量砖石。【结果】(1)城墙很高。",
+        "<正>分析城墙。测量砖石。(1)城墙很高。",
+    ],
+)
+def test_chinese_headings_go(raw):
+    plain = strip_headings(without_notices(pl.Series([raw, "目的地很远。方法很多。"])))
+    assert plain.str.replace_all(" ", "").to_list() == [
+        "分析城墙。测量砖石。(1)城墙很高。",
+        "目的地很远。方法很多。",
+    ]

@@ -35,11 +35,14 @@ _LABELLED = f"{_CAPITALS}:"
 _ANY_CAPITALS = [(rf"{_OPENS}[A-Z]{{4,}}(?:[ ,/&]+[A-Z]+){{0,5}}:\s*", "$1")]
 _UNPUNCTUATED = r"[.!?]\s*(?:Results|(?:Recent )?Findings|Conclusions?)\.?\s*[A-Z]"
 _NO_COLON = [(rf"{_OPENS}{_LABEL}\.?\s*([A-Z0-9])", "$1 $2")]
+_OPENS_WITH_AIM = pattern("headings", "<structured_chinese>")
+_CHINESE = [(pattern("headings", r"(^|。)\s*<chinese>[:：]?\s*"), "$1")]
 _HEADING_SIGNS = [*_HEAD_WORDS, *(word.upper() for word in _HEAD_WORDS), "Key words", "KEY WORDS"]
 
 
 def strip_headings(texts: pl.Series) -> pl.Series:
     """Without the headings of structured abstracts."""
+    texts = rewrite(texts, texts.str.contains(_OPENS_WITH_AIM), substitute, _CHINESE)
     return rewrite(texts, holds_any(texts, _HEADING_SIGNS), _strip_headings)
 
 

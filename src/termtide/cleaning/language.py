@@ -40,6 +40,7 @@ def bits(codes: list[str] | tuple[str, ...]) -> int:
 _ALL = bits(CODES)
 _IN_LATIN = _ALL & ~bits(_NOT_LATIN)
 _STATED = {entry["name"]: bits([code]) for code, entry in word_list("languages").items()}
+del _STATED["English"]
 STATED_NOTE = rf"\[[Ii]n ({'|'.join(_STATED)})\]$"
 """The end of a title that states its language, such as [in French]."""
 _IN_NAMES = _ALL & ~bits(["en", "de"])

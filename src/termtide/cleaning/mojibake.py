@@ -8,7 +8,7 @@ _SIGN = rf"[Â-ÄÆ-ß]{_TRAIL}|Å[{_TRAIL}--²³]|[à-ï]{_TRAIL}{{2}}|â€"
 
 
 def repair_mojibake(records: pl.DataFrame) -> pl.DataFrame:
-    """These records with the letters that their authors wrote."""
+    """These records with the letters that their authors wrote: the same frame, if it has them."""
     for name in ("title", "abstract", "keywords", "venue"):
         if repairs := _repairs(records[name]):
             records = records.with_columns(records[name].replace(repairs))

@@ -32,7 +32,9 @@ def read_corpus(*inputs: Any, settings: CorpusSettings) -> "Corpus":
     """
     workers = find_workers(settings.threads, settings.scheduler)
     found = Inputs.find(inputs, workers)
-    loaded = load(found, named_columns(settings), settings.passages, workers)
+    loaded = load(
+        found, named_columns(settings), settings.repair_encoding, settings.passages, workers
+    )
     return Corpus(found, loaded, screen(loaded, settings), settings)
 
 
@@ -114,13 +116,14 @@ class Corpus(Result):
         return f"<p>{self.summary}</p>{self.periods._repr_html_()}"
 
     def with_options(self, **options: Any) -> "Corpus":
-        """This corpus with some options changed. Files are read again only for other columns."""
+        """This corpus with some options changed. Files are read again only if that matters."""
         old, new = self._asked, CorpusSettings.resolve(options, self._asked.options())
         changed = {name for name, value in new if value != getattr(old, name)}
         if not changed:
             return self
-        recut = "passages" in changed and self._loaded.long_texts
-        if recut or "scheduler" in changed or named_columns(new) != self._loaded.columns:
+        matters = {"passages": self._loaded.long_texts, "repair_encoding": self._loaded.garbled}
+        reread = "scheduler" in changed or any(map(matters.get, changed))
+        if reread or named_columns(new) != self._loaded.columns:
             return read_corpus(*self._inputs.given or [self.to_frame()], settings=new)
         loaded = self._loaded
         if "threads" in changed and not self.workers.remote:

@@ -11,8 +11,7 @@ from termtide.settings import CorpusSettings
 
 _WORDS = word_list("non_articles")
 _TYPE = pattern("non_articles", "(?:^|;) ?<type> ?(?:;|$)")
-_CERTAIN = pattern("non_articles", "^<certain>")
-_LIKELY = pattern("non_articles", "^(?:<opening>|(?:<department>|<bare>(?:<speaker>)?)<numbering>)")
+_NAMED, _BARE = "<opening>|<department><numbering>", "<bare>(?:<speaker>)?<numbering>"
 _SYNONYMS = {other: name for name, others in _WORDS["synonyms"].items() for other in others}
 
 
@@ -33,12 +32,18 @@ def has_minor_type(settings: CorpusSettings) -> pl.Expr:
     return has_type("type") & ~asked.any()
 
 
-def has_minor_title() -> pl.Expr:
-    """Whether a record's title shows front matter, an erratum, a book review or the like."""
+def has_minor_title(settings: CorpusSettings) -> pl.Expr:
+    """Whether a record's title shows front matter, an erratum, a book review or the like.
+
+    An abstract says otherwise, except where titles alone are read and this one names the item.
+    """
     title = col("title").str.to_lowercase().str.strip_chars("[] ")
     title = title.str.replace_all(r"\s\s+|[\t\n\u00a0_]", " ")
-    likely = pl.when(col("abstract").is_null()).then(title).str.contains(_LIKELY)
-    return (title.str.contains(_CERTAIN) | likely).fill_null(False)
+    certain = f"<certain>|{_NAMED}" if settings.text == ("title",) else "<certain>"
+    alone = pl.when(col("abstract").is_null()).then(title)
+    found = title.str.contains(pattern("non_articles", f"^(?:{certain})"))
+    found |= alone.str.contains(pattern("non_articles", f"^(?:{_NAMED}|{_BARE})"))
+    return found.fill_null(False)
 
 
 def is_non_article() -> pl.Expr:

@@ -49,6 +49,8 @@ class Loaded:
     """Bytes of text."""
     long_texts: int
     """The number of texts, if most are long enough to be cut into passages."""
+    garbled: bool
+    """Whether the files hold text that was encoded twice."""
     damaged: int
     ambiguous: str | None
     warnings: tuple[str, ...]
@@ -111,11 +113,13 @@ class Inputs:
 
 
 @stage("Reading records")
-def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> Loaded:
-    """Read files, folders and frames, and cut long texts into `passages` if that is asked."""
-    pieces, batches = _read(inputs.sources, columns, workers)
+def load(
+    inputs: Inputs, columns: Columns, repair: bool, passages: bool, workers: Workers
+) -> Loaded:
+    """Read files, folders and frames. If asked, `repair` garbled text and cut into `passages`."""
+    pieces, batches = _read(inputs.sources, columns, repair, workers)
     if current := without_outdated(inputs.sources, batches):
-        pieces, batches = _read(current, columns, workers)
+        pieces, batches = _read(current, columns, repair, workers)
     problems = [problem for batch in batches for problem in batch.problems]
     skipped = [sentence for batch in batches for sentence in batch.skipped]
     if not pieces:
@@ -140,6 +144,7 @@ def load(inputs: Inputs, columns: Columns, passages: bool, workers: Workers) -> 
         count=sum(rows),
         size=sum(note.size for _, note in pieces),
         long_texts=long_texts,
+        garbled=any(note.garbled for _, note in pieces),
         damaged=lost,
         ambiguous=next((batch.ambiguous for batch in batches if batch.ambiguous), None),
         warnings=(
@@ -165,13 +170,16 @@ class _Extent(NamedTuple):
     size: int
     lengths: NDArray[np.uint32]
     """Of each abstract, in bytes."""
+    garbled: bool
     batches: list[Batch]
 
 
 def _read(
-    sources: Sequence[Source], columns: Columns, workers: Workers
+    sources: Sequence[Source], columns: Columns, repair: bool, workers: Workers
 ) -> tuple[list[tuple[Kept[pl.DataFrame], _Extent]], list[Batch]]:
-    read = workers.keep_each(_read_shards, sources, columns=columns, size=SHARD_BYTES)
+    read = workers.keep_each(
+        _read_shards, sources, columns=columns, repair=repair, size=SHARD_BYTES
+    )
     pieces = list(chain.from_iterable(read))
     batches = [batch for _, note in pieces for batch in note.batches]
     return [(shard, note) for shard, note in pieces if note.rows], batches
@@ -185,7 +193,7 @@ def _sizes(records: pl.DataFrame) -> pl.Series:
 
 
 def _read_shards(
-    source: Source, columns: Columns, size: int
+    source: Source, columns: Columns, repair: bool, size: int
 ) -> Iterator[tuple[pl.DataFrame, _Extent]]:
     """Gather small batches and slice large ones."""
     batches: list[Batch] = []
@@ -194,19 +202,26 @@ def _read_shards(
         batches.append(batch)
         held += int(_sizes(batch.records).sum())
         if held >= size * 2 // 3:
-            yield from _slice(batches, round(held / size))
+            yield from _slice(batches, round(held / size), repair)
             batches, held = [], 0
     if batches:
-        yield from _slice(batches, 1)
+        yield from _slice(batches, 1, repair)
 
 
-def _slice(batches: list[Batch], count: int) -> Iterator[tuple[pl.DataFrame, _Extent]]:
-    records = repair_mojibake(pl.concat((batch.records for batch in batches), rechunk=True))
+def _slice(
+    batches: list[Batch], count: int, repair: bool
+) -> Iterator[tuple[pl.DataFrame, _Extent]]:
+    raw = pl.concat((batch.records for batch in batches), rechunk=True)
+    repaired = repair_mojibake(raw)
+    records = repaired if repair else raw
     logs = [replace(batch, records=SCHEMA.to_frame()) for batch in batches]
     sizes = _sizes(records).to_numpy()
     cuts = np.searchsorted(sizes.cumsum(), sizes.sum() * np.arange(1, count) / count, side="right")
     for start, end in pairwise([0, *cuts.tolist(), records.height]):
         shard = records[start:end]
         lengths = shard["abstract"].str.len_bytes().fill_null(0).to_numpy()
-        yield shard, _Extent(end - start, int(sizes[start:end].sum()), lengths, logs)
+        yield (
+            shard,
+            _Extent(end - start, int(sizes[start:end].sum()), lengths, repaired is not raw, logs),
+        )
         logs = []

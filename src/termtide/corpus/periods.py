@@ -38,7 +38,7 @@ def stray_years(years: pl.Series, asked: tuple[int | None, int | None] | None) -
     gaps, before, total = np.diff(found), np.cumsum(counts)[:-1], counts.sum()
     usual = 5 * np.sort(gaps)[(len(gaps) - 1) // 2] if len(gaps) > 1 else 0
     few = min(max(2, total / 100), total / 5)
-    lone = min(max(2, total / 1000), total / 5)
+    lone = min(max(1 + (total >= 100), total / 1000), total / 5)
     strays = []
     for side, (outside, edge) in enumerate([(before, found[1:]), (total - before, found[:-1])]):
         # The records of a year, in the three years on the corpus's side of each gap.

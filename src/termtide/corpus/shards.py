@@ -54,7 +54,9 @@ class DraftSummary(NamedTuple):
 
 def _edits(rows: pl.Series, field: str, rule: str, texts: pl.Series | None = None) -> pl.DataFrame:
     if texts is not None and len(texts):
-        texts = texts.str.replace_all(r"<?https?://\S*", "…").str.strip_chars().str.head(_QUOTED)
+        texts = (
+            texts.str.replace_all(r"<?https?://\S*", "…").str.strip_chars(" \n。").str.head(_QUOTED)
+        )
     edits = rows.to_frame("row")
     return edits.with_columns(field=pl.lit(field), rule=pl.lit(rule), text=pl.lit(texts, pl.String))
 
@@ -113,7 +115,7 @@ def draft_shard(
         duplicate=~kept & numbers.is_in(copies["record"].implode()),
         filtered=~passes,
         minor_type=has_minor_type(settings) & may_go,
-        minor_title=has_minor_title() & may_go,
+        minor_title=has_minor_title(settings) & may_go,
         news=has_type("news"),
         scholarly=has_type("scholarly"),
         has_text=col("abstract").is_not_null(),

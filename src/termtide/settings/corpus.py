@@ -26,6 +26,7 @@ class CorpusSettings(Part):
             "strip_notices": False,
             "strip_recurring": False,
             "passages": False,
+            "repair_encoding": False,
         },
         "tattershall": {
             "drop_duplicates": False,
@@ -34,6 +35,7 @@ class CorpusSettings(Part):
             "strip_notices": False,
             "strip_recurring": False,
             "passages": False,
+            "repair_encoding": False,
         },
     }
 
@@ -84,6 +86,8 @@ class CorpusSettings(Part):
     """The id of a record to use although it is taken for a copy, a non-article or a foreign text. Repeatable."""
     drop_contentless: bool = False
     """Leave out records without a content word, such as one titled Comment or Rejoinder."""
+    repair_encoding: bool = True
+    """Repair text that was encoded twice, as in naÃ¯ve."""
     strip_markup: bool = True
     """Turn HTML, JATS, LaTeX and PDF debris into plain text."""
     strip_placeholders: bool = True

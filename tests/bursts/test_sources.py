@@ -94,3 +94,14 @@ def test_archaeology_keeps_its_methods_and_loses_its_journals(shared):
     result = tt.detect_bursts(tt.count_terms(shuffled_within_venues(frame, 0)))
     assert len(result.bursts) + len(result.fading) <= 5
     assert result.coverage_effects.filter(key="wreck")["venue"][0].endswith("NAUTICAL ARCHAEOLOGY")
+
+
+def test_one_journals_special_issues_rank_below_a_smaller_rise_in_all():
+    def shares(year):
+        return {"lidar": 0.04 * (2010 <= year <= 2012)}
+
+    def special(year):
+        return shares(year) | {"gath": 0.5 * (2010 <= year <= 2012)}
+
+    frame = papers(("Digging", YEARS, 200, shares), ("Levant", YEARS, 50, special))
+    assert tt.detect_bursts(tt.count_terms(frame)).topics["label"].to_list() == ["lidar", "gath"]

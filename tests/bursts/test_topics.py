@@ -164,3 +164,37 @@ def test_a_merged_term_keeps_its_acronym_in_the_label(corpus):
     result = tt.detect_bursts(tt.count_terms(corpus))
     assert set(result.topics.head(5)["label", "start", "end"].rows()) == TOPICS
     assert not result.bursts["key"].is_in(["cnt", "polarization", "polarisation"]).any()
+
+
+def labels(*stories):
+    """The labels of the topics, if each story's phrases fill a tenth of the titles of its years."""
+    random, rows = np.random.default_rng(0), []
+    for year in np.repeat(np.arange(2000, 2016), 200):
+        title = list(random.choice(FILLER, 3))
+        for first, phrases in stories:
+            if first <= year < first + 3 and random.random() < 0.1:
+                title.append(random.choice(phrases).format(random.choice(FILLER)))
+        rows.append((int(year), ", ".join(title)))
+    table = tt.count_terms(pl.DataFrame(rows, ["year", "title"], orient="row"))
+    return set(tt.detect_bursts(table).topics["label"].str.to_lowercase())
+
+
+def test_a_piece_of_a_name_is_completed_from_the_texts():
+    fields = ["Markov random fields"] * 4 + ["conditional random fields"] * 2
+    fields += ["{} random fields"] * 5
+    shots = ["zero-shot learning"] * 3 + ["zero-shot transfer"] * 2 + ["zero-shot {}"] * 20
+    assert labels((2002, fields), (2010, shots)) == {
+        "markov/conditional random fields",
+        "zero-shot learning/transfer",
+    }
+
+
+def test_a_word_that_goes_with_any_other_and_a_year_lead_no_topic():
+    stories = (2001, ["global {}"]), (2006, ["TREC-2007"]), (2011, ["ephedra"])
+    assert labels(*stories) == {"ephedra"}
+
+
+def test_initials_and_short_forms_that_burst_together_are_one_topic():
+    trade = ["foreign direct investment"] * 3 + ["FDI"] * 2
+    nets = ["neural networks"] * 3 + ["neural nets"] * 2
+    assert labels((2002, trade), (2010, nets)) == {"foreign direct investment", "neural networks"}

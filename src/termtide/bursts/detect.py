@@ -69,6 +69,7 @@ def find_bursts(
     found, falls, explained = _scan_all(table, rows, coverage, settings)
     found, falls = reconcile(table, found, falls)
     found = describe(table, found, settings).filter(pl.col("documents") >= FEWEST_DOCUMENTS)
+    found = found.with_columns(pl.col("strength") * pl.col("spread"))
     found = rank_bursts(table, found.with_columns(pl.col("strength") / crowding(found, periods)))
     fading = list_fading(table, falls, settings.min_burst_ratio)
     return Detection(_cut(found, settings), fading, explained, len(rows))

@@ -91,7 +91,7 @@ def _describe(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.Dat
     ratio = (falls["share"] / falls["baseline"]).to_numpy()
     earlier = strength(some, before, falls["lift"].to_numpy() / np.maximum(ratio, 1e-9))
     return falls.hstack(some.terms["key", "term", "generic"]).with_columns(
-        ratio=ratio, strength=earlier / np.sqrt(since.sum(axis=1))
+        ratio=ratio, strength=pl.col("spread") * earlier / np.sqrt(since.sum(axis=1))
     )
 
 

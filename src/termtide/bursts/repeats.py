@@ -1,5 +1,7 @@
 """Bursts that only repeat another: its parts, its acronym and its variants."""
 
+from typing import Self
+
 import numpy as np
 import polars as pl
 
@@ -22,9 +24,23 @@ class Wording:
         some = table.take(bursts["row"].to_numpy())
         self.words, self.is_plain = (column.to_numpy() for column in some.terms["words", "plain"])
         self.documents = observed(some, some.documents) * spans
-        self.inside, self.same, _ = relate(bursts["key"].to_list(), table)
+        self.inside, self.same, self.cognate = relate(bursts["key"].to_list(), table)
         one, other = np.nonzero(self.same)
         self.same[one, other] = (spans[one] & spans[other]).any(axis=1)
+
+    @classmethod
+    def within_spans(cls, table: TermTable, bursts: pl.DataFrame) -> Self:
+        """Bursting together makes looser likenesses the `same` too: "neural nets" and "neural
+        networks", or a phrase and its initials, though no text defines them."""
+        wording = cls(table, bursts, spans_of(bursts, table))
+        initials = np.array([initials_of(key) for key in bursts["key"]], str)
+        capitals = bursts["term"].str.extract(r"^(\p{Lu}{3,})s?$").str.to_lowercase()
+        is_short = capitals.fill_null("?").to_numpy().astype(str)[:, None] == initials
+        start, stop = (column.to_numpy() for column in bursts["start", "stop"])
+        overlap = np.minimum.outer(stop, stop) - np.maximum.outer(start, start)
+        together = 2 * overlap >= np.minimum.outer(stop - start, stop - start)
+        wording.same |= (wording.cognate | is_short | is_short.T) & together
+        return wording
 
     def shared(self) -> Matrix:
         """The documents of each two bursts, as far as wording tells: a phrase's hold its parts."""
@@ -49,6 +65,11 @@ class Wording:
         return rank
 
 
+def initials_of(key: str) -> str:
+    """The first letter of each word."""
+    return "".join(word[0] for word in key.split())
+
+
 def cosines(shared: Matrix, chance: Matrix | float = 0) -> Matrix:
     """Shared documents beyond `chance`, over the geometric mean of each two bursts' own."""
     scale = np.maximum(np.diag(shared), 1) ** -0.5
@@ -64,12 +85,12 @@ def rank_bursts(table: TermTable, found: pl.DataFrame, keep_strength: bool = Fal
     """
     found = found.sort(-pl.col("strength"), "row", "start").with_row_index("burst")
     bursts = found.filter(~pl.col("generic")).head(COMPARED)
-    wording = Wording(table, bursts, spans_of(bursts, table))
+    wording = Wording.within_spans(table, bursts)
     cosine = cosines(wording.shared())
     parts = wording.inside & (cosine >= np.take(SAME, wording.is_plain)[:, None])
     # A phrase that often stands alone is a name, and gives way only to one that has an acronym.
     is_part = (wording.words == 1) | table.terms["fragment"].to_numpy()[bursts["row"]]
-    is_defined = bursts["key"].is_in(table.terms["stands_for"].drop_nulls().implode()).to_numpy()
+    is_defined = table.terms["acronym"].is_not_null().to_numpy()[bursts["row"]]
     rank = wording.promote(bursts["strength"].to_numpy(), parts & (is_part[:, None] | is_defined))
     places, original = np.arange(len(bursts)), np.full(len(bursts), -1)
     for burst in np.argsort(-rank, kind="stable"):

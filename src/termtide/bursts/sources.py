@@ -7,7 +7,7 @@ import polars as pl
 
 from termtide.bursts.curves import Curves, blocks, calm_periods, label_periods, observed, spans_of
 from termtide.bursts.significance import contrast, scan_p_values
-from termtide.bursts.tuning import SURE, WITHIN_VENUES
+from termtide.bursts.tuning import SPREAD, SURE, WITHIN_VENUES
 from termtide.terms import TermTable
 from termtide.terms.coverage import Coverage
 from termtide.workers import Workers
@@ -23,7 +23,7 @@ def within_venues(
     min_ratio: float,
     workers: Workers,
 ) -> list[pl.DataFrame]:
-    """Both frames, with their `ratio` and the part of it that venues leave (`lift`).
+    """Both frames, with their `ratio`, the part of it that venues leave (`lift`), and `spread`.
 
     A finding stands if it shows within venues, at most of its size. Any other gets the `venue` that
     does most to explain it, and must be significant within venues alone.
@@ -32,7 +32,7 @@ def within_venues(
     coverage = Coverage.of(table.take(rows)) if known is None else known.take(rows)
     if len(coverage.venues) == 1:
         return [
-            each.with_columns(ratio=1.0, lift=1.0, venue=pl.lit(None, pl.String))
+            each.with_columns(ratio=1.0, lift=1.0, spread=1.0, venue=pl.lit(None, pl.String))
             for each in (rises, falls)
         ]
 
@@ -54,6 +54,7 @@ def within_venues(
         return found.with_columns(
             p=np.maximum(found["p"].to_numpy(), afresh * ~stands),
             ratio=whole,
+            spread=np.minimum(some.spread(high) / SPREAD, 1),
             lift=np.minimum(ratio / whole, 1),
             venue=pl.when(pl.Series(~stands)).then(some.cause(high, low)),
         )

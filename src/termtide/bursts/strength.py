@@ -35,14 +35,14 @@ def strength(table: TermTable, span: Mask, ratio: Matrix) -> Matrix:
     is_over = ~span[:, -1]
     heights[is_over, -1] = 0.8 * heights[is_over, -2] + 0.2 * heights[is_over, -1]
     held = (observed(table, table.documents) * span).sum(axis=1)
+    backing = held / (held + FEW_DOCUMENTS)
     # Phrases and names say more than plain words, and those more than everyday ones.
     spread = pl.col(table.measure) / (tokens.sum() / _PASSAGE if is_long else documents.sum())
     word = pl.when("plain").then(PLAIN_WORD).otherwise(1.0) / (1 + spread / EVERYDAY)
     worth = pl.when("generic").then(GENERIC).when(pl.col("words") == 1).then(word).otherwise(1.0)
     height = heights.sum(axis=1) * table.terms.select(worth).to_numpy()[:, 0]
-    height *= held / (held + FEW_DOCUMENTS)
     brevity = 1 - (weights * span).sum(axis=1) / weights.sum()
-    return 100 * np.sqrt(height) * np.log(np.clip(ratio, *RATIOS)) * brevity
+    return 100 * np.sqrt(height) * np.log(np.clip(ratio, *RATIOS)) * brevity * backing
 
 
 def crowding(found: pl.DataFrame, n_periods: int) -> Matrix:

@@ -28,6 +28,8 @@ PLAIN_WORD = 0.8
 """What a word counts that is neither a phrase nor a name."""
 EVERYDAY = 0.2
 """A single word in this share of all documents counts half."""
+SPREAD = 0.5
+"""A term counts less if it has under this much of the expected use outside its main venue."""
 GENERIC = 0.001
 CROWDING = 0.55
 """The power of the discount for a time at which many strong bursts peak."""
@@ -54,7 +56,11 @@ GONE = 0.2
 SMALL = 0.1
 """A subject with a larger share has emerged already."""
 
-# Topics
+# Topics. Again the second value is for a plain word.
+BOUND = 0.8
+"""A term is a piece of a name if this much of its uses have a content word on one side."""
+CONTINUED = 0.15, 0.5
+"""The part of its documents that its two commonest continuations need, to complete its name."""
 ISOLATED = 0.5
 """What is left of the strength of a plain word that co-occurs with no other burst."""
 CONNECTED = 0.6

@@ -114,19 +114,27 @@ class Coverage:
     def cause(self, high: NDArray[np.bool_], low: NDArray[np.bool_]) -> pl.Series:
         """For each term, the venue whose coming or going does most to lift its `high` periods over
         its `low` ones. These have a column for each period that has documents."""
-        table, sizes = self.table, np.zeros((len(self.venues), len(self.table.times)))
-        strata = np.zeros((len(self.venues), STRATA))
-        for totals, column in ((sizes, 1), (strata, 2)):
-            np.add.at(totals, (self.sizes[:, 0], self.sizes[:, column]), self.sizes[:, 3])
-        counts, expected = self._by_venue, self._rates @ strata.T
-        expected *= (counts.sum(axis=1) / expected.sum(axis=1))[:, None]
-        excess, sizes = (counts - expected) / sizes.sum(axis=1).clip(1), sizes[:, table.observed]
-        mixes = [
-            side @ sizes.T / (side @ sizes.sum(axis=0)).clip(1)[:, None] for side in (high, low)
-        ]
-        return pl.Series("venue", self.venues).gather(
-            (excess * (mixes[0] - mixes[1])).argmax(axis=1)
-        )
+        strata = self._totals(2, STRATA)
+        expected = self._rates @ strata.T
+        expected *= (self._by_venue.sum(axis=1) / expected.sum(axis=1))[:, None]
+        excess = (self._by_venue - expected) / strata.sum(axis=1).clip(1)
+        effects = excess * (self._mix(high) - self._mix(low))
+        return pl.Series("venue", self.venues).gather(effects.argmax(axis=1))
+
+    def spread(self, periods: NDArray[np.bool_]) -> Matrix:
+        """For each term, its documents outside any one venue, against all documents outside it in
+        these periods: near 0 for a term that only one journal uses, and at most 1."""
+        own = self._by_venue / self._by_venue.sum(axis=1, keepdims=True).clip(1)
+        return ((1.01 - own) / (1.01 - self._mix(periods)))[:, 1:].min(axis=1, initial=1)
+
+    def _mix(self, periods: NDArray[np.bool_]) -> Matrix:
+        documents = periods @ self._totals(1, len(self.table.times))[:, self.table.observed].T
+        return documents / documents.sum(axis=1, keepdims=True).clip(1)
+
+    def _totals(self, column: int, width: int) -> Matrix:
+        totals = np.zeros((len(self.venues), width))
+        np.add.at(totals, (self.sizes[:, 0], self.sizes[:, column]), self.sizes[:, 3])
+        return totals
 
     @cached_property
     def _by_venue(self) -> NDArray[np.int32]:

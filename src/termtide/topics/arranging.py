@@ -38,7 +38,7 @@ def arrange(
             pl.col("row").sort_by(-pl.col("merit"), "burst").head((pl.col("merit") > 0).sum()),
             pl.col("start").filter(dates).min(),
             pl.col("end", "ongoing").filter(dates).max(),
-            pl.first("peak", "q_value", "ratio"),
+            pl.first("peak", "q_value", "ratio", "whole"),
             strength=pl.first("rank"),
         )
     )
@@ -75,15 +75,15 @@ def _claims(table: TermTable, found: pl.DataFrame, rules: list[SubjectRule]) -> 
 
 
 def _name(table: TermTable, topics: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
-    """By default a topic is labelled with its most telling term and that term's acronym."""
+    """By default a topic is labelled with its first term and its acronym, or its whole name."""
     defined = table.terms["stands_for", "key", "documents"].drop_nulls().sort("documents", "key")
     short, periods = dict(defined.drop("documents").rows()), table.periods.filter(table.observed)
     taken, named = {name.casefold() for name in topics["name"].drop_nulls()}, []
-    for name, rows, start, end in topics["name", "row", "start", "end"].rows():
+    for name, whole, rows, start, end in topics["name", "whole", "row", "start", "end"].rows():
         keys, terms = map(list, table.terms["key", "term"][list(dict.fromkeys(rows))])
-        acronym = dict(zip(keys, terms, strict=True)).get(short.get(keys[0]))
-        acronym = table.terms["acronym"][rows[0]] or acronym
-        label = name or (f"{terms[0]} ({acronym})" if acronym else terms[0])
+        member = dict(zip(keys, terms, strict=True)).get(short.get(keys[0]))
+        acronym = table.terms["acronym"][rows[0]] or member
+        label = name or whole or (f"{terms[0]} ({acronym})" if acronym else terms[0])
         if not name and not taken.isdisjoint({label.casefold(), keys[0]}):
             label += f", {periods['period'][start]}–{periods['period'][end]}"
         taken |= {label.casefold(), keys[0]}

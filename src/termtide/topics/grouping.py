@@ -24,7 +24,7 @@ class Groups:
     bursts: pl.DataFrame
     """A row per burst of the detection. `lead` is the burst that leads its group, if any, and
     `rank` is the strength that it gives a topic. `merit` is positive for the bursts that define a
-    group, and highest for the most telling."""
+    group, and highest for the most telling. `whole` completes a term that is a piece of a name."""
     documents: TopicDocuments
     """Of the topics as they are without rules."""
 
@@ -43,7 +43,7 @@ def group_bursts(table: TermTable, detection: Detection, *, settings: BurstSetti
     found = found.drop("rank").join(groups, on="burst", how="left", maintain_order="left")
     found = found.with_columns(rank=pl.coalesce("rank", "strength"))
     documents = TopicDocuments.of(table, arrange(table, found, [], settings))
-    return Groups(found.select("lead", "merit", "rank"), documents)
+    return Groups(found.select("lead", "merit", "rank", "whole"), documents)
 
 
 def _cluster(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
@@ -60,4 +60,5 @@ def _cluster(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) ->
     _, strongest, place = np.unique(clusters, return_index=True, return_inverse=True)
     strength = bursts["strength"].to_numpy()
     merit = wording.promote(strength, wording.inside & (clusters[:, None] == clusters))
-    return pl.DataFrame({"lead": strongest[place], "merit": merit, "rank": strength})
+    groups = pl.DataFrame({"lead": strongest[place], "merit": merit, "rank": strength})
+    return groups.with_columns(whole=pl.lit(None, pl.String))

@@ -9,25 +9,35 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
-from termtide.bursts.curves import Curves, spans_of, total
+from termtide.bursts.curves import Curves, observed, spans_of, total
 from termtide.bursts.repeats import Wording, cosines
-from termtide.bursts.tuning import BACKGROUND, CONNECTED, ISOLATED, NARROWER
+from termtide.bursts.tuning import BACKGROUND, CONNECTED, ISOLATED, NARROWER, NEARLY
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
 from termtide.topics.documents import cooccurrence
+from termtide.topics.naming import name_bursts
 
 _MOST_TERMS = 10
 
 
 def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
-    """Each burst's `lead` (a place in `bursts`), `merit` and `rank`."""
-    wording = Wording(table, bursts, spans_of(bursts, table))
+    """Each burst's `lead` (a place in `bursts`), `merit`, `rank` and `whole` name."""
+    wording = Wording.within_spans(table, bursts)
     shared, chance = cooccurrence(table, bursts, spans_of(bursts, table), wording)
     closeness, rank = cosines(shared, chance), bursts["rank"].to_numpy()
     if table.concordance is not None and table.measure == "documents":
         rank = rank * _connection(closeness, wording)
-    places, original = np.arange(len(bursts)), bursts["burst"].search_sorted(bursts["original"])
-    is_original = original.to_numpy() == places
+    places, names = np.arange(len(bursts)), name_bursts(table, bursts)
+    original = bursts["burst"].search_sorted(bursts["original"]).to_numpy().copy()
+    # The row's term is a part of the column's, and is in most of its documents.
+    holds = wording.inside & (2 * shared >= np.diag(shared))
+    rank, is_piece = rank.copy(), names["bound"].to_numpy() & (original == places)
+    for piece in sorted(np.flatnonzero(is_piece), key=wording.words.__getitem__):
+        strengths = rank * holds[piece] * (original == places)
+        if strengths.max() >= NEARLY[1] * rank[piece]:
+            original[original == piece] = heir = strengths.argmax()
+            rank[heir] = max(rank[heir], rank[piece])
+    is_original, may_lead = original == places, _may_lead(table, bursts, names)
 
     lead, leads = np.full(len(bursts), -1), np.empty(0, np.int64)
     for burst in np.argsort(-rank * is_original, kind="stable")[: is_original.sum()]:
@@ -35,13 +45,10 @@ def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings)
         rivalry = rank[burst] / rank[leads]
         is_close = closeness[burst, leads] >= settings.topic_similarity * (1 + rivalry)
         # A phrase always shares its documents with its parts, so there only strength can decide.
-        is_within = wording.inside[leads, burst] & (
-            2 * shared[burst, leads] >= shared[burst, burst]
-        )
         is_minor = (rivalry < NARROWER) | (wording.words[leads] == 1)
-        if len(near := leads[np.where(is_within, is_minor, is_close)]):
+        if len(near := leads[np.where(holds[leads, burst], is_minor, is_close)]):
             lead[burst] = near[closeness[burst, near].argmax()]
-        elif len(leads) < settings.max_topics:
+        elif may_lead[burst] and len(leads) < settings.max_topics:
             lead[burst], leads = burst, np.append(leads, burst)
     lead = lead[original]
 
@@ -49,9 +56,25 @@ def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings)
     merit = rank * (is_original & ~wording.inside[places, lead] & ~_drowns(table, bursts, lead))
     merit += rank.max(initial=0) * (2 * wording.same[places, lead] + 4 * (lead == places))
     is_listed = pl.col("merit").rank("ordinal", descending=True).over("lead") <= _MOST_TERMS
-    return pl.DataFrame({"lead": lead, "merit": merit, "rank": rank}).with_columns(
-        pl.col("lead").replace(-1, None), pl.col("merit") * is_listed
+    return pl.DataFrame(
+        {"lead": lead, "merit": merit, "rank": rank, "whole": names["whole"]}
+    ).with_columns(pl.col("lead").replace(-1, None), pl.col("merit") * is_listed)
+
+
+def _may_lead(table: TermTable, bursts: pl.DataFrame, names: pl.DataFrame) -> Mask:
+    """A date leads no topic, nor does a word that goes with any other, like "global", nor a term
+    that hardly a title has."""
+    some = table.take(bursts["row"].to_numpy())
+    titles = observed(some, some.cells.by_period("titles", len(some.times)))
+    terms = some.terms.hstack(names).with_columns(titles=total(titles, spans_of(bursts, table)))
+    is_vague = (
+        pl.col("plain")
+        & ~pl.col("term").str.contains(r"\p{Lu}")
+        & pl.col("bound")
+        & pl.col("whole").is_null()
     )
+    is_unsung = pl.col("titled") & (pl.col("titles") < 2)
+    return terms.select(~(pl.col("dated") | is_vague | is_unsung)).to_series().to_numpy()
 
 
 def _connection(closeness: Matrix, wording: Wording) -> Matrix:

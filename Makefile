@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: app demo test lint
+
+app: .venv/.demo
+	$(BIN)/termtide app
 
 demo: .venv/.demo
 	$(BIN)/termtide demo -o demo-report

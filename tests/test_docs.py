@@ -40,7 +40,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
 def test_commands_parse_and_links_resolve(page):
     text = page.read_text("utf-8").replace("\\\n", " ")
     for line in re.findall(
-        r"^(?:\$ )?termtide ((?:analyze|read|count|term|compare|harvest|demo) .*)", text, re.M
+        r"^(?:\$ )?termtide ((?:app|analyze|read|count|term|compare|harvest|demo) .*)", text, re.M
     ):
         app.parse_args(shlex.split(line, comments=True))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):

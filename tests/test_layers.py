@@ -20,6 +20,7 @@ LAYERS = [
     {"report"},
     {"run"},
     {"comparison", "demo"},
+    {"app"},
     {"cli"},
     {"__init__", "__main__"},
 ]

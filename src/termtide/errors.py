@@ -19,3 +19,18 @@ class Cancelled(TermtideError):
 
 class NotEnoughData(TermtideError):
     """The data cannot support an analysis. `analyze` skips it and reports the reason."""
+
+
+def explain(error: BaseException) -> str:
+    """Any error as a sentence or two for the user."""
+    if isinstance(error, TermtideError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Raise `min_documents`, or narrow `years` or `ngrams`."
+    if isinstance(error, OSError):
+        place = error.filename or "a file (temporary ones go where TMPDIR says)"
+        return f"Cannot use {place}: {error.strerror or error}."
+    return (
+        f"A fault in termtide itself ({type(error).__name__}: {str(error)[:300]}). "
+        "Set TERMTIDE_TRACEBACK=1 and run again for the details to report."
+    )

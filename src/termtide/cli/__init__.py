@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from termtide.cli.stopping import stoppable
 from termtide.cli.terminal import say
-from termtide.errors import TermtideError
+from termtide.errors import explain
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BaseException as error:  # A panic in Polars is no Exception.
         if os.environ.get("TERMTIDE_TRACEBACK"):
             raise
-        return _fail(_explain(error), 1)
+        return _fail(explain(error), 1)
 
 
 def _run(arguments: list[str]) -> int:
@@ -40,20 +40,6 @@ def _run(arguments: list[str]) -> int:
     except CycloptsError as error:
         return _fail(f"{error} See termtide --help.", 2)
     return 0
-
-
-def _explain(error: BaseException) -> str:
-    if isinstance(error, TermtideError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "Out of memory. Raise --min-documents, or narrow --years or --ngrams."
-    if isinstance(error, OSError):
-        place = error.filename or "a file (temporary ones go where TMPDIR says)"
-        return f"Cannot use {place}: {error.strerror or error}."
-    return (
-        f"A fault in termtide itself ({type(error).__name__}: {str(error)[:300]}). "
-        "Set TERMTIDE_TRACEBACK=1 and run again for the details to report."
-    )
 
 
 def _fail(message: str, status: int) -> int:

@@ -41,6 +41,22 @@ Config = Annotated[
 ]
 
 
+@app.command(name="app", sort_key=0)
+def serve(
+    folder: Annotated[
+        Path | None, Parameter(name="DIR", help="A project to open, or a new folder for one.")
+    ] = None,
+    /,
+    *,
+    port: Annotated[int, _option("The port to listen on; any free one by default.", "N")] = 0,
+    browser: Annotated[bool, Parameter(help="Open the app in your browser.")] = True,
+) -> None:
+    """Do the whole job in a browser, on this computer alone."""
+    from termtide.app.server import serve
+
+    serve(folder, port, browser=browser, announce=say)
+
+
 @app.command(sort_key=1)
 @with_settings(*HEADINGS)
 def analyze(

@@ -67,7 +67,7 @@ class Job:
 
     Explicit `options` override those of the `config` file, which override those chosen `earlier`
     and the preset's. The file's inputs are read only if no others are given. Stages are sought in
-    the stores of `output` and of the file's run.
+    the `memory` of an earlier job, and in the stores of `output` and of the file's run.
     """
 
     def __init__(
@@ -79,6 +79,7 @@ class Job:
         options: Mapping[str, Any] = {},
         earlier: Mapping[str, Any] = {},
         output: StrPath | None = None,
+        memory: Store | None = None,
     ) -> None:
         self._run = run = data[0] if data and isinstance(data[0], Counted) else None
         if run is not None:
@@ -108,7 +109,7 @@ class Job:
         self._rules = read_rules(self.settings.options())
         homes = [output, config and Path(config).parent]
         folders = [Folder(home).store for home in homes if home]
-        self.store = Store(self.settings, folders, run.store if run else None)
+        self.store = Store(self.settings, folders, run.store if run else memory)
 
     @property
     def files(self) -> list[Path]:

@@ -67,9 +67,11 @@ class Store:
     ) -> None:
         self.keys: Keys = Keys(earlier.keys if earlier else None)
         self._settings = settings
-        self._folders: list[Path] = [*folders, *(earlier._folders if earlier else ())]
+        self._folders: list[Path] = list(
+            dict.fromkeys([*folders, *(earlier._folders if earlier else ())])
+        )
         self._used: set[str] = set()
-        self._found: dict[Path, list[str]] = {}
+        self._found: dict[Path, list[str]] = earlier._found if earlier else {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Store, (self._settings,)
@@ -119,6 +121,8 @@ class Store:
         """Write one value unless it is there already, and give the keys of its parts."""
         if (path := folder.resolve() / key) in self._found and path.exists():
             return self._found[path]
+        if key not in self.keys.values:
+            return []
         with suppress(Unusable), replacing(path) as new:
-            return pack(self.keys.values[key], new, key, self.keys, self._settings)
-        return []
+            self._found[path] = pack(self.keys.values[key], new, key, self.keys, self._settings)
+        return self._found.get(path, [])

@@ -36,17 +36,27 @@ class Keys:
     """A stage's result has the key of the call that made it. All else is known by its content."""
 
     def __init__(self, earlier: "Keys | None" = None) -> None:
-        self.values: dict[str, Any] = dict(earlier.values) if earlier else {}
-        self._known: dict[int, tuple[str, Any]] = dict(earlier._known) if earlier else {}
+        # Only what the earlier run itself used is carried on, so memory does not grow by edits.
+        used = earlier._used.copy() if earlier else set()
+        self.values: dict[str, Any] = {key: earlier.values[key] for key in used if earlier}
+        known = earlier._known.copy() if earlier else {}
+        self._known: dict[int, tuple[str, Any]] = {
+            i: own for i, own in known.items() if own[0] in used
+        }
+        self._used: set[str] = set()
 
     def add(self, key: str, value: Any) -> None:
         self.values[key] = value
+        self._used.add(key)
         if is_dataclass(value) or isinstance(value, Kept):
             self._known.setdefault(id(value), (key, value))
 
     def find(self, value: Any) -> str | None:
         """The key of a dataclass that a stage made or was given."""
-        return self._known.get(id(value), (None,))[0]
+        if (known := self._known.get(id(value))) is None:
+            return None
+        self._used.add(known[0])
+        return known[0]
 
     def of(self, value: Any) -> str:
         """The key of any plain data."""

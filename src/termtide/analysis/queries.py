@@ -1,0 +1,150 @@
+"""The documents that answer a query: phrases and subjects, joined by AND, OR and NOT."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from termtide.analysis.evidence import find_evidence
+from termtide.analysis.findings import Findings
+from termtide.analysis.passages import quote
+from termtide.analysis.profiles import Profiles, profiles_of
+from termtide.analysis.subjects import SUBJECTS
+from termtide.errors import InputError
+from termtide.terms import Concordance
+
+MOST_PARTS = 200
+ACTORS = ("venue", "author", "institution", "country")
+_KINDS = "|".join(("term", "topic", "theme", "emerging", "cluster", "era", *ACTORS))
+_PART = re.compile(
+    r'"(?P<quoted>(?:[^"]|"")*)"|“(?P<curled>[^”]*)”|(?P<operator>[()]|\b(?:AND|OR|NOT)\b)'
+    r'|(?P<words>(?:(?!\b(?:AND|OR|NOT)\b)[^"“()])+)'
+)
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """The documents that a query picks out."""
+
+    documents: pl.DataFrame
+    """`record`, and `period` as an index."""
+    names: list[str]
+    """The words to mark in them."""
+    findings: Findings
+
+    def between(self, start: str | None, end: str | None) -> Self:
+        """Those from one period to another, by their labels."""
+        labels = self.findings.table.periods["period"]
+        first = labels.index_of(start) if start else 0
+        last = labels.index_of(end) if end else len(labels)
+        if first is None or last is None:
+            raise InputError(f"The periods run from {labels[0]} to {labels[-1]}.")
+        documents = self.documents.filter(pl.col("period").is_between(first, last))
+        return replace(self, documents=documents)
+
+    def papers(self, start: int = 0, count: int | None = None) -> pl.DataFrame:
+        """Some of them, oldest first: `Corpus.records`, with a `mention` and its `passage`."""
+        chosen = self.documents.sort("period", "record").slice(start, count)["record"]
+        records = _concordance(self.findings).corpus.records(chosen)
+        return records.hstack(quote(records.with_columns(row=0), [self.names]))
+
+    def records(self) -> pl.DataFrame:
+        """All of them, with every field as it was read."""
+        corpus = _concordance(self.findings).corpus
+        return corpus.to_frame(self.documents["record"]).drop("excluded")
+
+    def profile(self, subject: str) -> Profiles:
+        """These documents as a subject, such as `search:tea OR coffee`."""
+        run, name = self.findings, subject.partition(":")[2]
+        keys = _concordance(run).keys_of(self.names) if self.names else []
+        rows = pl.DataFrame([{"subject": subject, "keys": keys, "terms": self.names}], SUBJECTS)
+        members = self.documents.select("record", subject=pl.lit(subject), fit=0.0)
+        found = profiles_of(run, find_evidence(run.table, run.context, rows, members, examples=30))
+        return replace(found, subjects=found.subjects.with_columns(name=pl.lit(name)))
+
+
+def is_compound(query: str) -> bool:
+    """Whether a query joins several phrases."""
+    return any(part["operator"] not in (None, "(", ")") for part in _PART.finditer(query))
+
+
+def answer(findings: Findings, query: str) -> Answer:
+    """NOT binds most tightly, then AND, then OR. Words side by side are one phrase, and a subject
+    is named as in `topic:3` or `"author:Kim, J."`."""
+    documents = _concordance(findings).corpus.outcomes.drop_nulls("period")["record", "period"]
+    parts = [
+        (found.lastgroup, found[found.lastindex or 0].strip()) for found in _PART.finditer(query)
+    ]
+    parts = [part for part in reversed(parts) if part[1]]
+    if len(parts) > MOST_PARTS:
+        raise InputError(f"A query may have {MOST_PARTS} phrases, brackets and operators at most.")
+    names: list[str] = []
+
+    def takes(operator: str) -> bool:
+        return parts[-1:] == [("operator", operator)] and bool(parts.pop())
+
+    def either() -> Mask:
+        found = both()
+        while takes("OR"):
+            found |= both()
+        return found
+
+    def both() -> Mask:
+        found = one()
+        while parts and parts[-1] not in (("operator", "OR"), ("operator", ")")):
+            takes("AND")
+            found &= one()
+        return found
+
+    def one() -> Mask:
+        if takes("NOT"):
+            wanted = len(names)
+            found = ~one()
+            del names[wanted:]
+            return found
+        if takes("("):
+            found = either()
+            if not takes(")"):
+                raise InputError("A bracket in the query is not closed.")
+            return found
+        if not parts or parts[-1][0] == "operator":
+            raise InputError("Give a word or a phrase, and one on each side of AND and OR.")
+        records, own = _holders(findings, parts.pop()[1].replace('""', '"'))
+        names.extend(own)
+        return documents["record"].is_in(records.implode()).to_numpy(writable=True)
+
+    found = either()
+    if parts:
+        raise InputError("The query closes a bracket that it did not open.")
+    return Answer(documents.filter(found), names, findings)
+
+
+def _holders(findings: Findings, text: str) -> tuple[pl.Series, list[str]]:
+    """The records of a phrase or a subject, and the terms that stand for it."""
+    concordance, (kind, _, name) = _concordance(findings), text.partition(":")
+    known = findings.evidence.subjects.filter(subject=text)
+    keys, terms = known["keys", "terms"].row(0) if known.height else ([name], [name])
+    if not re.fullmatch(_KINDS, kind) or not name:
+        keys, terms = concordance.keys_of([text]), [text]
+        if not keys[0]:
+            raise InputError(f'"{text}" holds no word that this run counts.')
+    elif kind in ACTORS and (actors := findings.actors) is not None:
+        rows = actors.actors.with_row_index("actor").filter(kind=kind, name=name)["actor"]
+        return actors.members.filter(pl.col("actor").is_in(rows.implode()))["record"], []
+    elif kind == "theme" and findings.themes is not None and known.height:
+        return findings.themes.documents.filter(theme=int(name))["record"], terms
+    elif kind != "term" and not known.height:
+        raise InputError(f"The run has no {kind} {name}.")
+    variants = [each for key in keys for each in concordance.merged.get(key, [])]
+    records = concordance.holdings([keys], at_most=len(concordance.corpus))["record"]
+    return records, [*terms, *variants]
+
+
+def _concordance(findings: Findings) -> Concordance:
+    if findings.table.concordance is None:
+        raise InputError("This run began from a table of counts, so it has no documents.")
+    return findings.table.concordance

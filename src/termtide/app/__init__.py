@@ -1,0 +1,1 @@
+"""The local app: the whole job in a browser. What it writes is an ordinary output folder."""

@@ -4,39 +4,35 @@ Nothing that is found for a subject depends on which others are looked up with i
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.analysis import context as company
-from termtide.analysis.context import Context
+from termtide.actors import Actors, subject_actors
+from termtide.analysis.context import Context, companions
 from termtide.analysis.curves import describe_curves
-from termtide.analysis.documents import ABOUT, Found, Members, search, spread_over_time
+from termtide.analysis.documents import Found, Members, search, spread_over_time
 from termtide.analysis.passages import quote
-from termtide.analysis.subjects import KIND, NAME, SUBJECTS
-from termtide.analysis.succession import crossings
+from termtide.analysis.story import find_links, first_documents
+from termtide.analysis.subjects import ACTORS, KIND, NAME, SUBJECTS
 from termtide.store import stage
 from termtide.terms import Concordance, TermTable
 from termtide.terms.documents import tabulate_documents
 
 DEPTH = 3
-"""The most documents that are kept of one period, of the first ones and of the most cited."""
+"""The most documents that are kept of one period, and of the most cited."""
+FEWEST = 2
 TELLING = 5
 TELLING_TERMS = 8
 OPENING = 300
 MOST_IN_FULL = 600
 MOST_PAIRS = 3_000_000
 """Subjects are described in full until their documents add up to this."""
-SURE_SENSE = 0.7
-SHOWN_SIMILAR = 8
-LEAST_RIVALRY = 0.4
-"""How alike the company of two subjects must be for one to take the other's place."""
-IN_TITLES = 0.3
-"""A plain word names a subject if this part of its documents have it in their titles."""
-SHOWN_SUCCESSIONS = 3
+MOST_SIGNED = 300_000
+"""Who writes on them is found until they add up to this."""
 
 _LISTS = KIND.is_in(["cluster", "era", "burst"])
 """These are lists of terms, with no curve of their own."""
@@ -48,6 +44,11 @@ EXAMPLES = pl.Schema(
 RELATED = pl.Schema(
     dict.fromkeys(("subject", "relation", "other", "name", "start", "end"), pl.String)
 )
+SUPPLIERS = pl.Schema(
+    dict.fromkeys(("subject", "kind", "name"), pl.String)
+    | {"documents": pl.Int64}
+    | dict.fromkeys(("expected", "earlier", "later"), pl.Float64)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,9 @@ class Evidence:
     """Some subjects, and what their documents say. `Profiles` explains the frames."""
 
     subjects: pl.DataFrame
-    examples: pl.DataFrame
-    related: pl.DataFrame
+    examples: pl.DataFrame = field(default_factory=EXAMPLES.to_frame)
+    related: pl.DataFrame = field(default_factory=RELATED.to_frame)
+    actors: pl.DataFrame = field(default_factory=SUPPLIERS.to_frame)
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
@@ -77,10 +79,12 @@ def find_evidence(
     members: pl.DataFrame | None = None,
     *,
     examples: int,
+    actors: Actors | None = None,
 ) -> Evidence:
     """Describe subjects by their terms, or by `members`: rows of `subject`, `record` and `fit`.
 
     They share about this many `examples` from their periods, of which the first subjects get most.
+    With `actors`, it also finds who writes on each.
     """
     rows = subjects.with_row_index("row").with_columns(pl.col("row").cast(pl.Int64))
     if members is not None:
@@ -95,40 +99,45 @@ def find_evidence(
     is_early = (load < MOST_PAIRS) & (load.cum_count() <= MOST_IN_FULL)
     rows = rows.with_columns(in_full=is_early.fill_null(False) & (context is not None))
     if (concordance := table.concordance) is None or rows.is_empty():
-        return Evidence(rows.drop("row"), EXAMPLES.to_frame(), RELATED.to_frame())
+        return Evidence(rows.drop("row"))
     found = _search(concordance, rows, members, max(DEPTH, examples) if rows.height == 1 else DEPTH)
     spans = _spans(table, rows)
     chosen = {
-        "telling": _telling(found, spans.filter(KIND != "term")),
+        "telling": _telling(found, spans.remove(KIND.is_in(["term", *ACTORS]))),
         "period": spread_over_time(found.best, _quotas(found, rows, examples)),
-        "cited": found.cited.join(rows.remove(_LISTS), "row", "semi").filter(
+        "cited": found.cited.join(rows.filter("in_full"), "row", "semi").filter(
             pl.col("place") < DEPTH
         ),
     }
-    related = RELATED.to_frame()
+    links: dict[str, pl.DataFrame] = {}
     if context is not None and (full := rows.filter("in_full")).height:
         own = context.own(rows.head(full["row"][-1] + 1))
-        chosen["first"] = _first(context, found.holders, spans, own)
-        similar = company.similar(context, found.holders, own)
-        links = {
-            "companion": company.companions(context, found.holders, own),
-            "similar": similar.filter(pl.int_range(pl.len()).over("row") < SHOWN_SIMILAR),
-            **_successions(table, tables, _rivals(table, rows, similar)),
-        }
-        parts = [frame.with_columns(relation=pl.lit(name)) for name, frame in links.items()]
-        related = pl.concat(parts, how="diagonal").select(
-            pl.lit(rows["subject"]).gather(pl.col("row")),
-            *("relation", ("term:" + pl.col("key")).alias("other"), pl.col("term").alias("name")),
-            *("start", "end"),
-        )
-    return Evidence(rows.drop("row"), _describe(concordance, rows, chosen), related)
+        if members is None:
+            chosen["first"] = first_documents(context, found.holders, spans, own)
+            links = find_links(table, context, rows, tables, found.holders, own)
+        else:
+            links = {"companion": companions(context, found.holders, np.zeros_like(own))}
+    name = pl.lit(rows["subject"]).gather(pl.col("row"))
+    other = {"subject": name, "other": "term:" + pl.col("key"), "name": pl.col("term")}
+    related = [frame.with_columns(**other, relation=pl.lit(kind)) for kind, frame in links.items()]
+    suppliers = SUPPLIERS.to_frame()
+    if actors is not None:
+        signed = found.holders.join(rows.filter(load < MOST_SIGNED), "row", "semi")
+        suppliers = subject_actors(actors, signed.select("record", number="row"))
+        suppliers = suppliers.rename({"number": "row"}).with_columns(name)
+    return Evidence(
+        rows.drop("row"),
+        _describe(concordance, rows, chosen),
+        pl.concat([RELATED.to_frame(), *related], how="diagonal").select(RELATED.names()),
+        suppliers.select(SUPPLIERS.names()),
+    )
 
 
 def only_curves(table: TermTable, subjects: pl.DataFrame) -> Evidence:
     """The evidence for terms of the table, without a look at their documents."""
     rows = table.take(table.rows_of(subjects.select(NAME).to_series().to_list()))
     described = subjects.select(SUBJECTS.names()).hstack(describe_curves(rows))
-    return Evidence(described.with_columns(in_full=False), EXAMPLES.to_frame(), RELATED.to_frame())
+    return Evidence(described.with_columns(in_full=False))
 
 
 def _tables(
@@ -183,70 +192,14 @@ def _telling(found: Found, spans: pl.DataFrame) -> pl.DataFrame:
 
 def _quotas(found: Found, rows: pl.DataFrame, total: int) -> NDArray[np.int64]:
     """How many examples each subject gets, in inverse proportion to its rank, as far as it has
-    them. None gets fewer than `DEPTH`, unless it stands alone."""
+    them. None gets fewer than `FEWEST`, unless it stands alone."""
     has_curve = rows["documents"].is_not_null().to_numpy()
     if rows.height == 1:
         return total * has_curve
     available = np.bincount(found.best["row"], minlength=rows.height) * has_curve
     levels = np.geomspace(1, 1e6, 60)[:, None] / (has_curve.cumsum() + 100)
-    quotas = np.minimum(np.maximum(levels.astype(np.int64), DEPTH), available)
+    quotas = np.minimum(np.maximum(levels.astype(np.int64), FEWEST), available)
     return quotas[max((quotas.sum(axis=1) <= total).sum() - 1, 0)]
-
-
-def _first(
-    context: Context, holders: pl.DataFrame, spans: pl.DataFrame, own: NDArray
-) -> pl.DataFrame:
-    """The earliest documents about each subject, in the sense that it has in its prime, or else
-    in the span of time that has most of its documents."""
-    holders = holders.join(spans.drop("subject"), "row").with_columns(
-        context.documents["span"].gather(holders["record"])
-    )
-    sizes = holders.group_by("row", "span").len().sort("len", "span").unique("row", keep="last")
-    fullest = pl.col("span") == pl.col("row").replace_strict(sizes["row"], sizes["span"])
-    typical = holders.filter(pl.col("period").is_between("start", "end").fill_null(fullest))
-    about = holders.filter(pl.col("score") >= ABOUT)
-    # It begins with a document that is surely in that sense. After that, a likely one will do.
-    about = about.with_columns(fit=company.sense(context, about, typical, own))
-    start = pl.col("period").filter(pl.col("fit") >= SURE_SENSE).min().over("row")
-    about = about.filter(pl.col("period") >= start, pl.col("fit") >= 0)
-    earliest = about.sort("row", "period", -pl.col("score"), "record")
-    return earliest.filter(pl.int_range(pl.len()).over("row") < DEPTH)
-
-
-def _rivals(table: TermTable, rows: pl.DataFrame, similar: pl.DataFrame) -> pl.DataFrame:
-    """The close pairs in which neither is a mere word of the field, like "loss" or "module"."""
-    in_titles = pl.col("titles") / pl.col("documents")
-    is_named = in_titles.is_between(IN_TITLES, 1, closed="left").fill_null(False)
-    words = table.terms.filter(pl.col("plain") & ~is_named | ~pl.col("subject"))["key"].implode()
-    mere = rows.filter(KIND == "term", NAME.is_in(words))
-    close = similar.filter(pl.col("cosine") >= LEAST_RIVALRY, ~pl.col("key").is_in(words))
-    return close.join(mere, "row", "anti", maintain_order="left")
-
-
-def _successions(
-    table: TermTable, tables: list[tuple[pl.Series, TermTable]], similar: pl.DataFrame
-) -> dict[str, pl.DataFrame]:
-    """Of the `similar` terms, those that a subject passed and those that passed it."""
-    keys = similar["key"].unique().sort()
-    others = table.take(table.rows_of(keys.to_list()))
-    theirs = _evidence_of_use(others)[:, keys.search_sorted(similar["key"])]
-    places = np.concatenate([rows for rows, _ in tables])
-    wanted = [(own, np.isin(rows, similar["row"].unique())) for rows, own in tables]
-    places = places[np.concatenate([mask for _, mask in wanted])]
-    ours = np.concatenate([_evidence_of_use(own.take(mask)) for own, mask in wanted], axis=1)
-    ours = ours[:, np.argsort(places)[np.searchsorted(np.sort(places), similar["row"])]]
-    found = {}
-    for name, pair in {"predecessor": (theirs, ours), "successor": (ours, theirs)}.items():
-        period = crossings(*pair)
-        passed = similar.with_columns(start=table.periods["period"].gather(period)).filter(
-            period >= 0
-        )
-        found[name] = passed.filter(pl.int_range(pl.len()).over("row") < SHOWN_SUCCESSIONS)
-    return found
-
-
-def _evidence_of_use(table: TermTable) -> NDArray[np.float32]:
-    return np.array([table.documents, table.document_exposure], np.float32)
 
 
 def _describe(

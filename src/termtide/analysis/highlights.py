@@ -4,8 +4,8 @@ import polars as pl
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles
-from termtide.analysis.subjects import NAME
-from termtide.bursts.states import FALLING, RISING
+from termtide.analysis.subjects import NAME, TOPIC, mere_words
+from termtide.bursts.states import RISING
 from termtide.terms import distinct
 
 LEADING_TOPICS = 120
@@ -14,49 +14,77 @@ LIKELY = 0.6
 """The least probability at which a rise or a fall is called likely."""
 NAMED = 4
 MOST_HEADLINES = 18
+HEADLINE_TOPICS = 60
+SMALLEST = 0.002
+"""The least part of all documents that a headline's topic has."""
+HEADINGS = ("made of", "burst", "new", "growing", "fading")
 
 
 def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
-    """The rows of `profiles.subjects` that sum up the field, each under one `heading`: `made of`,
-    `peaked`, `growing` or `fading`. Terms stand in where there are no topics."""
+    """The rows of `profiles.subjects` that sum up the field, each under one of `HEADINGS`."""
     subjects = profiles.subjects.with_columns(key=pl.col("keys").list.first())
-    topics, state = subjects.filter(kind="topic"), pl.col("state")
-    in_topics = topics["keys"].explode(empty_as_null=False)
+    themes, events, state = (
+        subjects.filter(kind="theme"),
+        _events(findings, subjects),
+        pl.col("state"),
+    )
     chosen = subjects.clear().with_columns(heading=pl.lit(""))
-
-    def add(heading: str, *candidates: pl.DataFrame, count: int = NAMED) -> None:
-        nonlocal chosen
-        rows = next((each for each in candidates if each.height), candidates[0]).head(10 * count)
-        rows = rows.with_columns(heading=pl.lit(heading))
-        rows = pl.concat([chosen, rows]).unique("key", keep="first", maintain_order=True)
+    for heading, rows, count in (
+        ("growing", events.filter(state.is_in(RISING)), NAMED),
+        ("fading", events.filter(state == "fading"), NAMED - 1),
+        ("burst", events.drop_nulls("start").remove(state.is_in(RISING)), NAMED + 1),
+        ("made of", _commonest(findings, subjects), 0 if themes.height else 2 * NAMED),
+    ):
+        rows = pl.concat([chosen, rows.head(3 * count).with_columns(heading=pl.lit(heading))])
+        rows = rows.unique("key", keep="first", maintain_order=True)
         new = distinct(rows, rows.height, findings.table).filter(heading=heading)
         chosen = pl.concat([chosen, new.head(count)])
-
-    def terms(ranked: pl.DataFrame | None) -> pl.DataFrame:
-        if ranked is None:
-            return subjects.clear()
-        keys = ranked.select("key").join(
-            findings.table.terms.filter("subject"), "key", "semi", maintain_order="left"
-        )
-        own = subjects.filter(kind="term").remove(pl.col("key").is_in(in_topics.implode()))
-        return keys.join(own, "key", maintain_order="left").select(subjects.columns)
-
-    bursts = findings.bursts
-    bursting, fading = (None, None) if bursts is None else (bursts.bursts, bursts.fading)
-    add("growing", topics.filter(state.is_in(RISING)), terms(bursting).filter(state.is_in(RISING)))
-    add(
-        "fading",
-        topics.filter(state == "fading"),
-        terms(fading).filter(state.is_in(FALLING)),
-        count=3,
+    # The largest themes, and a few more that are on the move.
+    is_moving = state.is_in([*RISING, "fading"])
+    rank = pl.int_range(pl.len())
+    is_named = (rank < NAMED + 1) | (is_moving & (is_moving.cum_sum() <= NAMED - 1))
+    themes = themes.sort(~is_named, maintain_order=True).head(
+        max(MOST_HEADLINES - chosen.height, NAMED + 1)
     )
-    add("peaked", topics.drop_nulls("start").remove(state.is_in(RISING)), count=NAMED + 1)
-    room = max(NAMED + 1, min(MOST_HEADLINES - chosen.height, 2 * NAMED))
-    add("made of", terms(findings.trends.top_terms.unique("key", maintain_order=True)), count=room)
-    order = pl.col("heading").cast(pl.Enum(["made of", "peaked", "growing", "fading"]))
-    start = pl.col("start").cast(pl.Enum(findings.table.periods["period"]))
-    in_time = pl.when(heading="peaked").then(start)
-    return chosen.sort(order, in_time, maintain_order=True)
+    themes = themes.sort("documents", descending=True, maintain_order=True)
+    chosen = pl.concat([chosen, themes.with_columns(heading=pl.lit("made of"))])
+    in_time = pl.when(heading="burst").then(
+        pl.col("start").cast(pl.Enum(findings.table.periods["period"]))
+    )
+    ongoing = profiles.bursts.filter("ongoing")["subject"].implode()
+    chosen = chosen.with_columns(ongoing=pl.col("subject").is_in(ongoing))
+    return chosen.sort(pl.col("heading").cast(pl.Enum(HEADINGS)), in_time, maintain_order=True)
+
+
+def _events(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
+    """The topics that are fit for a headline: pinned, or else strong, not tiny, named by more than
+    a mere word, and not the work of one team."""
+    if findings.bursts is None:
+        return subjects.clear()
+    topics, table = findings.bursts.topics, findings.table
+    is_fit = (pl.col("topic") <= HEADLINE_TOPICS) & ~pl.col("key").is_in(
+        mere_words(table).implode()
+    )
+    is_fit &= pl.col("documents") >= SMALLEST * table.periods["documents"].sum()
+    if "team" in topics:
+        is_fit &= pl.col("team").is_null()
+    fit = topics.filter(pl.col("pinned") | is_fit).select(TOPIC)
+    return subjects.join(fit, "subject", "semi", maintain_order="left")
+
+
+def _commonest(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
+    keys = findings.trends.top_terms.select("key").unique(maintain_order=True)
+    return keys.join(subjects.filter(kind="term"), "key", maintain_order="left").select(
+        subjects.columns
+    )
+
+
+def headline_outlooks(leading: pl.DataFrame, profiles: Profiles) -> pl.DataFrame:
+    """The outlook of the `headlines`, but for mere common words and for what is over."""
+    alive = leading.remove(heading="made of", kind="term").remove(
+        pl.col("state").is_in(["past", "too few"])
+    )
+    return alive.join(profiles.outlook, "subject", maintain_order="left")
 
 
 def likeliest(rows: pl.DataFrame, count: int, *, rising: bool) -> pl.DataFrame:

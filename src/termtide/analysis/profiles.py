@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from termtide.analysis.evidence import RELATED, Evidence
+from termtide.analysis.evidence import RELATED, SUPPLIERS, Evidence
 from termtide.analysis.findings import Findings
-from termtide.analysis.subjects import KIND, TOPIC
+from termtide.analysis.subjects import ACTOR, KIND, LISTED_ACTORS, THEME, TOPIC
 from termtide.analysis.timeline import Timeline
 from termtide.wording import counted
 
@@ -31,7 +31,7 @@ class Profiles:
     subjects: pl.DataFrame
     """A row per subject: its `kind`, `name` and a sentence `about` it; the columns of
     `subjects.SUBJECTS`; and, but for clusters and eras, those of `curves.describe_curves`.
-    Only those that were described `in_full` have first documents, company and actors."""
+    Only those that were described `in_full` have first and cited documents, and company."""
     bursts: pl.DataFrame
     """Strongest first: `start`, `peak`, `end`, `strength`, `q_value`, `ratio` and `ongoing`."""
     outlook: pl.DataFrame
@@ -50,6 +50,9 @@ class Profiles:
     a group, and the best of each `period`. Each has its `period`, `date`, `id`, `title`, `authors`,
     `venue`, `doi` and `citations`, the subject's `mention`, and a `passage` if that is no part of
     the title."""
+    actors: pl.DataFrame
+    """Who supplies more of it than expected: `kind`, `name` (and the `label` to show),
+    `documents`, `expected`, and their part of its `earlier` and `later` half."""
 
 
 def profiles_of(findings: Findings, evidence: Evidence | None = None) -> Profiles:
@@ -64,6 +67,9 @@ def profiles_of(findings: Findings, evidence: Evidence | None = None) -> Profile
         # A topic is of its own time, though its words may have returned since.
         own = findings.bursts.topics.select(TOPIC, "documents", "state", "size", "growth")
         subjects = subjects.update(own, on="subject", include_nulls=True)
+    if findings.themes is not None:
+        own = findings.themes.themes.select(THEME, "state", "size", "growth")
+        subjects = subjects.update(own, on="subject")
 
     def theirs(schema: pl.Schema, frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
         parts = (frame.select(schema.names()).cast(schema) for frame in frames)
@@ -72,7 +78,12 @@ def profiles_of(findings: Findings, evidence: Evidence | None = None) -> Profile
 
     wholes = theirs(RELATED, _wholes(findings, named))
     bursts, outlook = theirs(_BURSTS, _bursts(findings)), theirs(_OUTLOOK, _outlooks(findings))
-    return Profiles(subjects, bursts, outlook, wholes.vstack(evidence.related), evidence.examples)
+    actors = theirs(SUPPLIERS, _suppliers(findings, evidence)).with_columns(label="name")
+    if findings.actors is not None:
+        labels = findings.actors.actors.filter(kind="country").select("kind", "name", "label")
+        actors = actors.update(labels, on=["kind", "name"])
+    related = wholes.vstack(evidence.related)
+    return Profiles(subjects, bursts, outlook, related, evidence.examples, actors)
 
 
 def _names(findings: Findings) -> Iterator[pl.DataFrame]:
@@ -90,7 +101,21 @@ def _names(findings: Findings) -> Iterator[pl.DataFrame]:
     yield pl.DataFrame(rows, _NAMED, orient="row")
     if findings.bursts is not None:
         about = "Terms that rose together. A document counts if it holds any of them."
-        yield findings.bursts.topics.select(TOPIC, name="label", about=pl.lit(about))
+        topics, team = findings.bursts.topics, pl.lit("")
+        if "team" in topics:
+            team = pl.format(
+                " One team carries it: {} signed {} documents of its burst.",
+                "team",
+                "team_documents",
+            )
+        yield topics.select(TOPIC, name="label", about=about + team.fill_null(""))
+    if findings.themes is not None:
+        about = "A standing part of the field, made of documents that use like words."
+        yield findings.themes.themes.select(THEME, name="label", about=pl.lit(about))
+    if findings.actors is not None:
+        held = findings.actors.actors.filter(pl.int_range(pl.len()).over("kind") < LISTED_ACTORS)
+        about = "Its documents were cited {} times, and its h-index among them is {}."
+        yield held.select(ACTOR, name="label", about=pl.format(about, "citations", "h_index"))
 
 
 def _wholes(findings: Findings, named: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -105,12 +130,28 @@ def _wholes(findings: Findings, named: pl.DataFrame) -> Iterator[pl.DataFrame]:
             relation=pl.lit("part of"),
         )
     )
+    if findings.bursts is not None and "theme" in findings.bursts.topics:
+        homes = findings.bursts.topics.select(TOPIC, other=THEME).drop_nulls()
+        themes = named.join(groups, "subject").rename({"subject": "other"})
+        yield homes.join(themes, "other", maintain_order="left").with_columns(
+            relation=pl.lit("part of")
+        )
+
+
+def _suppliers(findings: Findings, evidence: Evidence) -> Iterator[pl.DataFrame]:
+    yield evidence.actors
+    if findings.subject_actors is not None:
+        yield findings.subject_actors.with_columns(subject=pl.format("{}:{}", "subject", "number"))
 
 
 def _bursts(findings: Findings) -> Iterator[pl.DataFrame]:
     if findings.bursts is not None:
         yield findings.bursts.bursts.with_columns(_TERM)
         yield findings.bursts.topics.drop_nulls("start").with_columns(TOPIC)
+    if findings.themes is not None:
+        yield findings.themes.bursts.filter(pl.col("venue").is_null()).with_columns(
+            THEME, strength=None
+        )
 
 
 def _outlooks(findings: Findings) -> Iterator[pl.DataFrame]:

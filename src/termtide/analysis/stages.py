@@ -1,6 +1,7 @@
 """Every analysis that the data can support, in order."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from termtide.actors import Actors, describe_actors
@@ -9,7 +10,13 @@ from termtide.analysis.evidence import find_evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.network import term_network
 from termtide.analysis.placing import list_suppliers, place_topics
-from termtide.analysis.subjects import standing_subjects, topic_subjects, with_members
+from termtide.analysis.subjects import (
+    actor_subjects,
+    standing_subjects,
+    theme_subjects,
+    topic_subjects,
+    with_members,
+)
 from termtide.analysis.trends import describe_trends
 from termtide.corpus.venues import venue_spans
 from termtide.errors import NotEnoughData
@@ -22,7 +29,7 @@ from termtide.themes import find_themes
 from termtide.topics import detect_bursts
 
 T = TypeVar("T")
-TERM_EXAMPLES, GROUP_EXAMPLES = 30_000, 6_000
+EXAMPLES = {"terms": 24_000, "topics": 8_000, "themes": 2_000, "actors": 3_000}
 """About as many example documents as a page has room for."""
 _ASKED_FOR_AS = {"eras": "lifecycles"}
 
@@ -55,10 +62,17 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
     corpus = None if table.concordance is None else table.concordance.corpus
     context = find_context(table, eras)
     known = standing_subjects(table, context, lifecycles, eras, spans)
-    evidence = [find_evidence(table, context, known, examples=TERM_EXAMPLES)]
+    describe = partial(find_evidence, table, context)
+    evidence = [
+        describe(known, examples=min(EXAMPLES["terms"], 10 * len(corpus or ())), actors=actors)
+    ]
     if bursts is not None:
         subjects = with_members(topic_subjects(bursts), known)
-        evidence.append(find_evidence(table, context, subjects, examples=GROUP_EXAMPLES))
+        evidence.append(describe(subjects, examples=EXAMPLES["topics"]))
+    if themes is not None and themes.themes.height:
+        evidence.append(describe(*theme_subjects(themes), examples=EXAMPLES["themes"]))
+    if actors is not None and actors.actors.height > 1:
+        evidence.append(describe(*actor_subjects(actors), examples=EXAMPLES["actors"]))
     return Findings(
         settings=settings,
         table=table,

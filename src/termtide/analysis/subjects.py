@@ -12,10 +12,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.actors import Actors
 from termtide.analysis.context import Context
 from termtide.lifecycles import Eras, Lifecycles
 from termtide.store import stage
 from termtide.terms import TermTable
+from termtide.themes import Themes
 from termtide.topics import Bursts
 
 SUBJECTS = pl.Schema(
@@ -32,6 +34,12 @@ MOST_POINTS = 120_000
 """How many points of curves one figure may draw."""
 LEADING_TERMS = 12
 FEATURED = 3_000
+IN_TITLES = 0.25
+LISTED_ACTORS = 100
+"""Of each kind."""
+ACTORS = ("venue", "author", "institution", "country")
+THEME = pl.format("theme:{}", "theme").alias("subject")
+ACTOR = pl.format("{}:{}", "kind", "name").alias("subject")
 TOPIC = pl.format("topic:{}", "topic").alias("subject")
 KIND = pl.col("subject").str.extract("^([a-z]+):")
 NAME = pl.col("subject").str.extract("(?s)^[a-z]+:(.*)")
@@ -80,6 +88,24 @@ def topic_subjects(bursts: Bursts) -> pl.DataFrame:
     return groups_of(listed, bursts.members.filter("counted"), "topic")
 
 
+def theme_subjects(themes: Themes) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The themes, without the documents that fit none, and their members."""
+    named = themes.themes.drop_nulls("terms").with_columns(start=None, end=None)
+    return groups_of(named, themes.terms, "theme"), themes.documents.select(THEME, "record", "fit")
+
+
+@stage()
+def actor_subjects(actors: Actors) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The leading actors of each kind in turn, and their members. The more cited fit better."""
+    rank = pl.int_range(pl.len()).over("kind")
+    leading = actors.actors.with_row_index("actor").filter(rank < LISTED_ACTORS)
+    leading = leading.sort(rank, maintain_order=True).select("actor", ACTOR)
+    members = actors.members.join(leading, "actor").join(actors.documents, "record")
+    fit = pl.col("citations").log1p() / 12
+    subjects = leading.select("subject", keys=[], terms=[], start=None, end=None).cast(SUBJECTS)
+    return subjects, members.select("subject", "record", fit=fit).sort("record", "subject")
+
+
 def with_members(groups: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """The groups, then those of their terms that are not `known`."""
     terms = term_subjects(members_of(groups)).join(known, "subject", "anti", maintain_order="left")
@@ -115,6 +141,13 @@ def members_of(groups: pl.DataFrame) -> pl.DataFrame:
     place = pl.int_range(pl.len()).over("subject").clip(upper_bound=LEADING_TERMS)
     members = groups.explode("keys", "terms", empty_as_null=False).sort(place, maintain_order=True)
     return members.select(key="keys", term="terms").unique("key", keep="first", maintain_order=True)
+
+
+def mere_words(table: TermTable) -> pl.Series:
+    """The keys of terms that name no subject by themselves, like "loss" or "module": no subjects
+    at all, or plain words that stand mostly outside titles."""
+    is_in_passing = (pl.col("titles") < IN_TITLES * pl.col("documents")).fill_null(False)
+    return table.terms.filter(pl.col("plain") & is_in_passing | ~pl.col("subject"))["key"]
 
 
 def evenly(items: NDArray[np.intp], most: int) -> NDArray[np.intp]:

@@ -12,7 +12,7 @@ from termtide.analysis.curves import unit_of
 from termtide.analysis.evidence import find_evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles, profiles_of
-from termtide.analysis.subjects import LISTED_TOPICS, evenly, term_subjects
+from termtide.analysis.subjects import ACTORS, LISTED_ACTORS, evenly, term_subjects
 from termtide.analysis.timeline import Timeline
 from termtide.analysis.trends import curves
 from termtide.concordance.forms import WordForms
@@ -51,7 +51,9 @@ class TermHistory(Result):
         if not self.subject.startswith("term:"):
             return profiles_of(run, run.evidence.of([self.subject]))
         subject = term_subjects(self.table.terms)
-        evidence = find_evidence(run.table, run.context, subject, examples=self._quotations)
+        evidence = find_evidence(
+            run.table, run.context, subject, examples=self._quotations, actors=run.actors
+        )
         profile = profiles_of(run, evidence)
         if self._is_tested or not self.table.documents.any():
             return profile
@@ -159,6 +161,8 @@ class TermHistory(Result):
             quotations += [f"{period}  {quotation}", *[f"    {source}"] * bool(source)]
         for name, start, end in related("companion"):
             company.setdefault(dates(start, end), []).append(name)
+        leading = profile.actors.filter(pl.int_range(pl.len()).over("kind") < 3)
+        suppliers = leading.select("kind", "label", "documents", "expected")
         wholes = profile.related.filter(relation="part of")["other", "name"].rows()
         return {
             "Bursts": bursts,
@@ -168,6 +172,10 @@ class TermHistory(Result):
             "The company it keeps": [f"{when}: {'; '.join(own)}" for when, own in company.items()],
             "Used in like contexts": [
                 *filter(None, ["; ".join(row[0] for row in related("similar"))])
+            ],
+            "Who writes more on it than expected": [
+                f"{name} ({kind}): {counted(documents, 'document')}, against {amount(expected, 2)}"
+                for kind, name, documents, expected in suppliers.rows()
             ],
             "It rose past": [f"{name} ({dates(when)})" for name, when, _ in related("predecessor")],
             "It was passed by": [
@@ -186,7 +194,8 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
 
     Args:
         run: An `Analysis`, or its output folder.
-        phrase: Any word or phrase, however rare, or one of the run's subjects, as in `topic:3`.
+        phrase: Any word or phrase, however rare, or one of the run's subjects, as in `topic:3`,
+            `theme:2` or `country:BR`.
         quotations: How many quotations to give.
 
     >>> trace_term(tt.analyze("papers.csv", only="bursts"), "unheard of").quotations.height
@@ -195,19 +204,29 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
     if quotations < 0:
         raise SettingError(f"The number of quotations cannot be {quotations}.")
     source = run if isinstance(run, Findings) else open_run(run)
-    kind, colon, number = phrase.partition(":")
-    if colon and kind == "topic":
-        topics = [] if source.bursts is None else list(map(str, source.bursts.topics["topic"]))
-        if source.bursts is None or number not in topics[:LISTED_TOPICS]:
-            raise InputError(
-                f"The run describes no {phrase}. See tables/topics.csv for the numbers."
-            )
-        return TermHistory(
-            source.bursts.topic_table.take([int(number) - 1]), phrase, source, quotations
-        )
+    if phrase.partition(":")[0] in ("topic", "theme", *ACTORS) and ":" in phrase:
+        return TermHistory(_counts_of(source, phrase), phrase, source, quotations)
     table = _count(source.table, phrase)
     table = replace(table, terms=table.terms.with_columns(selected=True), concordance=None)
     return TermHistory(table, f"term:{table.terms['key'].item()}", source, quotations)
+
+
+def _counts_of(run: Findings, subject: str) -> TermTable:
+    """The row of one of the run's topics, themes or leading actors."""
+    kind, _, name = subject.partition(":")
+    rows = profiles_of(run, run.evidence.of([subject])).subjects
+    if rows.is_empty():
+        raise InputError(
+            f"The run describes no {subject}. Give a number from topics.csv or themes.csv, or the "
+            f"name of one of the first {LISTED_ACTORS} of its kind in actors.csv."
+        )
+    if kind == "topic" and run.bursts is not None:
+        return run.bursts.topic_table.take([int(name) - 1])
+    counts, periods = rows["counts"].to_list(), run.table.periods
+    table = TermTable.from_counts(
+        counts, terms=rows["name"].to_list(), documents=periods["documents"]
+    )
+    return replace(table, periods=periods)
 
 
 def _count(table: TermTable, phrase: str) -> TermTable:

@@ -130,7 +130,7 @@ def venue_coverage(venues: pl.DataFrame | None, periods: pl.DataFrame) -> Figure
         "one. When a venue enters, leaves or has a gap, its subjects seem to rise or fall with it."
     )
     return Figure(
-        "venues",
+        "coverage",
         "When each venue is covered",
         caption,
         chart,

@@ -20,13 +20,6 @@ from termtide.report.figures.theme import GRID, MUTED, STATES
 from termtide.wording import listed
 
 LINE_HEIGHT = 21
-_HEADINGS = {
-    "made of": "MADE OF",
-    "peaked": "PEAKED",
-    "new": "NEW",
-    "growing": "GROWING",
-    "fading": "FADING",
-}
 
 
 def line_of(rows: pl.DataFrame) -> Spec:
@@ -73,7 +66,7 @@ def overview(headlines: pl.DataFrame, timeline: TimeAxis, unit: Unit) -> Figure 
         *("subject", "kind", "name", "heading", "state", "size"),
         panel=pl.int_range(pl.len()) + is_first.cum_sum(),
         _size=pl.Series(sizes),
-        _heading=pl.when(is_first).then(pl.col("heading").replace(_HEADINGS)),
+        _heading=pl.when(is_first).then(pl.col("heading").str.to_uppercase()),
     )
     lists = {"documents": "counts"} | {name: name for name in curve_headings(unit)}
     matrices = {

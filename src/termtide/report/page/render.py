@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
-from itertools import chain
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlencode
@@ -18,7 +17,7 @@ from termtide.analysis.curves import unit_of
 from termtide.analysis.evidence import Evidence, only_curves
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles, profiles_of
-from termtide.analysis.subjects import KIND, NAME, term_subjects
+from termtide.analysis.subjects import KIND, NAME, members_of, term_subjects
 from termtide.analysis.tables import TABLES, define
 from termtide.analysis.timeline import Timeline
 from termtide.corpus.summary import RULES
@@ -57,14 +56,13 @@ def render_page(findings: Findings) -> str:
         timeline=timeline,
         unit=unit_of(table),
         headlines=headlines,
-        outlooks=headlines.remove(heading="made of", kind="term").join(
-            profiles.outlook, "subject", maintain_order="left"
-        ),
+        outlooks=highlights.headline_outlooks(headlines, profiles),
         leading=leading_figure(findings, figures),
         definitions={"terms": table.take([]).to_frame(), **findings.tables},
         partitions=findings.partitions,
     )
     named.update(_subjects_in(figures.values()))
+    named.update(term_subjects(members_of(profiles.subjects.filter(kind="theme")))["subject"])
     profiles = profiles_of(findings, _with_terms(findings, named))
     facts = {"unit": asdict(unit_of(table)), "steps": STEPS, "has_documents": bool(findings.corpus)}
     while True:
@@ -77,8 +75,10 @@ def render_page(findings: Findings) -> str:
 
 def _subjects_in(figures: Iterable[Figure]) -> Iterable[str]:
     frames = {id(table): table for figure in figures for table in figure.tables.values()}
-    keys = (table["key"] for table in frames.values() if "key" in table and "subject" not in table)
-    return chain.from_iterable("term:" + each.drop_nulls().unique() for each in keys)
+    for table in frames.values():
+        if "subject" in table or "key" in table:
+            ids = table["subject"] if "subject" in table else "term:" + table["key"]
+            yield from ids.drop_nulls().unique()
 
 
 def _with_terms(findings: Findings, named: set[str]) -> Evidence:

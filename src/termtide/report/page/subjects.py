@@ -12,6 +12,7 @@ from termtide.report.page.payload import pack
 STEPS = {"smooth": 600, "low": 100, "high": 100}
 """Curves are most of a page's weight, so each goes in so many whole steps up to its `top`."""
 LONGEST = 300
+SHOWN_ACTORS = 4
 LISTED_DIFFERENCES = 50
 _DOCUMENT = ("period", "date", "title", "authors", "venue", "doi", "citations")
 
@@ -46,12 +47,14 @@ def subject_tables(profiles: Profiles) -> dict[str, pl.DataFrame]:
         *("start", "end", "in_full", "aliases"),
         *(pl.when(pl.col("kind") != "term").then(name) for name in ("keys", "terms")),
     )
+    is_leading = pl.int_range(pl.len()).over("subject", "kind") < SHOWN_ACTORS
     return {
         "subjects": subjects,
         "curves": _curves(profiles.subjects.with_row_index("row").drop_nulls("counts")),
         "bursts": numbered(profiles.bursts).drop("q_value", "strength"),
         "outlook": numbered(profiles.outlook),
         "related": numbered(profiles.related),
+        "actors": numbered(profiles.actors.filter(is_leading)),
         "examples": examples.select("row", "role", "document", "mention", "passage"),
         "documents": documents.drop("id"),
     }

@@ -47,7 +47,7 @@ function papersOf(subject, from, to) {
   if (from === null) {
     const telling = inOrderOfTime(inRole(subject, "telling"));
     if (telling.length) return [telling, "Those that are most about it."];
-    return [evenly(inRole(subject, "period"), SHOWN_PAPERS), "From its first use to its last."];
+    return [evenly(inRole(subject, "period"), SHOWN_PAPERS), "From its first to its latest."];
   }
   const [first, last] = [from, to].map((label) => placeOf().get(label));
   const distance = (example) => Math.max(first - timeOf(example), timeOf(example) - last, 0);
@@ -125,9 +125,11 @@ function succession(subject) {
 
 function suppliers(subject) {
   const lines = [...grouped(actorsOf(subject), ({ kind }) => kind)].map(([kind, actors]) => {
-    const named = actors.map(({ name, actor, documents, expected }) =>
-      make("li", {}, subjectLink(name, actor), make("span", { className: "small" }, ` ${amount(documents)}, against ${amount(expected, 2)}`)),
-    );
+    const named = actors.map(({ name, label, documents, expected, earlier, later }) => {
+      const shift = earlier !== null && later !== null && `; ${percent(earlier)} of its earlier half, ${percent(later)} of its later`;
+      const numbers = make("span", { className: "small" }, ` ${amount(documents)} against ${amount(expected, 2)}`, shift);
+      return make("li", {}, subjectLink(label, `${kind}:${name}`), numbers);
+    });
     return make("div", {}, make("dt", {}, capitalised(kind)), make("dd", {}, make("ul", {}, named)));
   });
   return lines.length > 0 && make("dl", { className: "company" }, lines);
@@ -141,9 +143,9 @@ function story(subject) {
   return [
     part("How it began", "The earliest documents that are about it, in the sense that it usually has.", papers(inRole(subject, "first"))),
     part("Most cited", "", papers(inRole(subject, "cited"))),
-    part("The company it keeps", "Terms that its documents hold far more often than others of their time.", company(subject)),
+    part(subject.keys?.length === 0 ? "What it writes about" : "The company it keeps", "Terms that its documents hold far more often than others of their time.", company(subject)),
     part("Used in like contexts", "", similar.length > 0 && chips(similar), succession(subject)),
-    part("Who writes on it", "Their documents on it, against the number that their size would lead one to expect.", suppliers(subject)),
+    part("Who writes on it", "Those with more documents on it than their size would lead one to expect, and their part of its documents.", suppliers(subject)),
     part("Its terms", "The most telling come first.", members.length > 0 && chips(members)),
     isBrief && make("p", { className: "small" }, "For its beginnings and its company, use the command “termtide term”."),
   ];

@@ -65,7 +65,7 @@ def _events(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
     is_fit = (pl.col("topic") <= HEADLINE_TOPICS) & ~pl.col("key").is_in(
         mere_words(table).implode()
     )
-    is_fit &= pl.col("documents") >= SMALLEST * table.periods["documents"].sum()
+    is_fit &= pl.col("documents") >= SMALLEST * table.stratum_documents.sum()
     if "team" in topics:
         is_fit &= pl.col("team").is_null()
     fit = topics.filter(pl.col("pinned") | is_fit).select(TOPIC)

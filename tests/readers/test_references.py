@@ -160,9 +160,9 @@ def test_crossref_is_dated_by_issue_alone(fields):
     work = {"title": ["Pregel"], "subtitle": ["a system"], "created": {"date-parts": [[2024, 1]]}}
     works = [work | {"issued": {"date-parts": [parts]}} for parts in ([2010, 6], [None])]
     content = "\n".join(json.dumps({"status": "ok", "message": work}) for work in works)
-    assert fields(content, "date", "title") == [
-        ("2010-06", "Pregel: a system"),
-        (None, "Pregel: a system"),
+    assert fields(content, "id", "date", "title") == [
+        (None, "2010-06", "Pregel: a system"),
+        (None, None, "Pregel: a system"),
     ]
 
 

@@ -18,7 +18,7 @@ SIGN = r"^[ \t]*@[A-Za-z]+[ \t]*[{(]"
 _START = re.compile(r"@(?<![^\s},]@)([A-Za-z]{3,20})[ \t]*[{(](?=([^{}\n,=]{0,300})[,=\n])")
 _FIELD = re.compile(r"(?:\n|,(?= ?\w+ ?= ?\{))[ \t]*([A-Za-z][\w-]*)[ \t]*=[ \t]*(?=[{\"\w])")
 _JOIN = re.compile(r'(?<=[}"\w])\s*(?<!\\)#\s*(?=[{"\w])')
-_AND = re.compile(r" and (?![^{]*\})")
+_AND = re.compile(r" and (?![^{]{0,200}\})")
 _CONSULTED = ("crossref", "note", "source")
 _COLLECTIONS = ("proceedings", "book", "collection", "periodical", "mvbook", "mvproceedings")
 _LENT = ("year", "month", "date", "journal", "volume", "language")

@@ -29,7 +29,7 @@ class Layout:
         self.date = self.positions[dates[0]] if dates else None
         self.texts = [self.positions[choice[f][0]] for f in ("abstract", "title") if f in choice]
         self.id = self.positions[choice["id"][0]] if "id" in choice else None
-        self.named = max(index for index, name in enumerate(header, 1) if name)
+        self.named = max((index for index, name in enumerate(header, 1) if name), default=0)
 
     def fits(self, cells: Sequence[str]) -> bool:
         """Whether a row is as wide as the header, but for empty cells at the end of either."""

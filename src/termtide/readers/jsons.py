@@ -180,7 +180,11 @@ def _unwrap(value: dict[str, Any], names: Names, depth: int = 0) -> Iterable[dic
             return [dict(zip(value, row, strict=True)) for row in zip(*items, strict=True)]
     if _is_record((name for name in value if not isinstance(value[name], dict)), names):
         return [value]
-    inner = [{"key": name} | item for name, item in value.items() if isinstance(item, dict)]
+    # An object of nothing but records names them. An envelope's "message" names none.
+    is_keyed = len(items) > 1 and all(isinstance(item, dict) for item in items)
+    inner = [
+        {"key": name} | x if is_keyed else x for name, x in value.items() if isinstance(x, dict)
+    ]
     lists = (
         value[name]
         for name in value

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import polars as pl
 
@@ -21,29 +21,36 @@ def read_people(texts: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
 
     A cell that holds a semicolon is cut nowhere else, so the readers of true lists end with one.
     """
-    lists: dict[str, pl.Series | pl.Expr] = {}
+    places = {x: _addresses(texts[x]) for x in ("affiliations", "addresses") if x in texts.columns}
+    texts = texts.with_columns(**places)
+    ways: dict[str, dict[str, Callable[[pl.Series], pl.Series]]] = {
+        "authors": {"authors": lambda cells: _each(_parted_authors(cells), _authors)},
+        "index_keywords": {"index_keywords": _index_keywords},
+        "institutions": {
+            "institutions": lambda cells: _each(_display_names(cells), lambda names: names),
+            "affiliations": partial(_each, read=_institutions),
+            "addresses": partial(_each, read=_first_parts),
+        },
+        "countries": {
+            "countries": partial(_each, read=partial(_mapped, function=_country)),
+            "addresses": partial(_each, read=_countries_of_addresses),
+            "affiliations": partial(_each, read=_countries_of_addresses),
+        },
+    }
+    return {field: _first_found(texts, columns) for field, columns in ways.items()}
 
-    def first_of(field: str, *ways: tuple[str, Callable[[pl.Series], pl.Series]]) -> None:
-        found = [read(texts[name]) for name, read in ways if name in texts.columns]
-        filled = [pl.when(one.list.len() > 0).then(one) for one in found]
-        lists[field] = pl.coalesce(*filled, _EMPTY)
 
-    first_of("authors", ("authors", lambda x: _each(_parted_authors(x), _authors)))
-    first_of("index_keywords", ("index_keywords", _index_keywords))
-    first_of(
-        "institutions",
-        ("institutions", lambda x: _each(_display_names(x), lambda names: names)),
-        ("affiliations", lambda x: _each(_addresses(x), _institutions)),
-        ("addresses", lambda x: _each(_addresses(x), _first_parts)),
-    )
-    in_addresses = lambda x: _each(_addresses(x), _countries_of_addresses)  # noqa: E731
-    first_of(
-        "countries",
-        ("countries", lambda x: _each(x, lambda names: _mapped(names, _country))),
-        ("addresses", in_addresses),
-        ("affiliations", in_addresses),
-    )
-    return lists
+def _first_found(
+    texts: pl.DataFrame, ways: dict[str, Callable[[pl.Series], pl.Series]]
+) -> pl.Series | pl.Expr:
+    """Each record's list, from the first of these columns that gives it one."""
+    found = None
+    for name in filter(texts.columns.__contains__, ways):
+        if found is None:
+            found = ways[name](texts[name])
+        elif (wanted := (found.list.len() == 0) & texts[name].is_not_null()).any():
+            found = ways[name](texts[name].set(~wanted, None)).zip_with(wanted, found)
+    return _EMPTY if found is None else found
 
 
 def _each(cells: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
@@ -113,7 +120,9 @@ def _addresses(cells: pl.Series) -> pl.Series:
     # Embase puts only a comma before the next author.
     cells = cells.str.replace_all(r", \([^()]*\p{Lu}\.[^()]*\) ", ";")
     cells = cells.str.replace_all(r"\[[^\]]*\]|\([^()]*\)", "").str.replace_all("\n", ";")
-    return cells.str.replace_all(r"(^|;)[^,;:]+, [^,;:]+: ", "$1")
+    if cells.str.contains(": ", literal=True).any():
+        cells = cells.str.replace_all(r"(^|;)[^,;:]+, [^,;:]+: ", "$1")
+    return cells
 
 
 def _institutions(addresses: pl.Series) -> pl.Series:

@@ -56,7 +56,7 @@ def unknown_dialect(head: str) -> Dialect | None:
     from lxml import etree
 
     body = _AMPERSAND.sub(
-        _entity, re.sub(r"(?s)<\?.*?\?>|<!DOCTYPE[^\[>]*(\[.*?\])?\s*>", "", head)
+        _entity, re.sub(r"(?s)<\?[^<]*\?>|<!DOCTYPE[^\[<>]*(\[[^\]]*\])?\s*>", "", head)
     )
     root = etree.fromstring(f"<x>{body}</x>", _parser())
     level, whole = [root], len(_text(root))

@@ -198,3 +198,14 @@ def test_initials_and_short_forms_that_burst_together_are_one_topic():
     trade = ["foreign direct investment"] * 3 + ["FDI"] * 2
     nets = ["neural networks"] * 3 + ["neural nets"] * 2
     assert labels((2002, trade), (2010, nets)) == {"foreign direct investment", "neural networks"}
+
+
+def test_a_term_that_authors_give_as_a_keyword_outranks_one_that_none_does():
+    frame, title = papers(), pl.col("title")
+    frame = frame.with_columns(
+        author_keywords=title.str.extract("(memristor|perovskite|graphene oxide)").fill_null(
+            "bradak"
+        )
+    )
+    found = tt.detect_bursts(tt.count_terms(frame)).topics["key"].to_list()
+    assert found.index("carbon nanotube") > found.index("memristor")

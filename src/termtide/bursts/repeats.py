@@ -50,15 +50,17 @@ class Wording:
         shared[part, phrase] = shared[phrase, part] = both
         return shared
 
-    def promote(self, strength: Matrix, parts: Mask) -> Matrix:
+    def promote(self, strength: Matrix, parts: Mask, is_name: Mask | bool = False) -> Matrix:
         """Pass the strength of an acronym, or of one of these `parts`, to the phrase that it stands
-        for: one that has most of its documents, or nearly its strength."""
+        for: one that has most of its documents, or nearly its strength unless it `is_name`."""
         rank, sizes = strength.copy(), np.maximum(self.documents.sum(axis=1), 1)
+        stays = np.broadcast_to(is_name, parts.shape)
         for short in np.argsort(self.words, kind="stable"):
             is_fuller = (parts[short] | self.same[short]) & (self.words > self.words[short])
             fuller, nearly = np.flatnonzero(is_fuller), NEARLY[int(self.is_plain[short])]
             most = np.where(self.same[short, fuller], MOST["acronym"], MOST["part"]) * sizes[short]
-            fits = fuller[(sizes[fuller] >= most) | (strength[fuller] >= nearly * rank[short])]
+            is_near = (strength[fuller] >= nearly * rank[short]) & ~stays[short, fuller]
+            fits = fuller[(sizes[fuller] >= most) | is_near]
             if len(fits):
                 best = fits[strength[fits].argmax()]
                 rank[best] = max(rank[best], np.nextafter(rank[short], np.inf))
@@ -88,10 +90,11 @@ def rank_bursts(table: TermTable, found: pl.DataFrame, keep_strength: bool = Fal
     wording = Wording.within_spans(table, bursts)
     cosine = cosines(wording.shared())
     parts = wording.inside & (cosine >= np.take(SAME, wording.is_plain)[:, None])
-    # A phrase that often stands alone is a name, and gives way only to one that has an acronym.
-    is_part = (wording.words == 1) | table.terms["fragment"].to_numpy()[bursts["row"]]
-    is_defined = table.terms["acronym"].is_not_null().to_numpy()[bursts["row"]]
-    rank = wording.promote(bursts["strength"].to_numpy(), parts & (is_part[:, None] | is_defined))
+    # A phrase that often stands alone is a name, except beside a longer one that has an acronym.
+    terms = table.terms["fragment", "acronym"][bursts["row"]]
+    stands_alone = (wording.words > 1) & ~terms["fragment"].to_numpy()
+    is_name = np.outer(stands_alone, terms["acronym"].is_null()) & parts
+    rank = wording.promote(bursts["strength"].to_numpy(), parts, is_name)
     places, original = np.arange(len(bursts)), np.full(len(bursts), -1)
     for burst in np.argsort(-rank, kind="stable"):
         is_nested = (parts[burst] | parts[:, burst]) & (original == places)

@@ -56,7 +56,7 @@ GONE = 0.2
 SMALL = 0.1
 """A subject with a larger share has emerged already."""
 
-# Topics. Again the second value is for a plain word.
+# Topics. Again the second value is for a single word.
 BOUND = 0.8
 """A term is a piece of a name if this much of its uses have a content word on one side."""
 CONTINUED = 0.15, 0.5
@@ -65,6 +65,8 @@ ISOLATED = 0.5
 """What is left of the strength of a plain word that co-occurs with no other burst."""
 CONNECTED = 0.6
 """The summed closeness of its three closest bursts at which it keeps all."""
+NO_KEYWORD = 1 / 2, 1 / 3
+"""What is left of a term that is no author's keyword, where a fifth of the bursts' terms are."""
 NARROWER = 0.7
 """A phrase that holds a leading phrase leads a topic too, if it has this much of its strength."""
 BACKGROUND = 0.05

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import Curves, observed, spans_of, total
 from termtide.bursts.repeats import Wording, cosines
-from termtide.bursts.tuning import BACKGROUND, CONNECTED, ISOLATED, NARROWER, NEARLY
+from termtide.bursts.tuning import BACKGROUND, CONNECTED, ISOLATED, NARROWER, NEARLY, NO_KEYWORD
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
 from termtide.topics.documents import cooccurrence
@@ -24,19 +24,20 @@ def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings)
     """Each burst's `lead` (a place in `bursts`), `merit`, `rank` and `whole` name."""
     wording = Wording.within_spans(table, bursts)
     shared, chance = cooccurrence(table, bursts, spans_of(bursts, table), wording)
-    closeness, rank = cosines(shared, chance), bursts["rank"].to_numpy()
-    if table.concordance is not None and table.measure == "documents":
-        rank = rank * _connection(closeness, wording)
-    places, names = np.arange(len(bursts)), name_bursts(table, bursts)
-    original = bursts["burst"].search_sorted(bursts["original"]).to_numpy().copy()
+    closeness, names = cosines(shared, chance), name_bursts(table, bursts)
+    rank = bursts["rank"].to_numpy() * _promise(table, bursts, closeness, wording)
+    places = np.arange(len(bursts))
+    original = bursts["burst"].search_sorted(bursts["original"]).to_numpy(writable=True)
     # The row's term is a part of the column's, and is in most of its documents.
     holds = wording.inside & (2 * shared >= np.diag(shared))
-    rank, is_piece = rank.copy(), names["bound"].to_numpy() & (original == places)
-    for piece in sorted(np.flatnonzero(is_piece), key=wording.words.__getitem__):
-        strengths = rank * holds[piece] * (original == places)
-        if strengths.max() >= NEARLY[1] * rank[piece]:
-            original[original == piece] = heir = strengths.argmax()
-            rank[heir] = max(rank[heir], rank[piece])
+    # A piece of a name gives way to a phrase that has half its documents or nearly its strength.
+    for piece in sorted(np.flatnonzero(names["bound"]), key=wording.words.__getitem__):
+        is_strong = (original == places) & (rank >= NEARLY[1] * rank[piece])
+        fits = holds[piece] & (is_strong | (2 * shared[piece] >= shared[piece, piece]))
+        if original[piece] == piece and fits.any():
+            phrase = (rank * fits).argmax()
+            heir = phrase if original[phrase] == piece else original[phrase]
+            original[original == piece], rank[heir] = heir, max(rank[heir], rank[piece])
     is_original, may_lead = original == places, _may_lead(table, bursts, names)
 
     lead, leads = np.full(len(bursts), -1), np.empty(0, np.int64)
@@ -77,12 +78,18 @@ def _may_lead(table: TermTable, bursts: pl.DataFrame, names: pl.DataFrame) -> Ma
     return terms.select(~(pl.col("dated") | is_vague | is_unsung)).to_series().to_numpy()
 
 
-def _connection(closeness: Matrix, wording: Wording) -> Matrix:
-    """What is left of each strength: words of style co-occur with no other burst."""
+def _promise(table: TermTable, bursts: pl.DataFrame, closeness: Matrix, wording: Wording) -> Matrix:
+    """The part of its strength that each burst brings to a topic. Words of style co-occur with no
+    other burst, and no author gives them as keywords."""
+    if table.concordance is None or table.measure != "documents":
+        return np.ones(len(bursts))
     is_other = ~(wording.inside | wording.same | np.eye(len(closeness), dtype=bool))
     closest = np.sort(np.maximum(closeness, 0) * is_other, axis=1)[:, -3:].sum(axis=1)
     kept = ISOLATED + (1 - ISOLATED) * np.minimum(closest / CONNECTED, 1) ** 2
-    return np.where(wording.is_plain, kept, 1)
+    is_keyword = table.terms["keyword"].to_numpy()[bursts["row"]] > 0
+    is_passed_over = ~is_keyword & (5 * is_keyword.sum() >= len(bursts))
+    chosen = np.where(is_passed_over, np.take(NO_KEYWORD, wording.words == 1), 1)
+    return np.where(wording.is_plain, kept, 1) * chosen
 
 
 def _drowns(table: TermTable, bursts: pl.DataFrame, lead: NDArray[np.int64]) -> Mask:

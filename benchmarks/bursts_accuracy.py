@@ -1,8 +1,8 @@
 """How well each detector finds planted bursts, and how many it finds where there are none.
 
-    python benchmarks/bursts_accuracy.py FOLDER [planted] [shuffled] [noise]
+    python benchmarks/bursts_accuracy.py FOLDER [planted] [shuffled] [venues] [noise]
 
-FOLDER holds acl.parquet and neurips.parquet. With no part named, all three run.
+FOLDER holds acl.parquet, neurips.parquet and archaeology.parquet. With no part named, all run.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import polars as pl
 from scipy.stats import false_discovery_control
 
 import termtide as tt
+from termtide.bursts import find_states
 from termtide.bursts._kernels import best_windows
 from termtide.bursts.significance import scan_p_values
 
@@ -151,6 +152,21 @@ def without_history(folder: Path, seeds: int = 3) -> None:
         )
 
 
+def venues(folder: Path, seeds: int = 3) -> None:
+    print("| Corpus | Bursts, by seed | Fading terms | Coverage effects | Growing or fading |")
+    print("|---|---|---|---|---|")
+    for name in ("archaeology", "acl"):
+        papers, counts = pl.read_parquet(folder / f"{name}.parquet"), []
+        for seed in range(seeds):
+            result = tt.detect_bursts(tt.count_terms(shuffled_within_venues(papers, seed)))
+            counts.append(list(map(len, (result.bursts, result.fading, result.coverage_effects))))
+        table = tt.count_terms(shuffled(papers.drop("month"), 0))
+        states = find_states(table.take(table.terms["documents"].to_numpy() >= 100))["state"]
+        changing = states.is_in(["emerging", "growing", "fading", "past"]).mean()
+        cells = (", ".join(map(str, column)) + " |" for column in np.transpose(counts))
+        print(f"| {name} |", *cells, f"{changing:.1%} |", flush=True)
+
+
 def noisy_table(seed: int, noise: Callable, n_terms: int = 3000, n_planted: int = 0):
     """Counts over 40 growing years, each rate times `noise`, with fivefold bursts in some terms.
 
@@ -200,7 +216,12 @@ def overdispersed(folder: Path, seeds: int = 10) -> None:
 
 
 def main() -> None:
-    parts = {"planted": planted, "shuffled": without_history, "noise": overdispersed}
+    parts = {
+        "planted": planted,
+        "shuffled": without_history,
+        "venues": venues,
+        "noise": overdispersed,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))

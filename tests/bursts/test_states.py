@@ -38,6 +38,11 @@ def test_state_of_a_curve(state, counts):
     assert find_states(table_of(counts))["state"].item() == state
 
 
+def test_a_rare_subject_of_long_ago_is_past():
+    table = table_of([0, 2, 3, 2, 2, 1] + [0] * 60, documents=50)
+    assert find_states(table)["state"].item() == "past"
+
+
 def test_no_row_depends_on_another():
     together = find_states(table_of(*(counts for _, counts in CURVES)))
     assert together.equals(pl.concat(find_states(table_of(counts)) for _, counts in CURVES))

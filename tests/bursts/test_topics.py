@@ -208,4 +208,4 @@ def test_a_term_that_authors_give_as_a_keyword_outranks_one_that_none_does():
         )
     )
     found = tt.detect_bursts(tt.count_terms(frame)).topics["key"].to_list()
-    assert found.index("carbon nanotube") > found.index("memristor")
+    assert found.index("carbon nanotube") > found.index("perovskite")

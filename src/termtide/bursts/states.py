@@ -65,10 +65,12 @@ def _states(table: TermTable, turns: bool) -> pl.DataFrame:
         size, growth = np.where(turn * np.log(growth) < 0, figures, (size, growth))
         trend = np.where(turn == 0, trend, turn)
 
-    best = _best_run(curves, width)
-    is_past = (size <= GONE * curves.share(best)) & (
-        contrast(curves, best, age < width) >= 2 * CLEAR
-    )
+    best, is_past = _best_run(curves, width), np.zeros(len(curves), bool)
+    # The recent periods may be too few to show that a rare subject has gone.
+    since = np.where(best, age, curves.n_periods).min(axis=1, keepdims=True)
+    for late in (age < width, age < np.maximum(since // 2, width)):
+        is_low = np.maximum(curves.share(late), size / 2) <= GONE * curves.share(best)
+        is_past |= is_low & (contrast(curves, best, late) >= CLEAR + SURE)
     is_new = curves.share(_best_run(curves, width, age >= width)) <= GONE * size
     state = np.select(
         [

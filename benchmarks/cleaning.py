@@ -42,6 +42,34 @@ def notices(name: str, frame: pl.DataFrame, field: str) -> Iterator[Row]:
         )
 
 
+def debris(frame: pl.DataFrame) -> Iterator[Row]:
+    """Give a fifth of the later records some debris or some recurring content, in turn."""
+    # What follows a copyright notice goes with it, so such abstracts would show nothing.
+    noticed = pl.col("abstract").str.contains(r"(?i)\(c\) |©|copyright|published by")
+    frame = frame.filter(pl.col("abstract").str.ends_with("."), ~noticed)[::4]
+    chosen = frame.select((pl.col("year") >= 2010) & (pl.int_range(pl.len()) % 5 == 0))[:, 0]
+    before = used_texts(frame)
+    for field, added, goes in [
+        ("abstract", "&lt;&lt;ETX&gt;&gt;", True),
+        ("abstract", " (Loud cheers.)", True),
+        ("abstract", " Supplied by the Quillon Foundation.", True),
+        ("title", " (Extended Abstract)", True),
+        ("abstract", " Mendelian randomization analysis was performed.", False),
+        ("title", "? Evidence from a Natural Experiment", False),
+    ]:
+        changed = frame.with_columns(
+            pl.col(field) + pl.when(chosen).then(pl.lit(added)).otherwise(pl.lit(""))
+        )
+        both = before.join(used_texts(changed), on="record").drop_nulls(field)
+        after = both[f"{field}_right"]
+        right = after == both[field] if goes else after.str.ends_with(added)
+        verb = "restored after" if goes else "that keep"
+        yield (
+            f"Archaeology {field}s {verb} `{added.strip()}`",
+            right.filter(chosen.gather(both["record"])),
+        )
+
+
 def languages(acl: pl.DataFrame) -> Iterator[Row]:
     """The Anthology's own labels are the truth, so they are withheld."""
     foreign = tt.read_corpus(acl.drop("language")).to_frame()["excluded"].eq_missing("language")
@@ -58,6 +86,9 @@ def duplicates(archaeology: pl.DataFrame) -> Iterator[Row]:
         "Archaeology copies with only a title and year that are found",
         excluded[archaeology.height :],
     )
+    early = copies.with_columns(pl.col("year") - 1)
+    excluded = tt.read_corpus(archaeology, early).to_frame()["excluded"].eq_missing("duplicate")
+    yield "The same, dated a year earlier", excluded[archaeology.height :]
 
 
 def main() -> None:
@@ -69,6 +100,7 @@ def main() -> None:
     for label, right in (
         *notices("NeurIPS abstracts", neurips, "abstract"),
         *notices("ACL titles", acl.drop("abstract"), "title"),
+        *debris(archaeology),
         *languages(acl),
         *duplicates(archaeology),
     ):

@@ -5,6 +5,7 @@ are different works wins over what they share. Of many suspects, only hashes and
 the workers, apart from the texts of the pairs that these leave in doubt.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from operator import itemgetter
 from typing import NamedTuple
@@ -279,15 +280,18 @@ def _compare(pairs: pl.DataFrame, loaded: Loaded) -> pl.DataFrame:
 
 def _groups(pairs: pl.DataFrame, count: int) -> pl.Series:
     """Join copies, the surest first, but never so that two distinct records come together."""
-    links = pairs.filter("copy")["place", "other_place"]
-    apart = set(pairs.filter("distinct", ~col("copy"))["place", "other_place"].iter_rows())
-    group = list(range(count))
+    apart: dict[int, list[int]] = defaultdict(list)
     members: dict[int, list[int]] = {}
-    for first, second in links.iter_rows():
-        one, other = group[first], group[second]
-        ones, others = members.get(one, [one]), members.get(other, [other])
-        if one != other and not any((min(a, b), max(a, b)) in apart for a in ones for b in others):
-            members[one] = ones + members.pop(other, others)
-            for member in others:
-                group[member] = one
+    for first, second in pairs.filter("distinct", ~col("copy"))["place", "other_place"].iter_rows():
+        apart[first].append(second)
+        apart[second].append(first)
+    group = list(range(count))
+    for pair in pairs.filter("copy")["place", "other_place"].iter_rows():
+        small, large = sorted((members.get(group[n], [n]) for n in pair), key=len)
+        name = group[large[0]]
+        if small is not large and all(group[o] != name for n in small for o in apart.get(n, ())):
+            members.pop(group[small[0]], None)
+            members.setdefault(name, large).extend(small)
+            for member in small:
+                group[member] = name
     return pl.Series(group)

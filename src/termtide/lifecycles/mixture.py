@@ -12,10 +12,8 @@ import numpy as np
 
 from termtide.lifecycles.arrays import Floats, divide
 from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.tuning import SETTLED, STIFFNESS
+from termtide.lifecycles.tuning import SETTLED, SPREADS, STIFFNESS
 
-SHIFTS = np.arange(-3, 4)
-"""In standard deviations."""
 MOST_STEPS = 40
 
 
@@ -33,7 +31,10 @@ class Mixture:
 
     def __init__(self, data: Counts, spread: float) -> None:
         times, unit = data.times / data.span, np.eye(len(data.times))
-        shifted = (times - spread * SHIFTS[:, None]).ravel()
+        steps_out = round(3 * spread / SPREADS[0])
+        shifts = SPREADS[0] * np.arange(-steps_out, steps_out + 1)
+        self.chances = np.exp(-0.5 * (shifts / spread) ** 2)
+        shifted = (times - shifts[:, None]).ravel()
         self.basis = np.array([np.interp(shifted, times, row) for row in unit])
         """Takes values by period to values by shift and period."""
         steps = np.diff(times)[:, None]
@@ -59,7 +60,7 @@ class Mixture:
             k = len(model.sizes)
             is_near = k <= most + 1
             model = self._improve(model, MOST_STEPS if is_near else 1)[0]
-            scores = log_sum(self._joint(model)[0].reshape(k, len(SHIFTS), -1)).astype(np.float64)
+            scores = log_sum(self._joint(model)[0].reshape(k, -1, len(self.totals))).astype(float)
             if k <= most:
                 yield scores
             if k == 1:
@@ -96,7 +97,7 @@ class Mixture:
         period, and the mean rate that each term is exposed to."""
         logs = (model.curves @ self.basis).reshape(-1, len(self.basis))
         logs = np.clip(logs, -20, 20).astype(np.float32)
-        rates, priors = np.exp(logs), np.outer(model.sizes, np.exp(-0.5 * SHIFTS**2))
+        rates, priors = np.exp(logs), np.outer(model.sizes, self.chances)
         means, joint = rates @ self.exposure, logs @ self.counts
         joint -= self.totals * np.log(means)
         joint += np.log(priors / priors.sum()).reshape(-1, 1).astype(np.float32)

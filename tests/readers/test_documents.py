@@ -156,6 +156,7 @@ def test_a_folder_of_results_hides_no_export(tmp_path, first):
     saved(folder, table(2003), "b.csv")
     batch = read(folder)
     assert (sorted(batch.records["year"]), batch.skipped) == ([2001, 2002, 2003], ())
+    assert [note[:20] for note in batch.notes] == ["a.csv is read itself"] * (first == "a.csv")
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.parquet"])

@@ -97,7 +97,12 @@ def _read_file(file: File, opener: Opener, names: Names, log: Log) -> Iterator[B
 def _without(batch: Batch, sources: frozenset[str]) -> Batch:
     """Format 1 names sources by their whole paths, and any format a sheet in brackets."""
     name = pl.col("source").str.extract(r"([^/\\]*?)(?: \[.*\])?$")
-    return replace(batch, records=batch.records.filter(~name.is_in(list(sources))))
+    again = batch.records.select(name).to_series().is_in(list(sources))
+    notes = [
+        f"{source} is read itself, in place of the records that corpus.parquet has from that name."
+        for source in batch.records["source"].filter(again).unique().sort()
+    ]
+    return replace(batch, records=batch.records.filter(~again), notes=(*batch.notes, *notes))
 
 
 def _read_text(

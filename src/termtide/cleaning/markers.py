@@ -57,7 +57,8 @@ def recurring_markers(counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
         word.is_in(sorted(function_words("en") - {"the"}))
         for word in (parts.list.first(), parts.list.last())
     )
-    is_word = col("words").str.contains("[a-z]{4}$") & col("words").str.contains("[^ivx]")
+    is_word = parts.list.last().str.contains("[^ivx]")
+    is_word &= col("words").str.contains("(?:^|[a-z])[a-z]{3}$")
     is_apart = pl.when(kind="cue").then(is_word).otherwise(~in_sentence)
     return (
         pl.concat(counts)

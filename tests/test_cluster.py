@@ -12,8 +12,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import termtide as tt
+from termtide.concordance import index
 from termtide.corpus import loading
-from termtide.terms import concordance
 from termtide.workers import cluster
 
 distributed = pytest.importorskip("distributed")
@@ -45,7 +45,7 @@ def folder(tmp_path_factory):
 def test_a_cluster_gives_the_same_table_when_a_worker_is_killed(client, folder, monkeypatch):
     alone = tt.count_terms(tt.read_corpus(folder))
     monkeypatch.setattr(loading, "SHARD_BYTES", 200_000)
-    build, killed = concordance.build_vocabulary, []
+    build, killed = index.build_vocabulary, []
 
     def kill_then_build(*arguments):
         holdings = client.has_what()
@@ -54,7 +54,7 @@ def test_a_cluster_gives_the_same_table_when_a_worker_is_killed(client, folder, 
         os.kill(killed[0], signal.SIGKILL)
         return build(*arguments)
 
-    monkeypatch.setattr(concordance, "build_vocabulary", kill_then_build)
+    monkeypatch.setattr(index, "build_vocabulary", kill_then_build)
     corpus = tt.read_corpus(folder, scheduler=client)
     spread = tt.count_terms(corpus)
     assert killed

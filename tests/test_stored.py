@@ -1,5 +1,6 @@
 """What each format version stored still opens whole. The samples are never written again."""
 
+import shutil
 from pathlib import Path
 
 import polars as pl
@@ -31,3 +32,11 @@ def test_the_settings(run):
     again = tt.analyze(config=run / "settings.toml")
     assert (again.settings.ngrams, again.settings.period) == ((1, 2), "2y")
     assert_frame_equal(again.table.to_frame()[:, :5], tt.read_term_table(run).to_frame()[:, :5])
+
+
+def test_the_output_folder(run, tmp_path):
+    opened = tt.open_run(shutil.copytree(run, tmp_path / "out"))
+    assert_frame_equal(opened.table.to_frame()[:, :5], tt.read_term_table(run).to_frame()[:, :5])
+    assert opened.corpus.summary.excluded["duplicate"] == 1
+    term, documents = opened.table.terms["term", "documents"].row(0)
+    assert tt.trace_term(tmp_path / "out", term).to_frame()["documents"].sum() == documents

@@ -2,7 +2,6 @@ import numpy as np
 import polars as pl
 import pytest
 
-from termtide import workers
 from termtide.workers import Workers
 
 
@@ -13,7 +12,7 @@ def test_results_come_in_order_and_errors_come_through():
 
 
 def test_values_beyond_the_memory_limit_come_back_from_disk(monkeypatch):
-    monkeypatch.setattr(workers, "MEMORY_BYTES", 0)
+    monkeypatch.setattr("termtide.workers.kept.MEMORY_BYTES", 0)
     values = [np.arange(1000), pl.DataFrame({"text": ["tide", None]})]
     kept = [kept for kept, _ in Workers(2).keep(lambda value: (value, None), values)]
     assert kept[0].load() is not values[0]

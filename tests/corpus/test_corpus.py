@@ -6,7 +6,6 @@ from made_up_papers import documents, papers, reasons, together
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide import workers
 from termtide.corpus import loading, saving
 
 NOTICE = " Brought to you by the Quillon Foundation."
@@ -80,7 +79,7 @@ def test_shards_threads_order_and_spilling_change_nothing(dirty, monkeypatch, se
 
     whole = tt.read_corpus(dirty, threads=1)
     monkeypatch.setattr(loading, "SHARD_BYTES", 6000 + 3000 * seed)
-    monkeypatch.setattr(workers, "MEMORY_BYTES", 0)
+    monkeypatch.setattr("termtide.workers.kept.MEMORY_BYTES", 0)
     sharded = tt.read_corpus(dirty.sample(fraction=1, shuffle=True, seed=seed), threads=3)
     assert len(sharded.texts) > 3
     assert (sharded.summary, sharded.warnings) == (whole.summary, whole.warnings)

@@ -25,7 +25,7 @@ def test_the_folder_has_the_promised_files_and_columns(saved):
         header = (saved / f"tables/{name}.csv").read_text("utf-8-sig").partition("\n")[0]
         assert f"{header},".startswith(f"{columns.replace(' ', ',')},")
     summary = json.loads((saved / "summary.json").read_text())
-    assert summary["format"] == 1
+    assert summary["format"] == 2
     assert summary["documents"]["read"] == summary["documents"]["used"] == 800
     assert pl.read_parquet(saved / "corpus.parquet")["id"].equals(papers()["id"])
     assert "quantum dot" in (saved / "report.html").read_text(encoding="utf-8")

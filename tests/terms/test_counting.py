@@ -7,7 +7,6 @@ from plain_counting import AS_IT_IS, cells_of, count_plainly, documents, random_
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide import workers
 from termtide.concordance import chunks, tally
 from termtide.corpus import loading
 from termtide.terms import ngrams
@@ -42,7 +41,7 @@ def test_threads_shards_order_and_spilling_change_nothing(monkeypatch, threads, 
     records = random_records(5, 400)
     whole = tt.count_terms(records, **AS_IT_IS, min_documents=3)
     monkeypatch.setattr(loading, "SHARD_BYTES", shard_bytes)
-    monkeypatch.setattr(workers, "MEMORY_BYTES", 0)
+    monkeypatch.setattr("termtide.workers.kept.MEMORY_BYTES", 0)
     monkeypatch.setattr(chunks, "_PENDING_CHUNKS", 10)
     monkeypatch.setattr(tally, "_PENDING_ROWS", 100)
     monkeypatch.setattr(ngrams, "_PENDING_VOTES", 10)

@@ -24,7 +24,8 @@ def describe_changes(before: Findings, after: Findings) -> Iterator[str]:
         }
         for opening, names in differences.items():
             more = [f"{len(names) - _NAMED:,} more"] * (len(names) > _NAMED)
-            yield from [f"{opening}: {listed([*names[:_NAMED], *more])}."] * bool(names)
+            if names:
+                yield f"{opening}: {listed([*names[:_NAMED], *more])}."
 
 
 def _states(findings: Findings, kind: str) -> dict[str, str]:

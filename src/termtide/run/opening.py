@@ -18,6 +18,11 @@ from termtide.run.recipe import Recipe, is_url, map_paths, read_recipe, rule_fil
 from termtide.settings import Settings, takes
 from termtide.store import Store, Unusable
 
+_FORMAT_1 = {"only": ("lifecycles", "bursts", "forecast")} | dict.fromkeys(
+    ("passages", "repair_encoding", "merge_variants", "learn_generic", "allow_for_coverage"), False
+)
+"""What a run of format 1 did, where the defaults have changed since."""
+
 
 def is_run(source: object) -> bool:
     """Whether this is the name of a folder that holds a run's results."""
@@ -67,8 +72,11 @@ def _read_record(path: Path) -> tuple[dict, Recipe]:
         summary = json.loads((path / "summary.json").read_bytes())
         if summary["format"] <= FORMAT:
             same = {file_hash(file): file for file in rule_files(recipe.options) if file.is_file()}
+            chosen = summary["options"]
+            if summary["format"] == 1 and not chosen.get("preset"):
+                chosen = _FORMAT_1 | chosen
             options = map_paths(
-                Settings.resolve({}, summary["options"]).options(),
+                Settings.resolve({}, chosen).options(),
                 lambda copy: same.get(file_hash(path / copy), path.absolute() / copy),
             )
             return summary, replace(recipe, options=options)

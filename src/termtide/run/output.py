@@ -28,7 +28,7 @@ from termtide.store import Store, Unusable
 from termtide.terms import TermTable, suggest_thesaurus
 from termtide.terms.storage import save_table
 
-FORMAT = 1
+FORMAT = 2
 COUNT_FILES = ("summary.json", "tables/periods.csv", TERMS_FILE)
 ANALYSIS_FILES = (
     *COUNT_FILES,

@@ -11,7 +11,8 @@ import polars as pl
 
 from termtide.errors import SettingError, TermtideError
 from termtide.progress import track
-from termtide.workers import Bulky, Kept, Workers, size_of
+from termtide.workers.kept import Bulky, Kept, size_of
+from termtide.workers.threads import Workers
 
 try:
     import dask

@@ -1,4 +1,4 @@
-"""Plain descriptions of a term table: the commonest terms, and each period's own."""
+"""Plain descriptions of a term table: the commonest terms and keywords, and each period's own."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from termtide.results import Result
 from termtide.store import stage
-from termtide.terms import TermTable, relate
+from termtide.terms import TermTable, count_keywords, list_merges, relate
+from termtide.terms.suggestions import list_spellings
 
 TOP_TERMS = 20
+MOST_KEYWORDS = 10_000
 TOPICS_PER_PERIOD = 3
 FEWEST_DOCUMENTS = 5
 CHUNK = 20_000
@@ -19,7 +21,7 @@ QUARTILES = ("first_quartile", "median", "third_quartile")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trends(Result):
-    """Two small tables about the selected terms. Periods are given by their labels.
+    """Small tables about the selected terms. Periods are given by their labels.
 
     Nearly every long text holds every common word, so there occurrences stand for documents.
     """
@@ -31,16 +33,45 @@ class Trends(Result):
     """For each period, the terms that vary most over time among those whose median document falls
     in it, in order of time: `key`, `term`, `documents`, `first_quartile`, `median`,
     `third_quartile` (periods), and `rank` (from 1 within a median period)."""
+    merges: pl.DataFrame
+    """A row per `variant` that is counted under another `term`, with its `key` and `documents`."""
+    keywords: pl.DataFrame | None
+    """The author keywords, commonest first: `rank`, `key`, `keyword`, `documents`, `share` (of the
+    documents that have keywords), the periods `first`, `median` and `last`, and `variants`."""
 
     def to_frame(self) -> pl.DataFrame:
         return self.trend_topics
 
 
-@stage()
 def describe_trends(table: TermTable) -> Trends:
-    """The commonest terms, and those that belong to each period, among the subjects."""
+    """The commonest subjects and keywords, and the subjects that belong to each period."""
+    keywords, concordance = None, table.concordance
+    if concordance is not None and concordance.tokens.keywords.height:
+        keywords = _list_keywords(count_keywords(concordance.corpus, table.settings))
+    return Trends(*_leading_terms(table), list_merges(table), keywords)
+
+
+@stage()
+def _leading_terms(table: TermTable) -> tuple[pl.DataFrame, pl.DataFrame]:
     selected = table.terms["subject"].to_numpy()
-    return Trends(_top_terms(table, selected), _trend_topics(table, selected))
+    return _top_terms(table, selected), _trend_topics(table, selected)
+
+
+@stage()
+def _list_keywords(table: TermTable) -> pl.DataFrame:
+    order = table.terms.with_row_index().sort("documents", "key", descending=[True, False])["index"]
+    top, labels = table.take(order[:MOST_KEYWORDS].to_numpy()), table.periods["period"]
+    passed, total = top.documents.cumsum(axis=1), top.terms["documents"].to_numpy()[:, None]
+    reached = {"first": 1, "median": total / 2, "last": total}
+    return top.terms.select(
+        pl.int_range(1, pl.len() + 1).alias("rank"),
+        "key",
+        pl.col("term").alias("keyword"),
+        "documents",
+        (pl.col("documents") / int(table.stratum_documents[:, 1:].sum())).alias("share"),
+        *(labels.gather((passed < n).sum(axis=1)).alias(name) for name, n in reached.items()),
+        list_spellings(top).alias("variants"),
+    )
 
 
 def _top_terms(table: TermTable, selected: NDArray[np.bool_]) -> pl.DataFrame:

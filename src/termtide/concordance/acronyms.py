@@ -41,7 +41,9 @@ def find_acronyms(
     uses = vocabulary.occurrences[found["acronym"].to_numpy()]
     found = found.with_columns(
         common=found["documents"].to_numpy() >= _DEFINED * uses,
-        sole=vocabulary.is_acronym[found["acronym"].to_numpy()],
+        sole=vocabulary.is_acronym[found["acronym"].to_numpy()]
+        # Among keywords, an acronym may follow a phrase once by chance.
+        & (found["documents"].to_numpy() > vocabulary.forms.whole),
     ).filter(pl.col("common").any().over("acronym"))
     phrase = pl.concat_str(
         [keys.gather(found[name]).alias(name) for name in columns[1:]], separator=" "

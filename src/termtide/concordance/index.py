@@ -44,7 +44,7 @@ class Tokens:
     titled: bool
     """Whether most documents have a title, and are short enough for it to reflect them."""
     keywords: pl.DataFrame
-    """The `documents` of each author `keyword` that several have."""
+    """The `documents` of each author `keyword`, but for the rarest."""
 
 
 @stage("Finding words")
@@ -55,7 +55,9 @@ def tokenize(corpus: Corpus, settings: TermSettings, whole: tuple[str, ...] = ()
         shared_keywords(corpus),
         corpus.languages or ("en",),
     )
-    segmenter = None if whole else _segmenter(corpus, keywords["keyword"])
+    segmenter = (
+        None if whole else _segmenter(corpus, keywords.filter(pl.col("documents") > 1)["keyword"])
+    )
     forms = WordForms(settings, languages, segmenter, bool(whole))
     texts = keyword_texts(corpus, whole) if whole else corpus.texts
     chunked, numbers, distinct = merge_chunks(workers.keep(scan_shard, texts, forms=forms))

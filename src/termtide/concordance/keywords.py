@@ -9,6 +9,7 @@ from termtide.corpus import Corpus
 
 COLUMNS = ("keywords", "index_keywords")
 _SHARD = 100_000
+_FEW = 5000
 
 
 def keyword_texts(corpus: Corpus, columns: Sequence[str]) -> list[pl.DataFrame]:
@@ -18,7 +19,8 @@ def keyword_texts(corpus: Corpus, columns: Sequence[str]) -> list[pl.DataFrame]:
 
 
 def shared_keywords(corpus: Corpus) -> pl.DataFrame:
-    """The `documents` of each author `keyword` that several have, in its commonest case."""
+    """The `documents` of each author `keyword`, in its commonest case. Where there are many,
+    those of a single document are left out."""
     lists = _keywords(corpus, ["keywords"])["keywords"].drop_nulls().str.split(";")
     keywords = lists.explode(empty_as_null=False).str.strip_chars().rename("keyword")
     return (
@@ -26,7 +28,7 @@ def shared_keywords(corpus: Corpus) -> pl.DataFrame:
         .sort("documents", "keyword", descending=True)
         .group_by(lower=pl.col("keyword").str.to_lowercase(), maintain_order=True)
         .agg(pl.first("keyword"), pl.sum("documents"))
-        .filter(pl.col("documents") > 1)
+        .filter(((pl.col("documents") > 1) | (pl.len() < _FEW)) & (pl.col("keyword") != ""))
         .drop("lower")
     )
 
@@ -49,7 +51,7 @@ def _keywords(corpus: Corpus, columns: Sequence[str]) -> pl.DataFrame:
 def _with_semicolons(lists: pl.Expr) -> pl.Expr:
     """A comma may stand inside a keyword, so it divides them only in a file that seldom has
     anything else between them."""
-    lists = lists.str.replace_all(r"[；|·、\n]", ";")
-    semicolons, commas = (lists.str.contains(sign).sum().over("source") for sign in (";", "[,，]"))
+    lists = lists.str.replace_all(r"[；|\n]| · ", ";")
+    semicolons, commas = (lists.str.contains(sign).sum().over("source") for sign in (";", "[,，、]"))
     by_commas = (commas > 2 * semicolons) & ~lists.str.contains(";")
-    return pl.when(by_commas).then(lists.str.replace_all("[,，]", ";")).otherwise(lists)
+    return pl.when(by_commas).then(lists.str.replace_all("[,，、]", ";")).otherwise(lists)

@@ -48,12 +48,17 @@ def rank_spellings(
         )
         spellings = spellings.with_columns(preferred=is_accented)
     is_acronym = spelling.str.contains(ACRONYM) & ~pl.col("function")
+    order = [is_acronym]
+    if forms.whole:
+        is_acronym = spelling.str.contains(r"\p{L}\p{Lu}") & ~spelling.str.contains(_LOUD)
+        is_usual = (2 * (uses * is_acronym).sum() > uses.sum()).over("lower")
+        order = [is_acronym & is_usual, ~spelling.str.contains(_LOUD), mid_sentence]
     is_name = (spelling != lower) & (spelling.str.to_lowercase() == lower) & ~is_acronym
     variants = (
         spellings.lazy()
         .with_columns(acronyms=uses * is_acronym, capitals=mid_sentence * (spelling != lower))
         .with_columns(name=pl.when(is_name & (mid_sentence > 0)).then(spelling))
-        .sort(mid_sentence if forms.whole else is_acronym, uses, spelling, descending=True)
+        .sort([*order, uses, spelling], descending=True)
         .group_by("word", "lower")
         .agg(
             pl.sum("occurrences", "acronyms", "capitals", "mid_sentence"),

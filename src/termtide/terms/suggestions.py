@@ -1,5 +1,6 @@
 """The thesaurus for the user to review: the merges that were made, and some that might be."""
 
+import numpy as np
 import polars as pl
 
 from termtide.terms.rules import OFFERED, Rules
@@ -15,6 +16,23 @@ def list_merges(table: TermTable) -> pl.DataFrame:
     return merged.select("key", "term", "documents", variant=variants).explode(
         "variant", empty_as_null=False
     )
+
+
+def list_spellings(table: TermTable) -> pl.Series:
+    """For each whole keyword, the others that are counted as it, apart from mere case."""
+    assert table.concordance is not None
+    known, merged = table.concordance.vocabulary, table.concordance.merged
+    word = np.repeat(
+        np.arange(known.first_rare),
+        np.diff(known.spellings.starts, append=len(known.spellings.texts)),
+    )
+    targets = {member: target for target, members in merged.items() for member in members}
+    spelt = pl.DataFrame(
+        {"key": known.keys.gather(word).replace(targets), "text": known.spellings.texts}
+    )
+    others = spelt.join(table.terms["key", "term"], "key").filter(pl.col("text") != pl.col("term"))
+    listed = others.group_by("key").agg(pl.col("text").sort().str.join("; "))
+    return table.terms.select("key").join(listed, "key", "left", maintain_order="left")["text"]
 
 
 def suggest_thesaurus(table: TermTable) -> str:

@@ -56,3 +56,15 @@ def test_keywords_are_known_under_any_text():
     table = tt.count_terms(papers())
     assert totals_of(table, "keyword")["solar energy"] == 4
     assert totals_of(count_keywords(table.concordance.corpus, table.settings)) == COUNTS
+
+
+def test_keywords_in_capitals_are_no_acronyms():
+    lists = ["RISK; PREVALENCE", "HIV; DNA", "RISK; PREVALENCE; DNA", "DNA; HIV"]
+    labels = tt.count_terms(papers(lists), text="keywords").terms["term"]
+    assert set(labels) == {"risk", "prevalence", "HIV", "DNA"}
+
+
+def test_a_run_lists_its_keywords():
+    keywords = tt.analyze(papers(), only="bursts").tables["keywords"]
+    assert dict(keywords["key", "documents"].rows()) == COUNTS
+    assert keywords.row(0)[2:] == ("solar energy", 4, 1.0, "2000", "2001", "2003", "solar-energy")

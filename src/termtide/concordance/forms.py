@@ -47,6 +47,8 @@ class WordForms:
     def prepare(self, texts: pl.Series) -> pl.Series:
         """Texts in which spaces divide words, and nothing else does but punctuation."""
         if self.whole:
+            # A list in capitals throughout is told from a list of acronyms by a long word.
+            texts = rewrite(texts, texts.str.contains(r"\p{Lu}{7}"), calm)
             bound = texts.str.replace_all(r"[\s\p{Cc}]+", _BOND).str.replace_all(
                 ";", f"{_BOND}, {_BOND}"
             )

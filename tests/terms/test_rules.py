@@ -92,7 +92,7 @@ def test_suggestions_can_be_passed_back_round_after_round(write):
         "label\treplace by",
         "behaviour\tbehavior",
         "llms\tlarge language model",
-        "# offered so far\tllms / behaviour",
+        "# offered so far\tllms; behaviour",
     ]
     again = tt.count_terms(documents(TEXTS), thesaurus=write(suggested))
     assert totals_of(again)["behavior"] == 3

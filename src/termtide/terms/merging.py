@@ -15,7 +15,7 @@ from termtide.terms.wording import describe_wording
 _SPELT_OUT = 0.25
 """An acronym names the merged term if its phrase has less than this part of its documents."""
 _EARLIER = 0.02
-"""The part of an acronym's documents that may be older than its phrase."""
+"""The part of an acronym's documents that may be older than its phrase. One always may."""
 
 
 def find_merges(table: TermTable) -> list[tuple[str, str, str, str]]:
@@ -29,7 +29,7 @@ def find_merges(table: TermTable) -> list[tuple[str, str, str, str]]:
     short, long = (table.take(acronyms[name]).documents for name in ("row", "row_right"))
     # Uses from before the phrase was first written meant something else.
     earlier = (short * (long.cumsum(axis=1) == 0)).sum(axis=1)
-    acronyms = acronyms.filter(earlier <= _EARLIER * short.sum(axis=1) + (short.sum(axis=1) < 50))
+    acronyms = acronyms.filter(earlier <= np.maximum(1, _EARLIER * short.sum(axis=1)))
     is_usual = pl.col("documents_right") < _SPELT_OUT * pl.col("documents")
     columns = "key", "term", "new", "name"
     return [

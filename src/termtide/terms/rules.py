@@ -144,7 +144,7 @@ def _read_offered(rule: Path | Rows | None) -> list[str]:
         for row in rows
         if OFFERED in row[:1]
         for cell in row[1:]
-        for label in cell.split(" / ")
+        for label in cell.split("; ")
     ]
 
 

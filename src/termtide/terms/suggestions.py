@@ -75,7 +75,7 @@ def suggest_thesaurus(table: TermTable) -> str:
             lines[old] = names[old], names[new]
     offered = sorted({*(label for label, _ in lines.values()), *rules.rejected.values()})
     remarks = (
-        (OFFERED, " / ".join(offered[start : start + _PER_REMARK]))
+        (OFFERED, "; ".join(offered[start : start + _PER_REMARK]))
         for start in range(0, len(offered), _PER_REMARK)
     )
     rows = [("label", "replace by"), *lines.values(), *remarks]

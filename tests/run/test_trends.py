@@ -52,5 +52,5 @@ def test_long_texts_are_dated_by_occurrences_since_all_hold_the_term():
         )
         for year in range(1970, 1980)
     ]
-    table = count_terms(pl.DataFrame({"year": range(1970, 1980), "text": texts}))
+    table = count_terms(pl.DataFrame({"year": range(1970, 1980), "text": texts}), passages=False)
     assert describe_trends(table).trend_topics["term", "median"].rows() == [("energy", "1979")]

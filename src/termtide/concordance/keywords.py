@@ -21,10 +21,19 @@ def keyword_texts(corpus: Corpus, columns: Sequence[str]) -> list[pl.DataFrame]:
 def shared_keywords(corpus: Corpus) -> pl.DataFrame:
     """The `documents` of each author `keyword`, in its commonest case. Where there are many,
     those of a single document are left out."""
-    lists = _keywords(corpus, ["keywords"])["keywords"].drop_nulls().str.split(";")
-    keywords = lists.explode(empty_as_null=False).str.strip_chars().rename("keyword")
+    keyword = pl.col("keyword")
+    rows = _keywords(corpus, ["keywords"]).select(
+        "record", keyword=pl.col("keywords").str.split(";")
+    )
+    rows = (
+        rows.drop_nulls()
+        .explode("keyword", empty_as_null=False)
+        .with_columns(keyword.str.strip_chars())
+    )
     return (
-        keywords.value_counts(name="documents")
+        rows.filter(pl.struct("record", keyword.str.to_lowercase()).is_first_distinct())
+        .group_by("keyword")
+        .len("documents")
         .sort("documents", "keyword", descending=True)
         .group_by(lower=pl.col("keyword").str.to_lowercase(), maintain_order=True)
         .agg(pl.first("keyword"), pl.sum("documents"))
@@ -52,6 +61,8 @@ def _with_semicolons(lists: pl.Expr) -> pl.Expr:
     """A comma may stand inside a keyword, so it divides them only in a file that seldom has
     anything else between them."""
     lists = lists.str.replace_all(r"[；|\n]| · ", ";")
-    semicolons, commas = (lists.str.contains(sign).sum().over("source") for sign in (";", "[,，、]"))
+    semicolons, commas = (
+        lists.str.contains(sign).sum().over("source") for sign in (";", "[,，、]")
+    )
     by_commas = (commas > 2 * semicolons) & ~lists.str.contains(";")
     return pl.when(by_commas).then(lists.str.replace_all("[,，、]", ";")).otherwise(lists)

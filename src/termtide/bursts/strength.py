@@ -35,7 +35,7 @@ def strength(table: TermTable, span: Mask, ratio: Matrix) -> Matrix:
     is_over = ~span[:, -1]
     heights[is_over, -1] = 0.8 * heights[is_over, -2] + 0.2 * heights[is_over, -1]
     held = (observed(table, table.documents) * span).sum(axis=1)
-    backing = held / (held + FEW_DOCUMENTS)
+    backing = held**2 / (held**2 + FEW_DOCUMENTS**2)
     # Phrases and names say more than plain words, and those more than everyday ones.
     spread = pl.col(table.measure) / (tokens.sum() / _PASSAGE if is_long else documents.sum())
     word = pl.when("plain").then(PLAIN_WORD).otherwise(1.0) / (1 + spread / EVERYDAY)

@@ -122,10 +122,11 @@ class Coverage:
         return pl.Series("venue", self.venues).gather(effects.argmax(axis=1))
 
     def spread(self, periods: NDArray[np.bool_]) -> Matrix:
-        """For each term, its documents outside any one venue, against all documents outside it in
-        these periods: near 0 for a term that only one journal uses, and at most 1."""
-        own = self._by_venue / self._by_venue.sum(axis=1, keepdims=True).clip(1)
-        return ((1.01 - own) / (1.01 - self._mix(periods)))[:, 1:].min(axis=1, initial=1)
+        """For each term, its documents outside any one venue, over those that the mix of these
+        periods would give: near 0 for a term that only one journal uses, and at most 1."""
+        total = self._by_venue.sum(axis=1, keepdims=True)
+        outside = (total - self._by_venue + 1) / (total * (1 - self._mix(periods)) + 1)
+        return outside[:, 1:].min(axis=1, initial=1)
 
     def _mix(self, periods: NDArray[np.bool_]) -> Matrix:
         documents = periods @ self._totals(1, len(self.table.times))[:, self.table.observed].T

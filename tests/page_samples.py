@@ -44,7 +44,11 @@ def papers():
             rows.append((year, ", ".join(random.permutation(words))))
     rows += [(2001 + n, f"{AWKWARD_TITLE} {word}") for n, word in enumerate(filler[:12])]
     frame = pl.DataFrame(rows, ["year", "title"], orient="row").with_row_index("id")
-    return frame.with_columns(doi=pl.format("10.1000/a#{}", "id"))
+    return frame.with_columns(
+        doi=pl.format("10.1000/a#{}", "id"),
+        venue=pl.format("Journal {}", pl.lit(pl.Series(list("XYZ"))).gather(pl.col("id") % 3)),
+        citations=pl.col("id") % 97,
+    )
 
 
 def write_awkward_table(folder):

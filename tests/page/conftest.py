@@ -49,13 +49,15 @@ def open_page(browser, tmp_path):
     context.on("console", lambda note: note.type == "error" and faults.append(note.text))
     context.on("weberror", lambda failure: faults.append(failure.error))
     context.on("dialog", lambda dialog: faults.append(dialog.message))
-    context.on("request", lambda sent: sent.url != path.as_uri() and faults.append(sent.url))
+    context.on(
+        "request", lambda sent: sent.url.split("#")[0] != path.as_uri() and faults.append(sent.url)
+    )
 
-    def open_page(html, width=1280):
+    def open_page(html, width=1280, address=""):
         path.write_text(html, "utf-8")
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         page.wait_for_selector("body[data-ready]")
         return page
 

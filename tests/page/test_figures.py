@@ -18,6 +18,7 @@ from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.catalogue import figures_of
 from termtide.report.figures.export import image_of
 from termtide.report.figures.labels import place_labels
+from termtide.report.figures.results import figures_of_result
 
 
 def texts_of(svg):
@@ -48,6 +49,7 @@ def test_print_figures_keep_awkward_terms_as_text(awkward, tmp_path):
     assert "'=SUM(A1:A9)" in pl.read_csv(tmp_path / "strongest-bursts.csv")["term"]
     curves = pl.read_csv(tmp_path / "trajectories-raw.csv").filter(term="plaina")
     row = awkward.table.terms["term"].index_of("plaina")
+    assert not {"panel", "row", "subject"} & set(pl.read_csv(tmp_path / "overview.csv").columns)
     assert curves["value"].to_list() == awkward.table.occurrences[row].tolist()
 
 
@@ -153,3 +155,28 @@ def test_uneven_periods_never_overlap():
 def test_a_label_hemmed_in_on_both_sides_goes_above():
     x, y = np.array([0.98, 0.9]), np.array([0.5, 0.5])
     assert place_labels(["the strongest", "next"], x, y, 300, 200)[0] == "above"
+
+
+def test_control_characters_and_chinese_stop_no_figure():
+    names = ["end\x03of\x00text", "知识图谱"]
+    table = tt.TermTable.from_counts([[1, 5, 9]] * 2, terms=names, periods=["a\x01", "b", "c"])
+    figure = figures_of_result(table, names)["terms"]
+    assert {"end of text", "知识图谱"} <= set(texts_of(image_of(figure, "svg")))
+    assert image_of(figure, "pdf").startswith(b"%PDF")
+
+
+def test_a_thin_start_shows_no_use_before_the_first_and_looks_uncertain():
+    table = tt.TermTable.from_counts([[0, 0, 1, 1] + [40] * 6], documents=[2, 3, 2, 4] + [200] * 6)
+    curve = {name: matrix[0] for name, matrix in rates(table).items()}
+    assert not curve["smooth"][:2].any() and not curve["high"][:2].any()
+    width = curve["high"] - curve["low"]
+    assert width[2] > 1.5 * width[7]
+
+
+def test_many_clusters_get_a_line_each_and_are_named_by_their_terms(awkward):
+    result = tt.cluster_lifecycles(
+        awkward.table, preset="trevisani-tuzzi", cluster_range=(12, 12), restarts=1
+    )
+    labels = texts_of(image_of(figures_of_result(result, ())["clusters-12"], "svg"))
+    for cluster, term in result.members.filter(rank=1)["cluster", "term"].rows():
+        assert sum(text.startswith(f"{cluster} ") and term[:5] in text for text in labels) == 1

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from urllib.parse import parse_qs
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ import termtide as tt
 from termtide.analysis.tables import TABLES, define
 from termtide.comparison import compare
 from termtide.report import render_comparison, render_page
+from termtide.report.figures.catalogue import figures_of
 from termtide.report.page import assets, render
 from termtide.wording import amount, percent, span
 
@@ -27,8 +29,8 @@ def test_findings_name_and_date_each_fashion(analysis):
     for name, peak in zip(names[:2], FASHIONS.values(), strict=False):
         dates = re.search(rf"(?:{name}) \((\d+)–(\d+)\)", sentences["How it changed"])
         assert int(dates[1]) <= peak <= int(dates[2])
-    now = rf"Gaining share of late is ({names[3]})\. Losing it is ({names[2]})\."
-    assert re.fullmatch(now, sentences["What is growing, and what is fading"])
+    now = rf"Gaining share of late is ({names[3]})\. Losing share is ({names[2]})\."
+    assert re.fullmatch(now, sentences["What is new, and what is fading"])
 
 
 def test_the_page_holds_each_curve_once_and_never_varies(analysis):
@@ -153,3 +155,26 @@ def test_two_corpora_get_a_page_and_a_chart():
     comparison = compare(papers(), other)
     assert "It makes more use of quantum" in text_of(render_comparison(comparison))
     assert "quantum dot" in str(tt.plot(comparison).to_dict()["datasets"])
+
+
+def test_the_first_screens_figure_shows_the_subjects_that_it_names(analysis):
+    html = render_page(analysis)
+    links = lxml_html.fromstring(html).xpath("//*[@class='sentences']//a/@href")
+    named = {parse_qs(link[2:])["subject"][0] for link in links if "subject=" in link}
+    assert named == set(figures_of(analysis)["overview"].tables["subjects"]["subject"])
+
+
+def test_what_is_sent_on_holds_no_path(tmp_path):
+    folder = tmp_path / "secret-project"
+    folder.mkdir()
+    papers().head(400).write_csv(folder / "papers.csv")
+    (folder / "notes.md").write_text("Confidential first line\n")
+    (folder / "broken.csv").write_text("Confidential,heading\n1,2\n")
+    (stop := tmp_path / "secret-lists").mkdir()
+    (stop / "stop.txt").write_text("unheard of\n")
+    tt.analyze(folder, only="bursts", stop_words=stop / "stop.txt").save(tmp_path / "out")
+    for name in "report.html", "summary.json":
+        text = (tmp_path / "out" / name).read_text("utf-8")
+        text += str(unpack(text)) if name == "report.html" else ""
+        assert "stop.txt" in text or "papers.csv" in text
+        assert not [part for part in ("secret-", "Confidential", str(tmp_path)) if part in text]

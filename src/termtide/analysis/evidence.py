@@ -92,9 +92,6 @@ def find_evidence(
     tables = list(_tables(table, rows, members))
     curves = pl.concat(describe_curves(own).with_columns(row=where) for where, own in tables)
     rows = rows.join(curves, "row", "left", maintain_order="left")
-    merged = {} if table.concordance is None else table.concordance.merged
-    aliases = [merged.get(keys[0]) if len(keys) == 1 else None for keys in rows["keys"].to_list()]
-    rows = rows.with_columns(aliases=pl.Series(aliases, dtype=pl.List(pl.String)))
     load = pl.col("documents").cum_sum() - pl.col("documents")
     is_early = (load < MOST_PAIRS) & (load.cum_count() <= MOST_IN_FULL)
     rows = rows.with_columns(in_full=is_early.fill_null(False) & (context is not None))

@@ -13,7 +13,7 @@ FEWEST_SUBJECTS = 12
 LIKELY = 0.6
 """The least probability at which a rise or a fall is called likely."""
 NAMED = 4
-MOST_HEADLINES = 18
+MOST_HEADLINES = 19
 HEADLINE_TOPICS = 60
 SMALLEST = 0.002
 """The least part of all documents that a headline's topic has."""
@@ -30,9 +30,10 @@ def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
     )
     chosen = subjects.clear().with_columns(heading=pl.lit(""))
     for heading, rows, count in (
-        ("growing", events.filter(state.is_in(RISING)), NAMED),
+        ("new", subjects.filter(kind="emerging"), NAMED),
+        ("growing", events.filter(state.is_in(RISING)), NAMED - 1),
         ("fading", events.filter(state == "fading"), NAMED - 1),
-        ("burst", events.drop_nulls("start").remove(state.is_in(RISING)), NAMED + 1),
+        ("burst", events.drop_nulls("start").remove(state.is_in(RISING)), NAMED),
         ("made of", _commonest(findings, subjects), 0 if themes.height else 2 * NAMED),
     ):
         rows = pl.concat([chosen, rows.head(3 * count).with_columns(heading=pl.lit(heading))])
@@ -80,18 +81,18 @@ def _commonest(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
 
 
 def headline_outlooks(leading: pl.DataFrame, profiles: Profiles) -> pl.DataFrame:
-    """The outlook of the `headlines`, but for mere common words and for what is over."""
+    """The outlook of the `headlines`, but for mere common words and for what is over or unclear."""
     alive = leading.remove(heading="made of", kind="term").remove(
         pl.col("state").is_in(["past", "too few"])
     )
-    return alive.join(profiles.outlook, "subject", maintain_order="left")
+    return alive.join(profiles.outlook.remove("unclear"), "subject", maintain_order="left")
 
 
 def likeliest(rows: pl.DataFrame, count: int, *, rising: bool) -> pl.DataFrame:
     """The forecasts that are surest of a rise, or of a fall, if any is likely."""
     chance = pl.col("p_rise") if rising else 1 - pl.col("p_rise")
     return (
-        rows.filter(chance >= LIKELY, chance.n_unique() > 1)
+        rows.filter(chance >= LIKELY, chance.n_unique() > 1, ~pl.col("periodic"))
         .sort(chance, descending=True, maintain_order=True)
         .head(count)
     )

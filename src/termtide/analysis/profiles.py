@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -9,7 +10,7 @@ from termtide.analysis.evidence import RELATED, SUPPLIERS, Evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.subjects import ACTOR, KIND, LISTED_ACTORS, THEME, TOPIC
 from termtide.analysis.timeline import Timeline
-from termtide.wording import counted
+from termtide.wording import counted, percent
 
 _BURSTS = pl.Schema(
     dict.fromkeys(("subject", "start", "peak", "end"), pl.String)
@@ -19,6 +20,7 @@ _BURSTS = pl.Schema(
 _OUTLOOK = pl.Schema(
     dict.fromkeys(("subject", "period"), pl.String)
     | dict.fromkeys(("share", "low", "high", "p_rise"), pl.Float64)
+    | dict.fromkeys(("unclear", "periodic"), pl.Boolean)
 )
 _NAMED = pl.Schema(dict.fromkeys(("subject", "name", "about"), pl.String))
 _TERM = ("term:" + pl.col("key")).alias("subject")
@@ -29,14 +31,16 @@ class Profiles:
     """Some subjects. In each frame, `subject` says whose row it is, as in `term:lasso`."""
 
     subjects: pl.DataFrame
-    """A row per subject: its `kind`, `name` and a sentence `about` it; the columns of
+    """A row per subject: its `kind`, `name`, merged `variants` and a sentence `about` it;
+    the columns of
     `subjects.SUBJECTS`; and, but for clusters and eras, those of `curves.describe_curves`.
     Only those that were described `in_full` have first and cited documents, and company."""
     bursts: pl.DataFrame
     """Strongest first: `start`, `peak`, `end`, `strength`, `q_value`, `ratio` and `ongoing`."""
     outlook: pl.DataFrame
     """The forecast that the run puts forward: `period`, `share`, the `low` and `high` ends of its
-    80% interval, and `p_rise`. Each is null where the forecast cannot tell."""
+    80% interval, and `p_rise`, which is null without skill. It is `unclear` if that interval is too
+    wide to tell anything, and `periodic` if the subject swings with the seasons or years."""
     related: pl.DataFrame
     """An `other` subject and its `name`, by `relation`:
 
@@ -63,6 +67,8 @@ def profiles_of(findings: Findings, evidence: Evidence | None = None) -> Profile
         kind=KIND, name=pl.col("terms").list.first(), about=pl.lit(None, pl.String)
     )
     subjects = subjects.update(named.select(_NAMED.names()), on="subject")
+    variants = findings.table.terms.drop_nulls("variants").select(_TERM, "variants")
+    subjects = subjects.join(variants, "subject", "left", maintain_order="left")
     if findings.bursts is not None:
         # A topic is of its own time, though its words may have returned since.
         own = findings.bursts.topics.select(TOPIC, "documents", "state", "size", "growth")
@@ -112,10 +118,26 @@ def _names(findings: Findings) -> Iterator[pl.DataFrame]:
     if findings.themes is not None:
         about = "A standing part of the field, made of documents that use like words."
         yield findings.themes.themes.select(THEME, name="label", about=pl.lit(about))
+    if findings.emerging is not None:
+        rows = [
+            (f"emerging:{row['rank']}", row["term"], _on_emerging(row, timeline))
+            for row in findings.emerging.subjects.iter_rows(named=True)
+        ]
+        yield pl.DataFrame(rows, _NAMED, orient="row")
     if findings.actors is not None:
         held = findings.actors.actors.filter(pl.int_range(pl.len()).over("kind") < LISTED_ACTORS)
         about = "Its documents were cited {} times, and its h-index among them is {}."
         yield held.select(ACTOR, name="label", about=pl.format(about, "citations", "h_index"))
+
+
+def _on_emerging(row: dict[str, Any], timeline: Timeline) -> str:
+    spread = f" from {counted(row['teams'], 'team')}" if row["teams"] else ""
+    spread += f" in {counted(row['venues'], 'venue')}" if (row["venues"] or 0) > 1 else ""
+    return (
+        f"{row['kind'].capitalize()} {timeline.since(row['since'])}, with "
+        f"{counted(row['documents'], 'document')}{spread}. The chance that it lasts is "
+        f"{percent(row['p_lasting'])}."
+    )
 
 
 def _wholes(findings: Findings, named: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -161,6 +183,9 @@ def _outlooks(findings: Findings) -> Iterator[pl.DataFrame]:
     if findings.bursts is not None:
         numbers = findings.bursts.topics.drop_nulls("size").select(TOPIC, term="label")
         frames.append(forecast.topics.filter(horizon=forecast.horizon).join(numbers, "term"))
+    if findings.themes is not None:
+        numbers = findings.themes.themes.select(THEME, term="label")
+        frames.append(forecast.themes.filter(horizon=forecast.horizon).join(numbers, "term"))
     for rows in frames:
         # A forecast without skill gives every subject the same chance of a rise.
         yield rows.with_columns(pl.when(pl.col("p_rise").n_unique() > 1).then("p_rise"))

@@ -63,7 +63,10 @@ class Answer:
         keys = _concordance(run).keys_of(self.names) if self.names else []
         rows = pl.DataFrame([{"subject": subject, "keys": keys, "terms": self.names}], SUBJECTS)
         members = self.documents.select("record", subject=pl.lit(subject), fit=0.0)
-        found = profiles_of(run, find_evidence(run.table, run.context, rows, members, examples=30))
+        found = profiles_of(
+            run,
+            find_evidence(run.table, run.context, rows, members, examples=30, actors=run.actors),
+        )
         return replace(found, subjects=found.subjects.with_columns(name=pl.lit(name)))
 
 

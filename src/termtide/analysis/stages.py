@@ -12,6 +12,7 @@ from termtide.analysis.network import term_network
 from termtide.analysis.placing import list_suppliers, place_topics
 from termtide.analysis.subjects import (
     actor_subjects,
+    emerging_subjects,
     standing_subjects,
     theme_subjects,
     topic_subjects,
@@ -29,7 +30,7 @@ from termtide.themes import find_themes
 from termtide.topics import detect_bursts
 
 T = TypeVar("T")
-EXAMPLES = {"terms": 24_000, "topics": 8_000, "themes": 2_000, "actors": 3_000}
+EXAMPLES = {"terms": 24_000, "topics": 8_000, "themes": 2_000, "actors": 3_000, "emerging": 600}
 """About as many example documents as a page has room for."""
 _ASKED_FOR_AS = {"eras": "lifecycles"}
 
@@ -69,6 +70,9 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
     if bursts is not None:
         subjects = with_members(topic_subjects(bursts), known)
         evidence.append(describe(subjects, examples=EXAMPLES["topics"]))
+    if emerging is not None and emerging.subjects.height:
+        subjects = emerging_subjects(emerging)
+        evidence.append(describe(subjects, examples=EXAMPLES["emerging"], actors=actors))
     if themes is not None and themes.themes.height:
         evidence.append(describe(*theme_subjects(themes), examples=EXAMPLES["themes"]))
     if actors is not None and actors.actors.height > 1:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from termtide.actors import Actors
 from termtide.analysis.context import Context
+from termtide.forecast import Emerging
 from termtide.lifecycles import Eras, Lifecycles
 from termtide.store import stage
 from termtide.terms import TermTable
@@ -40,6 +41,7 @@ LISTED_ACTORS = 100
 ACTORS = ("venue", "author", "institution", "country")
 THEME = pl.format("theme:{}", "theme").alias("subject")
 ACTOR = pl.format("{}:{}", "kind", "name").alias("subject")
+EMERGING = pl.format("emerging:{}", "rank").alias("subject")
 TOPIC = pl.format("topic:{}", "topic").alias("subject")
 KIND = pl.col("subject").str.extract("^([a-z]+):")
 NAME = pl.col("subject").str.extract("(?s)^[a-z]+:(.*)")
@@ -86,6 +88,15 @@ def standing_subjects(
 def topic_subjects(bursts: Bursts) -> pl.DataFrame:
     listed = bursts.topics.filter((pl.col("topic") <= LISTED_TOPICS) | pl.col("drawn"))
     return groups_of(listed, bursts.members.filter("counted"), "topic")
+
+
+def emerging_subjects(emerging: Emerging) -> pl.DataFrame:
+    """Their prime runs from the start of their rise."""
+    terms = pl.col("terms").str.split("; ")
+    rows = emerging.subjects.select(
+        EMERGING, "keys", terms, start="since", end=pl.lit(emerging.origin)
+    )
+    return rows.cast(SUBJECTS)
 
 
 def theme_subjects(themes: Themes) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -117,8 +117,10 @@ class TermHistory(Result):
         now = "" if size is None else f" Now {unit_of(self.table).text(size)}."
         now += f" Growth ×{amount(growth, 2)}." if size and state != "too few" else ""
         yield f"State: {state.replace('too few', 'too few documents to say')}.{now}"
-        for _, period, share, low, high, chance in self.profile.outlook.rows():
-            if share is not None:
+        for _, period, share, low, high, chance, unclear, _ in self.profile.outlook.rows():
+            if unclear:
+                yield f"Forecast for {period}: cannot tell."
+            elif share is not None:
                 interval = f"{percent(low)} to {percent(high)}"
                 yield f"Forecast for {period}: {percent(share)} (80% interval {interval})."
             if chance is not None:
@@ -204,7 +206,7 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
     if quotations < 0:
         raise SettingError(f"The number of quotations cannot be {quotations}.")
     source = run if isinstance(run, Findings) else open_run(run)
-    if phrase.partition(":")[0] in ("topic", "theme", *ACTORS) and ":" in phrase:
+    if phrase.partition(":")[0] in ("topic", "theme", "emerging", *ACTORS) and ":" in phrase:
         return TermHistory(_counts_of(source, phrase), phrase, source, quotations)
     table = _count(source.table, phrase)
     table = replace(table, terms=table.terms.with_columns(selected=True), concordance=None)
@@ -212,16 +214,18 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
 
 
 def _counts_of(run: Findings, subject: str) -> TermTable:
-    """The row of one of the run's topics, themes or leading actors."""
+    """The row of one of the run's groups of terms, themes or leading actors."""
     kind, _, name = subject.partition(":")
     rows = profiles_of(run, run.evidence.of([subject])).subjects
     if rows.is_empty():
         raise InputError(
-            f"The run describes no {subject}. Give a number from topics.csv or themes.csv, or the "
-            f"name of one of the first {LISTED_ACTORS} of its kind in actors.csv."
+            f"The run describes no {subject}. Give a number from topics.csv, themes.csv or "
+            f"emerging.csv, or one of the first {LISTED_ACTORS} names of a kind in actors.csv."
         )
     if kind == "topic" and run.bursts is not None:
         return run.bursts.topic_table.take([int(name) - 1])
+    if kind == "emerging" and run.emerging is not None:
+        return run.emerging.table.take([int(name) - 1])
     counts, periods = rows["counts"].to_list(), run.table.periods
     table = TermTable.from_counts(
         counts, terms=rows["name"].to_list(), documents=periods["documents"]

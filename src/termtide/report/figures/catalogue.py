@@ -1,6 +1,7 @@
 """All the figures of one run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -14,8 +15,8 @@ from termtide.analysis.highlights import (
     term_outlooks,
 )
 from termtide.analysis.profiles import Profiles, profiles_of
-from termtide.analysis.subjects import TOPIC
-from termtide.forecast.result import Forecast
+from termtide.analysis.subjects import EMERGING, THEME, TOPIC
+from termtide.forecast import Emerging, Forecast
 from termtide.lifecycles import Lifecycles
 from termtide.report.figures import (
     bursts,
@@ -75,6 +76,8 @@ def figures_of(
         figures.append(lifecycles.era_bands(findings.eras, timeline))
     if findings.bursts is not None:
         figures += burst_figures(findings.bursts)
+    if findings.emerging is not None:
+        figures.append(emerging_panels(findings.emerging))
     if findings.forecast is not None:
         figures += _outlook_figures(findings, profiles, findings.forecast)
     return {figure.name: figure for figure in figures if figure is not None}
@@ -120,6 +123,16 @@ def burst_figures(result: Bursts) -> Iterator[Figure | None]:
         yield term_panels(fading, "fading", "Fading terms", caption)
 
 
+def emerging_panels(result: Emerging) -> Figure | None:
+    subjects = result.subjects.head(PANELS)
+    if subjects.is_empty():
+        return None
+    table = result.table.take(range(subjects.height))
+    table = replace(table, terms=table.terms.with_columns(subjects["term"]))
+    caption, ids = "The likeliest to last come first.", subjects.select(EMERGING).to_series()
+    return term_panels(table, "emerging", "Emerging subjects", caption, ids)
+
+
 def _outlook_figures(
     findings: Findings, profiles: Profiles, result: Forecast
 ) -> Iterator[Figure | None]:
@@ -133,15 +146,27 @@ def _outlook_figures(
         topics = topics.join(profiles.outlook, "subject", maintain_order="left")
         if both_ways(topics.head(LEADING_TOPICS), PANELS).height >= PANELS:
             surest = topics.head(LEADING_TOPICS).drop("key")
-        topics = topics.head(2 * PANELS).sort(
-            "pinned", "size", descending=True, maintain_order=True
+        topics = (
+            topics.filter(pl.col("pinned") | ~pl.col("unclear"))
+            .head(2 * PANELS)
+            .sort("pinned", "size", descending=True, maintain_order=True)
         )
         caption = "Pinned topics come first. " * topics["pinned"].any()
-        caption += "Of the strongest topics, those that are largest now."
+        caption += "Of the strongest topics, those that are largest now and can be forecast."
         if topics.height:
             past, title = _some(table, topics["key"]), "Forecasts of topics"
             yield forecast.forecast_panels(
                 result.topics, past, "topic-forecasts", title, caption, topics["subject"]
+            )
+    if has_shares and findings.themes is not None:
+        table = findings.themes.table
+        clear = profiles.outlook.filter(~pl.col("unclear"))
+        named = findings.themes.themes.select(THEME, key=table.terms["key"])
+        if (named := named.join(clear, "subject", maintain_order="left")).height:
+            past, title = _some(table, named["key"]), "Forecasts of themes"
+            caption = "The largest themes that can be forecast."
+            yield forecast.forecast_panels(
+                result.themes, past, "theme-forecasts", title, caption, named["subject"]
             )
     yield forecast.chances_of_rising(result, surest)
     if has_shares and rows.height:

@@ -10,7 +10,7 @@ from termtide.analysis.findings import Findings
 from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
 from termtide.errors import InputError, SettingError
-from termtide.forecast.result import Forecast
+from termtide.forecast import Emerging, Forecast
 from termtide.lifecycles import Eras, Lifecycles, Smoothing
 from termtide.report.figures import catalogue, corpus, diagnostics, forecast, lifecycles, trends
 from termtide.report.figures.actors import actor_figures
@@ -62,6 +62,8 @@ def _figures(result: object) -> Iterable[Figure | None]:
                 forecast.backtest_errors(result),
                 forecast.forest_accuracy(result),
             )
+        case Emerging():
+            return [catalogue.emerging_panels(result)]
         case Trends():
             return [trends.commonest_terms(result, "Documents")]
         case Compared():

@@ -83,7 +83,7 @@ def overview(headlines: pl.DataFrame, timeline: TimeAxis, unit: Unit) -> Figure 
     heading = {"y": y, "text": category("_heading")}
     names, sizes_now = (
         row_labels("name", "", y, dy=-5),
-        column("_size", "Now", y, dx=40, dy=-5, **small),
+        column("_size", "Now", y, dx=48, dy=-5, **small),
     )
     title: Spec = small | {"x": 0, "dx": -10, "dy": -22, "align": "right", "fontSize": 9.5}
     chart = plot(

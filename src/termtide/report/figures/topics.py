@@ -119,7 +119,11 @@ def size_against_growth(result: Bursts) -> Figure | None:
         share_tip(unit, "size"),
         number("growth", "Growth", format=".2f"),
     ]
-    colour = series("state", {name: own for name, own in STATES.items() if name in topics["state"]})
+    colour = series(
+        "state",
+        {name: own for name, own in STATES.items() if name in topics["state"]},
+        legend={"columns": {"expr": "narrow ? 3 : 6"}},
+    )
     point = position | {"color": colour, "tooltip": tooltip}
     narrow, usual, wide = LABEL_WIDTHS
     side = f"datum['_side_' + (width < {usual} ? {narrow} : width < {wide} ? {usual} : {wide})]"

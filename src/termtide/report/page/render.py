@@ -62,7 +62,8 @@ def render_page(findings: Findings) -> str:
         partitions=findings.partitions,
     )
     named.update(_subjects_in(figures.values()))
-    named.update(term_subjects(members_of(profiles.subjects.filter(kind="theme")))["subject"])
+    is_group = pl.col("kind").is_in(["theme", "emerging"])
+    named.update(term_subjects(members_of(profiles.subjects.filter(is_group)))["subject"])
     profiles = profiles_of(findings, _with_terms(findings, named))
     facts = {"unit": asdict(unit_of(table)), "steps": STEPS, "has_documents": bool(findings.corpus)}
     while True:

@@ -44,7 +44,7 @@ def subject_tables(profiles: Profiles) -> dict[str, pl.DataFrame]:
     )
     subjects = profiles.subjects.select(
         *("subject", "name", "about", "documents", "first", "state", "size", "growth"),
-        *("start", "end", "in_full", "aliases"),
+        *("start", "end", "in_full", "variants"),
         *(pl.when(pl.col("kind") != "term").then(name) for name in ("keys", "terms")),
     )
     is_leading = pl.int_range(pl.len()).over("subject", "kind") < SHOWN_ACTORS

@@ -28,11 +28,12 @@ function stateBadge({ state }) {
 function measures(subject) {
   const { size, growth, state } = subject;
   const outlook = outlookOf(subject);
+  const forecast = () => `${percent(outlook.share)} (${percent(outlook.low)} to ${percent(outlook.high)})`;
   const shown = [
     [size === null ? "In its time" : "In all", counted(subject.documents)],
     size !== null && ["Now", size ? `${shareText(size)} ${contents.facts.unit.phrase}` : "out of use"],
     size > 0 && growth !== null && state !== "too few" && ["Growth", `×${amount(growth, 2)}`],
-    outlook?.share != null && [`Forecast for ${outlook.period}`, `${percent(outlook.share)} (${percent(outlook.low)} to ${percent(outlook.high)})`],
+    outlook?.share != null && [`Forecast for ${outlook.period}`, outlook.unclear ? "cannot tell" : forecast()],
     outlook?.p_rise != null && [`Higher by ${outlook.period}`, `${percent(outlook.p_rise)} chance`],
   ];
   const pairs = shown.filter(Boolean).map(([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value)));

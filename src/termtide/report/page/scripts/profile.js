@@ -71,7 +71,7 @@ function periodChooser(subject, from, to) {
 function showPapers(subject, from, to) {
   const [examples, note] = papersOf(subject, from, to);
   const none = contents.facts.has_documents
-    ? "This page holds no documents of it. The command “termtide term” finds them."
+    ? `This page holds no documents of it.${host.profile ? "" : " The command “termtide term” finds them."}`
     : "This run began from a table of counts, so it has no documents to show.";
   const holds = examplesOf(subject).length > 0;
   const hadFocus = document.activeElement?.id === "panel-period";
@@ -139,7 +139,7 @@ function story(subject) {
   const when = subject.kind === "era" ? { from: subject.start, to: subject.end } : {};
   const members = (subject.keys ?? []).map((key, at) => subjectLink(subject.terms[at], `term:${key}`, "chip", when));
   const similar = inRelation(subject, "similar").map(({ name, other }) => subjectLink(name, other, "chip"));
-  const isBrief = contents.facts.has_documents && hasCurve(subject) && !subject.in_full;
+  const isBrief = contents.facts.has_documents && hasCurve(subject) && !subject.in_full && !host.profile;
   return [
     part("How it began", "The earliest documents that are about it, in the sense that it usually has.", papers(inRole(subject, "first"))),
     part("Most cited", "", papers(inRole(subject, "cited"))),
@@ -147,7 +147,7 @@ function story(subject) {
     part("Used in like contexts", "", similar.length > 0 && chips(similar), succession(subject)),
     part("Who writes on it", "Those with more documents on it than their size would lead one to expect, and their part of its documents.", suppliers(subject)),
     part("Its terms", "The most telling come first.", members.length > 0 && chips(members)),
-    isBrief && make("p", { className: "small" }, "For its beginnings and its company, use the command “termtide term”."),
+    isBrief && make("p", { className: "small" }, "For its first and most cited documents and its company, use the command “termtide term”."),
   ];
 }
 
@@ -155,7 +155,8 @@ function fillProfile(subject) {
   byId("panel-kind").textContent = subject.kind === "emerging" ? "emerging subject" : subject.kind;
   byId("panel-name").textContent = subject.name;
   const first = subject.first && ` First in ${dates(subject.first)}.`;
-  const about = make("p", {}, stateBadge(subject), " ", subject.about, first);
+  const variants = subject.variants && ` Counted with it: ${subject.variants}.`;
+  const about = make("p", {}, stateBadge(subject), " ", subject.about, first, variants);
   byId("panel-about").replaceChildren(about, hasCurve(subject) ? measures(subject) : "");
   const compare = make("button", { type: "button", onclick: () => compareSubject(subject) }, "Compare with others");
   byId("panel-notes").replaceChildren(facts(subject), hasCurve(subject) ? compare : "");

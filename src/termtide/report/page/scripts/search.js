@@ -8,7 +8,7 @@ let drawnChoice = null;
 function searchable() {
   return subjects().filter(hasCurve).map((subject) => {
     const key = subject.kind === "term" ? subject.subject.slice("term:".length) : nameWithKind(subject);
-    subject.names ??= [subject.name, key, ...(subject.aliases ?? [])].map(folded);
+    subject.names ??= [subject.name, key, ...(subject.variants?.split("; ") ?? [])].map(folded);
     return { subject, names: subject.names, weight: subject.documents };
   });
 }
@@ -117,8 +117,9 @@ async function accept() {
   const noRoom = choose(found.filter(Boolean).map(({ subject }) => subject));
   byId("query").value = missing.join(",").trim();
   suggest();
-  const advice = `${matches.length ? "Choose from the list, or use" : "Use"} the command “termtide term”.`;
-  byId("search-status").textContent = noRoom || (missing.length ? `This page does not hold ${quoted(missing)}. ${advice}` : "");
+  const advice = [matches.length > 0 && "Choose from the list.", !host.search && "The command “termtide term” finds any phrase."];
+  const opening = host.search ? "No document holds" : "This page does not hold";
+  byId("search-status").textContent = noRoom || (missing.length ? [`${opening} ${quoted(missing)}.`, ...advice].filter(Boolean).join(" ") : "");
 }
 
 function startSearch() {
@@ -140,5 +141,6 @@ function startSearch() {
     }
   };
   byId("own-scales").onchange = ({ target }) => go({ own: target.checked ? "1" : null }, { replace: true });
+  byId("held-terms").parentElement.hidden = Boolean(host.search);
   byId("held-terms").textContent = amount(subjects().filter(({ kind }) => kind === "term").length);
 }

@@ -10,6 +10,7 @@ import pytest
 from page_samples import AWKWARD_TERMS, AWKWARD_TITLE, EMPTY_YEAR, YEARS, papers
 
 import termtide as tt
+from termtide.bursts.states import RISING
 from termtide.report import render_comparison, render_page
 from termtide.wording import percent
 
@@ -141,12 +142,12 @@ def test_every_kind_of_mark_and_link_opens_its_own_profile(open_page, html):
 
 
 def test_a_topic_has_the_tables_numbers_on_its_card_and_in_its_panel(open_page, html, analysis):
-    topic = analysis.bursts.topics.filter(state="fading").row(0, named=True)
+    topic = analysis.bursts.topics.filter(pl.col("state").is_in(RISING)).row(0, named=True)
     ahead = analysis.forecast.topics.filter(term=topic["label"], horizon=analysis.forecast.horizon)
     page = open_page(html)
     browser = page.locator("#bursts .browser")
-    browser.get_by_label("State").select_option("fading")
-    expect(browser.locator(".state")).to_have_text(["fading"])
+    browser.get_by_label("State").select_option("emerging or growing")
+    expect(browser.locator(".state")).to_have_text([topic["state"]])
     on_card = browser.locator(".measures").text_content()
     browser.locator(".name").click()
     expect(page.locator("#panel .measures")).to_have_text(on_card)
@@ -165,7 +166,7 @@ def test_a_point_leads_to_its_years_papers_and_the_address_holds_it_all(open_pag
         expect(page.locator("#panel-period")).to_have_value("2004")
         assert set(page.locator("#panel-papers time").all_inner_texts()) == {"2004"}
         expect(page.locator("#panel-papers mark").first).to_have_text("cosmic ray")
-        expect(page.locator("#chosen a")).to_have_text(["maser"])
+        expect(page.locator("#chosen a")).to_have_text(["Maser"])
         page.reload()
     page.locator("#panel-close").click()
     page.get_by_role("link", name="Outlook", exact=True).click()

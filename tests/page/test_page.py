@@ -26,10 +26,10 @@ def text_of(html, path="main"):
 def test_findings_name_and_date_each_fashion(analysis):
     sentences = sentences_of(render_page(analysis))
     names = ["|".join(pair) for pair in FASHIONS]
-    for name, peak in zip(names[:2], FASHIONS.values(), strict=False):
+    for name, peak in zip(names[:3], FASHIONS.values(), strict=False):
         dates = re.search(rf"(?:{name}) \((\d+)–(\d+)\)", sentences["How it changed"])
         assert int(dates[1]) <= peak <= int(dates[2])
-    now = rf"Gaining share of late is ({names[3]})\. Losing share is ({names[2]})\."
+    now = rf"Gaining share of late is ({names[3]})\."
     assert re.fullmatch(now, sentences["What is new, and what is fading"])
 
 

@@ -78,10 +78,10 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     # The filters learn from the typical terms alone how much a term of this corpus moves.
     features = _features(window, Dynamics.of(window, is_typical))
     is_subject, evidence = past.terms["subject"].to_numpy(), _evidence(window)
-    about, held = (values @ (steps < RECENT) for values in (past.about, past.documents))
-    is_about = (about >= constants.ABOUT * held) | (past.concordance is None)
     odds = sum(constants.LASTING_ODDS[name] * values for name, values in features.items())
-    listed = np.flatnonzero(is_subject & is_about & is_small & (evidence > 1) & ~window.is_periodic)
+    listed = np.flatnonzero(
+        is_subject & _is_dwelt_on(past, steps) & is_small & (evidence > 1) & ~window.is_periodic
+    )
     listed = listed[np.argsort(-np.asarray(odds)[listed], stable=True)[:_READ]]
     checked = np.union1d(listed, np.argsort(-evidence, stable=True)[: _READ // 5])
 
@@ -137,13 +137,31 @@ def _as_it_stood(table: TermTable, rows: Rows, end: int) -> TermTable:
     )
 
 
+def _is_dwelt_on(table: TermTable, steps: Rows) -> Mask:
+    """An abstract comes back to its subject, but says a word in fashion only once. For a phrase it
+    is enough to stand in titles, and a name needs neither."""
+    recent, strata = steps < RECENT, table.stratum_documents
+    if table.concordance is None:
+        return np.ones(len(table), bool)
+    documents, occurrences = table.documents @ recent, table.occurrences @ recent
+    abstracts = documents * strata[recent, 1:].sum() / strata[recent].sum()
+    is_named = (table.terms["words"] == 1).to_numpy() | (
+        table.about @ recent >= constants.ABOUT * documents
+    )
+    is_repeated = occurrences - documents >= constants.REPEATS * abstracts
+    return is_repeated | (is_named & ~table.terms["plain"].to_numpy())
+
+
 def _features(window: Window, dynamics: Dynamics) -> dict[str, Values]:
-    """How far the term is heading above its bar, how uncertain that is, and its slope."""
+    """How far the term is heading above its bar, how uncertain that is, its slope, and its last leap."""
     noise = 2 / (window.counts @ within(window.lags, (0, 1)) + 1)
     doubt = np.sqrt(dynamics.variance(LATER[1]) + dynamics.passing + noise)
     heading = dynamics.level + reach(LATER[1])[LATER[0] - 1 :].mean() * dynamics.slope
     margin = heading - np.log(bar(window.counts, window.exposure, window.lags, HALF))
-    return {"margin": margin / doubt, "doubt": doubt, "slope": dynamics.slope}
+    last, before = window.lags == 0, within(window.lags, (1, 2))
+    expected = share_in(window.counts, window.exposure, before, HALF) * (window.exposure @ last)
+    surge = np.log((window.counts @ last + 3) / (expected + 3)) * before.any()
+    return {"margin": margin / doubt, "doubt": doubt, "slope": dynamics.slope, "surge": surge}
 
 
 def _evidence(window: Window) -> Values:
@@ -168,9 +186,8 @@ def _subjects(found: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFram
         shared = (documents.held.T.astype(float) @ documents.held).toarray()
         one_venue = venue_excess(documents._replace(held=documents.held.astype(float)))
     found = found.with_columns(one_venue=one_venue, constant=1.0)
-    chances = chance(
-        found[list(constants.LASTING_ODDS)].to_numpy() @ list(constants.LASTING_ODDS.values())
-    )
+    odds = found[list(constants.LASTING_ODDS)].to_numpy() @ list(constants.LASTING_ODDS.values())
+    chances = constants.MOST_CHANCE * chance(odds - np.log(constants.MOST_CHANCE))
     inside, same, cognate = relate(found["key"].to_list(), table)
     is_within = shared >= constants.WITHIN * np.maximum(shared.diagonal(), 1)[:, None]
     is_variant, is_repeat = same | is_within, inside | inside.T | cognate

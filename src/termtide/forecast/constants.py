@@ -89,7 +89,7 @@ WITHIN = 0.6
 """A term is a variant of another that is in this much of its recent documents."""
 LEAST_CHANCE, LISTED = 0.15, 30
 MOST_CHANCE = 0.6
-"""However strong a rise is, the field may turn. This was set by the outcomes on all the corpora, the
-scored ones too, and changes no subject's rank."""
+"""However strong a rise is, the field may turn. This changes no subject's rank, and was set by the
+outcomes on all the corpora, the scored ones too."""
 TESTED_STEPS = (3, 5, 7)
 """How many years ago the list is tried."""

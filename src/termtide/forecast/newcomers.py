@@ -153,7 +153,7 @@ def _is_dwelt_on(table: TermTable, steps: Rows) -> Mask:
 
 
 def _features(window: Window, dynamics: Dynamics) -> dict[str, Values]:
-    """How far the term is heading above its bar, how uncertain that is, its slope, and its last leap."""
+    """How far a term is heading above its bar, the doubt in that, its slope and its last leap."""
     noise = 2 / (window.counts @ within(window.lags, (0, 1)) + 1)
     doubt = np.sqrt(dynamics.variance(LATER[1]) + dynamics.passing + noise)
     heading = dynamics.level + reach(LATER[1])[LATER[0] - 1 :].mean() * dynamics.slope

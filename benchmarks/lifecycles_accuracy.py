@@ -54,7 +54,7 @@ def main():
             flush=True,
         )
     tables = [plant(seed, [steady], scatter=s)[0] for seed in range(seeds) for s in (0, 0.5)]
-    clusters = sum(tt.cluster_lifecycles(table).k > 1 for table in tables)
+    clusters = sum(tt.cluster_lifecycles(table, cluster_range=2).k > 1 for table in tables)
     eras = sum(tt.find_eras(table).eras.height > 0 for table in tables)
     print(
         f"\nOf {len(tables)} tables of constant shares, {clusters} gave clusters and {eras} eras."

@@ -32,4 +32,5 @@ def test_one_that_does_not_gives_way_to_the_nearest_that_does_and_gains_more_tha
 
 def test_where_none_survives_the_reason_says_so():
     found = stable(3, k2=[0.6, 0.6], k3=[0.9, 0.3, 0.3])
-    assert found.candidates[0] == 2 and "No number of clusters survives" in found.reason
+    assert found.candidates[0] == 2 and "No number of clusters is firm" in found.reason
+    assert stable(3, k2=[0.8, 0.3], k3=[0.9, 0.3, 0.3]).candidates == (1, 3)

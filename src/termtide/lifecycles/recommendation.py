@@ -60,20 +60,25 @@ def advise(gains: Floats, noise: float, minor: float, parts: str, ks: Sequence[i
 def keep_stable(advice: Advice, stabilities: dict[int, Floats], gains: Floats) -> Advice:
     """The advice, moved to the nearest number of clusters that survives resampling.
 
-    It survives if no cluster dissolves and at least half are firm. Where none survives, the least
-    unstable is taken.
+    It survives if no cluster dissolves and at least half are firm. Failing that, the least unstable
+    is taken in which none dissolves, and failing that, one cluster.
     """
     first = advice.candidates[0]
     useful = [k for k in stabilities if k <= first or gains[k - 2] > NOISE_GAIN]
     useful.sort(key=lambda k: (abs(k - first), -k))
     whole = [k for k in useful if not (stabilities[k] < DISSOLVED).any()]
     firm = [k for k in whole if (stabilities[k] < FIRM).mean() <= 0.5]
-    best = firm[0] if firm else max(useful, key=lambda k: stabilities[k].min())
+    best = firm[0] if firm else max(whole, key=lambda k: stabilities[k].min(), default=1)
     candidates = tuple(dict.fromkeys([best, *whole[:1], *firm, *whole, first]))[:4]
-    if not firm:
+    if not whole:
         reason = (
-            "No number of clusters survives when the terms are resampled, so read them only as a "
-            f"rough sorting. The cut into {best} is the least unstable."
+            "The terms change, but every division of them has a cluster that dissolves when they "
+            "are resampled. So all are left in one."
+        )
+    elif not firm:
+        reason = (
+            "No number of clusters is firm when the terms are resampled, so read them as a rough "
+            f"sorting. The cut into {best} is the least unstable."
         )
     elif best != first:
         reason = (

@@ -69,6 +69,9 @@ def smooth(
     Args:
         curves: A list, array or frame. A column that is NaN in every row is a gap, and stays NaN.
         times: Where the columns stand. By default 1, 2, 3 and so on.
+        order: The order of the B-splines, 1 to 8; 4 is cubic.
+        penalty: The derivative whose roughness is penalised, below `order`.
+        log10_lambda: The decimal logarithm of λ, the penalty's weight.
 
     >>> round(tt.smooth(np.ones(107), order=3, penalty=1, log10_lambda=1.75).df, 1)
     7.4

@@ -71,13 +71,30 @@ def run_bertopic(papers, python):
     return adjusted_mutual_info_score(papers["venue"], topics), len(set(topics) - {-1}), seconds
 
 
+def run_shuffled(folder, seeds):
+    """How many themes are said to rise or fall when the years are shuffled, of how many."""
+    called = total = 0
+    for name in ("acl", "neurips", "archaeology"):
+        papers = pl.read_parquet(folder / f"{name}.parquet", columns=["year", "title", "abstract"])
+        for seed, size in enumerate([500, 1000, 3000] * seeds):
+            sample = draw(papers, size, seed).with_columns(pl.col("year").shuffle(seed))
+            themes = tt.find_themes(tt.count_terms(sample)).themes.drop_nulls("terms")
+            called += themes["state"].is_in(["emerging", "growing", "fading", "past"]).sum()
+            total += themes.height
+    return called, total
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="folder of the real corpora")
     parser.add_argument("--samples", type=int, default=5)
     parser.add_argument("--model", help="a sentence-embedding model")
     parser.add_argument("--bertopic", metavar="PYTHON")
+    parser.add_argument("--shuffled", action="store_true", help="count false trends instead")
     given = parser.parse_args()
+    if given.shuffled:
+        print("{} of {} themes rise or fall".format(*run_shuffled(given.corpora, given.samples)))
+        return
     sets = labelled_sets(given.corpora)
     run(draw(sets["workshops"], 200, 0))  # Imports and compiled kernels are loaded.
     print("| Set | Documents | AMI | Themes | CPU seconds |\n|---|---|---|---|---|")

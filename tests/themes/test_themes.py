@@ -84,6 +84,28 @@ def test_themes_flow_into_themselves_and_a_new_one_has_no_source(found):
     assert found.spans["documents"].sum() == 800
 
 
+def test_a_split_shows_in_the_flow_and_a_new_word_in_its_span():
+    field = papers(600, NAMES[:3])
+    is_early, text = pl.col("year") < 2008, pl.col("abstract")
+    twins = papers(1500, NAMES[:2], seed=1).partition_by("truth")
+    mixed = [
+        " ".join(pair) for pair in zip(*(twin["abstract"][:600] for twin in twins), strict=True)
+    ]
+    is_mixed = is_early & (pl.col("truth") != NAMES[2])
+    is_new = (pl.col("year") > 2014) & (pl.col("truth") == NAMES[2])
+    result = themes_of(
+        field.with_columns(
+            title=pl.when(is_new).then(pl.lit("Video avatar")),
+            abstract=pl.when(is_mixed).then(pl.Series(mixed)).otherwise(text),
+        ),
+        themes=3,
+    )
+    first, second, last = result.spans.partition_by("span")
+    assert (first.height, second.height) == (2, 3)
+    assert result.flows.filter(from_span=first["span"][0]).height == 3
+    assert last["distinctive"].drop_nulls().str.to_lowercase().to_list() == ["video avatar"]
+
+
 def test_the_spans_are_the_eras(table):
     eras = tt.find_eras(table, eras=2)
     spans = tt.find_themes(table, eras).spans["span"].unique(maintain_order=True)
@@ -135,7 +157,7 @@ def test_a_document_without_shared_terms_is_not_forced_into_a_theme():
 
 
 def test_the_map_follows_callons_formulas(found, table):
-    own = found.terms.filter("home")
+    own = found.terms
     pairs, _ = table.concordance.cooccurrence([[key] for key in own["key"]])
     for theme, centrality, density in found.themes["theme", "centrality", "density"].rows():
         inside = np.flatnonzero(own["theme"] == theme)
@@ -219,3 +241,11 @@ def test_a_theme_bursts_unless_a_new_venue_brings_it(found):
         field.with_columns(venue=pl.when(is_new).then(pl.lit("Reef Letters")).otherwise(old))
     ).bursts
     assert rises.filter(label=NAMES[0])["start", "venue"].rows() == [("2013", "Reef Letters")]
+
+
+def test_whole_keywords_have_themes():
+    field = papers(300, NAMES[:3])
+    listed = pl.col("abstract").str.replace_all(", and the ", " study; ").str.slice(4)
+    table = tt.count_terms(field.select("id", "year", keywords=listed), text="keywords")
+    placed = field.join(tt.find_themes(table).documents, "id")
+    assert placed["theme"].n_unique() == placed.n_unique(["theme", "truth"]) == 3

@@ -67,6 +67,7 @@ def tables_of(result: object) -> dict[str, pl.DataFrame]:
                 "topic_terms": result.members,
                 "topic_curves": leading.drop("key").rename({"term": "label"}),
                 "fading": result.fading,
+                "coverage_effects": result.coverage_effects,
             }
         case Themes():
             found = {

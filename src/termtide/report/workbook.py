@@ -12,6 +12,8 @@ from xlsxwriter import Workbook
 from termtide.analysis.tables import define
 
 MOST_ROWS = 1500
+CODED_ROWS = 10_000
+"""A review's documents are read and coded in the workbook, so it holds them all."""
 LONGEST_TEXT = 16_000
 """Excel allows 32,767 UTF-16 units in a cell, and a character may take two."""
 WIDEST_COLUMN = 60
@@ -67,7 +69,9 @@ def _shortened(name: str, table: pl.DataFrame) -> pl.DataFrame:
     if name == "forecast" and table.height > MOST_ROWS:
         size = pl.coalesce("share", "p_rise").max().over("key")
         table = table.sort(size, descending=True, nulls_last=True, maintain_order=True)
-    return table.head(MOST_ROWS)
+    if name == "actors":
+        return table.filter(pl.int_range(pl.len()).over("kind") < MOST_ROWS // 4)
+    return table.head(CODED_ROWS if name == "document_themes" else MOST_ROWS)
 
 
 def _outline(book: Workbook, name: str, table: pl.DataFrame) -> None:

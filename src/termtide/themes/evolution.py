@@ -1,41 +1,41 @@
-"""Thematic evolution: the themes of each span of time, and how alike those of the next are."""
+"""Thematic evolution: the themes of each span of time, and what each becomes in the next.
+
+Themes that are found afresh in each span of a small corpus split and merge as often with the years
+shuffled as without. So a span starts from the standing themes, and departs only on evidence.
+"""
 
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.special import bdtrc
 
-from termtide.themes.communities import Labels, link_neighbours, members
+from termtide.themes.communities import Labels, members, renumbered
 from termtide.themes.naming import Namer, name_groups
-from termtide.themes.partition import Space, divide, jaccard
-from termtide.themes.vectors import Dense, Sample, unit
+from termtide.themes.partition import merge_groups
+from termtide.themes.vectors import Dense, Sample, Sparse, unit
 from termtide.wording import span
-from termtide.workers import Workers
 
 FEWEST_DOCUMENTS = 75
 MOST_SPANS = 5
 USUAL_SPANS = 3
-MOST_IN_SPAN = 12
-ACROSS = 0.5
-"""What a link between two standing themes counts for, so that a span departs from them only on
-evidence."""
-CLEAR_LIKENESS, LEAST_LIKENESS = 0.45, 0.25
-"""Two themes are joined from the first cosine, or from the second if one has no better match."""
+PRESENT, PRESENT_SHARE = 3, 0.01
+"""A theme is present in a span where it has this many documents, and this share of them."""
+COMPARABLE = 15
+"""With fewer documents, two themes can look alike by chance."""
+LEAST_LIKENESS = 0.25
+DISTINCTIVE = 0.002
+"""The p-value from which a theme's term belongs to one span."""
 
-SPANS = {
-    "span": pl.String,
-    "node": pl.Int64,
-    "label": pl.String,
-    "documents": pl.Int64,
-    "share": pl.Float64,
-    "terms": pl.String,
-    "group": pl.Int64,
-    "same": pl.Boolean,
-}
-"""A row per theme of a span. It overlaps most with the standing `group`, and is the `same` as
-that if they share over half of their documents in the span."""
-LINKS = {"earlier": pl.Int64, "later": pl.Int64, "weight": pl.Float64}
+SPANS = pl.Schema(
+    dict.fromkeys(("span", "label", "terms", "distinctive"), pl.String)
+    | dict.fromkeys(("node", "documents", "start", "group"), pl.Int64)
+    | {"share": pl.Float64, "same": pl.Boolean}
+)
+"""A row per theme of a span, which has the index of its `start`. It is mostly the standing `group`,
+and has the `same` name unless it joins several of those or lacks the terms of that name."""
+LINKS = pl.Schema({"earlier": pl.Int64, "later": pl.Int64, "weight": pl.Float64})
 
 
 def cut_spans(sizes: NDArray[np.int64], eras: list[int]) -> list[int]:
@@ -59,46 +59,106 @@ def cut_spans(sizes: NDArray[np.int64], eras: list[int]) -> list[int]:
 
 def trace_evolution(
     sample: Sample,
-    space: Space,
     points: Dense,
     labels: Labels,
+    terms: pl.DataFrame,
     namer: Namer,
     eras: list[int],
-    rng: np.random.Generator,
-    workers: Workers,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Frames of SPANS and LINKS. `labels` are the standing groups, and `eras` first periods."""
+    """Frames of SPANS and LINKS. `labels` are the standing groups, `terms` their leading terms,
+    and `eras` first periods."""
     periods, period = namer.table.periods, sample.documents["period"].to_numpy()
     starts = cut_spans(np.bincount(period, minlength=periods.height), eras)
-    nodes, links = pl.DataFrame(schema=SPANS), pl.DataFrame(schema=LINKS)
-    before = np.empty((0, points.shape[1]), np.float32)
+    stands_for, points = sample.documents["stands_for"].to_numpy(), points - points.mean(axis=0)
+    nodes, links, before = SPANS.to_frame(), LINKS.to_frame(), None
     for start, stop in pairwise([*starts, periods.height] if starts else []):
-        rows = np.flatnonzero((period >= start) & (period < stop))
-        own = Space(space.vectors[rows], link_neighbours(points[rows], workers))
-        found = divide(own.favouring([labels[rows]], ACROSS), rng, most=MOST_IN_SPAN)
-        now = unit(members(found) @ (points[rows] - points.mean(axis=0)))
-        links = links.vstack(_links(before @ now.T, nodes.height))
-        overlaps = jaccard(members(found), members(labels)[:, rows])
-        documents = members(found) @ sample.documents["stands_for"].to_numpy()[rows]
+        is_within = (period >= start) & (period < stop)
+        rows, found = _themes_within(sample.vectors, labels, np.flatnonzero(is_within))
+        parts = (members(found) @ members(labels)[:, rows].T).toarray()
+        now = unit(members(found) @ points[rows]), parts
+        if before is not None:
+            links = links.vstack(
+                _links(before[0] @ now[0].T, before[1] @ parts.T > 0, nodes.height)
+            )
         leading = namer.leading(found, rows)
+        others = (parts > 0)[:, labels] & ~is_within
+        distinctive = leading.filter(_is_distinctive(leading, rows, found, others, sample))
         held = periods[start:stop].filter(pl.col("documents") > 0)
-        shares = documents / documents.sum()
+        shares = members(found) @ stands_for[rows] / stands_for[is_within].sum()
+        is_one = np.count_nonzero(parts, axis=1) == 1
         described = {
             "span": span(held["period"][0], held["period"][-1]),
-            "node": nodes.height + np.arange(len(now)),
-            "label": name_groups(leading, len(now)),
+            "label": name_groups(leading, len(parts)),
+            "terms": _listed(leading, len(parts)),
+            "distinctive": _listed(distinctive, len(parts)),
+            "node": nodes.height + np.arange(len(parts)),
             "documents": (shares * held["documents"].sum()).round(),
+            "start": start,
+            "group": parts.argmax(axis=1),
             "share": shares,
-            "terms": ["; ".join(leading.filter(group=n)["term"]) for n in range(len(now))],
-            "group": overlaps.argmax(axis=1),
-            "same": overlaps.max(axis=1) > 0.5,
+            "same": is_one & _suit(terms, labels, rows, sample)[parts.argmax(axis=1)],
         }
-        nodes, before = nodes.vstack(pl.DataFrame(described).cast(pl.Schema(SPANS))), now
+        nodes, before = nodes.vstack(pl.DataFrame(described).cast(SPANS)), now
     return nodes, links
 
 
-def _links(likeness: Dense, first_later: int) -> pl.DataFrame:
-    best = np.minimum(likeness.max(axis=0, initial=0), likeness.max(axis=1, keepdims=True))
-    earlier, later = np.nonzero(likeness >= best.clip(LEAST_LIKENESS, CLEAR_LIKENESS))
+def _themes_within(
+    vectors: Sparse, labels: Labels, rows: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], Labels]:
+    """Those of `rows` whose theme is present among them, and their groups: themes that do not
+    differ there are one."""
+    sizes = np.bincount(labels[rows])[labels[rows]]
+    is_present = sizes >= min(max(PRESENT, PRESENT_SHARE * len(rows)), sizes.max())
+    rows, is_large = rows[is_present], sizes[is_present] >= COMPARABLE
+    found = labels[rows]
+    if is_large.any():
+        large = rows[is_large]
+        count = len(np.unique(labels[large]))
+        found[is_large] = -1 - merge_groups(vectors[large], renumbered(labels[large]), 1, count, 0)
+    return rows, renumbered(found)
+
+
+def _is_distinctive(
+    leading: pl.DataFrame,
+    rows: NDArray[np.int64],
+    found: Labels,
+    others: NDArray[np.bool_],
+    sample: Sample,
+) -> NDArray[np.bool_]:
+    """Whether each term is clearly commoner in its group than in the group's `others`, the same
+    theme's documents in the other spans, both by document and by length of text."""
+    group, places = leading["group"].to_numpy(), np.arange(leading.height)
+    held = sample.occurrences[:, leading["column"].to_numpy()].sign()
+    here = (members(found) @ held[rows]).toarray()[group, places].astype(np.int64)
+    elsewhere = (others @ held)[group, places].astype(np.int64)
+    sizes = np.column_stack([np.ones(held.shape[0]), np.diff(sample.occurrences.indptr)])
+    own = members(found) @ sizes[rows]
+    chances = (own / (own + others @ sizes)).max(axis=1)
+    return bdtrc(here - 1, here + elsewhere, chances[group]) < DISTINCTIVE
+
+
+def _suit(
+    terms: pl.DataFrame, labels: Labels, rows: NDArray[np.int64], sample: Sample
+) -> NDArray[np.bool_]:
+    """Whether each standing group's name suits its documents among `rows`. Papers on "language
+    models" of 1990 may fall in the theme of "large language models", but cannot be called so."""
+    first, groups = terms.unique("group", keep="first"), members(labels)[:, rows]
+    held = sample.occurrences[rows][:, first["column"].to_numpy()].sign()
+    found = (groups @ held).toarray()[first["group"], np.arange(first.height)]
+    expected = groups.sum(axis=1)[first["group"]] * first["coverage"].to_numpy()
+    suits = np.ones(groups.shape[0], bool)
+    suits[first["group"]] = (expected < 2) | (found > expected / 10)
+    return suits
+
+
+def _listed(terms: pl.DataFrame, count: int) -> pl.Series:
+    return pl.Series(["; ".join(terms.filter(group=n)["term"]) or None for n in range(count)])
+
+
+def _links(likeness: Dense, is_same: NDArray[np.bool_], first_later: int) -> pl.DataFrame:
+    """A theme goes on as itself. One that begins or ends is joined with the most like it."""
+    is_source = (likeness == likeness.max(axis=0)) & ~is_same.any(axis=0)
+    is_heir = ((likeness.max(axis=1) == likeness.T) & ~is_same.any(axis=1)).T
+    earlier, later = np.nonzero(is_same | (is_source | is_heir) & (likeness >= LEAST_LIKENESS))
     ends = [earlier + first_later - len(likeness), later + first_later]
-    return pl.DataFrame([*ends, likeness[earlier, later].clip(0, 1)], LINKS, orient="col")
+    return pl.DataFrame([*ends, likeness[earlier, later].clip(0.01, 1)], LINKS, orient="col")

@@ -94,7 +94,7 @@ def group_documents(
         count, namer = int(labels.max()) + 1, make_namer(sample, table)
         scores = namer.score(labels, np.arange(size))
         terms = namer.leading(labels, np.arange(size))
-        spans, links = trace_evolution(sample, space, points, labels, namer, eras, rng, workers)
+        spans, links = trace_evolution(sample, points, labels, terms, namer, eras)
         documents = _place_documents(concordance, sample, space, labels)
     held = sample.occurrences[:, terms["column"].to_numpy()].sign()
     homes = namer.terms.select("key", group=scores.argmax(axis=0)).filter(scores.max(axis=0) > 0)

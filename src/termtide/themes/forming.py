@@ -4,19 +4,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts import find_bursts, find_states
-from termtide.bursts.curves import label_periods
-from termtide.corpus import Corpus
+from termtide.bursts import find_states
 from termtide.errors import NotEnoughData
 from termtide.lifecycles import Eras
-from termtide.settings import BurstSettings, ThemeSettings, takes
+from termtide.settings import ThemeSettings, takes
 from termtide.store import stage
 from termtide.terms import TermTable
 from termtide.terms.documents import cover_documents, tabulate_documents
-from termtide.terms.smoothing import share_band
 from termtide.terms.subject_rules import SubjectRule, read_rules
 from termtide.themes.embedding import embed_documents, find_model
 from termtide.themes.fitting import Groups, group_documents
+from termtide.themes.history import theme_bursts, theme_curves, theme_flows
 from termtide.themes.naming import SHOWN_TERMS
 from termtide.themes.result import Themes
 from termtide.themes.synonyms import suggest_synonyms
@@ -29,12 +27,6 @@ STABLE = 0.5
 OTHER = "other documents"
 ENOUGH_TERMS = 4
 """A rule takes each theme that is home to this many of its terms, or to a third of them."""
-BURSTS = pl.Schema(
-    {"theme": pl.Int64}
-    | dict.fromkeys(("label", "start", "peak", "end"), pl.String)
-    | dict.fromkeys(("ratio", "share", "baseline", "q_value"), pl.Float64)
-    | {"ongoing": pl.Boolean, "venue": pl.String}
-)
 NO_STRUCTURE = "The documents do not fall into groups that differ in vocabulary beyond chance"
 
 
@@ -113,17 +105,19 @@ def form_themes(
             pl.when(pl.col("found_as") != pl.col("label")).then("found_as"),
         )
     )
-    spans, flows = _evolution(groups, parts)
+    spans, flows = theme_flows(groups, parts)
+    coverage = cover_documents(corpus, members, counts)
+    bursts = theme_bursts(counts, coverage, themes.drop_nulls("terms"), spans)
     typical = placed.filter(pl.col("fit") > 0).sort("theme", -pl.col("fit"), "id")
     typical = typical.filter(pl.int_range(pl.len()).over("theme") < EXAMPLES)
     examples = corpus.records(typical["record"]).with_columns(typical["theme"])
     return Themes(
         themes,
         documents.select("id", "period", "theme", "record", "fit", *titles),
-        _curves(counts),
-        _bursts(corpus, members, counts, themes.drop_nulls("terms")),
+        theme_curves(counts),
+        bursts,
         flows,
-        spans,
+        spans.drop("start"),
         terms.select("theme", "key", "term", "score", "home"),
         examples.select("theme", "record", "period", "title", "venue", "doi"),
         counts,
@@ -173,66 +167,24 @@ def _apply_rules(
 
 
 def _describe(leading: pl.DataFrame, together: NDArray[np.float32]) -> pl.DataFrame:
-    """Each theme's `terms`, and Callon's `centrality` and `density` of those at home in it."""
-    own = leading.filter("home")
-    pairs = together[own["row"]][:, own["row"]].astype(np.float64)
-    links = pairs**2 / np.outer(pairs.diagonal(), pairs.diagonal()) - np.eye(own.height)
-    is_within = np.equal.outer(own["theme"].to_numpy(), own["theme"].to_numpy())
-    measures = (
-        own.with_columns(inner=(links * is_within).sum(1), outer=(links * ~is_within).sum(1))
+    """Each theme's `terms`, and Callon's `centrality` and `density` of them."""
+    pairs = together[leading["row"]][:, leading["row"]].astype(np.float64)
+    themes, keys = (leading[name].rank("dense").to_numpy() for name in ("theme", "key"))
+    links = pairs**2 / np.outer(pairs.diagonal(), pairs.diagonal())
+    is_within = np.equal.outer(themes, themes)
+    # A term may lead several themes, and is then outside none of them.
+    is_own = is_within @ np.equal.outer(keys, keys)
+    is_first = leading["key"].is_first_distinct().to_numpy()
+    inner, outer = (links * is_within).sum(axis=1) - 1, (links * ~is_own * is_first).sum(axis=1)
+    return (
+        leading.with_columns(inner=inner, outer=outer)
         .group_by("theme")
-        .agg(centrality=10 * pl.col("outer").sum(), density=100 * pl.col("inner").mean() / 2)
+        .agg(
+            terms=pl.col("term").str.join("; "),
+            centrality=10 * pl.col("outer").sum(),
+            density=100 * pl.col("inner").mean() / 2,
+        )
     )
-    listed = leading.group_by("theme").agg(terms=pl.col("term").str.join("; "))
-    return listed.join(measures, "theme", "left")
-
-
-def _curves(counts: TermTable) -> pl.DataFrame:
-    rows, columns = np.nonzero(np.broadcast_to(counts.observed, counts.documents.shape))
-    sizes = counts.periods["documents"].to_numpy()
-    band = np.clip(share_band(counts.documents, sizes, counts.times), 0, 1)
-    matrices = {"documents": counts.documents.astype(np.int64), "share": counts.share}
-    matrices |= zip(("smoothed", "low", "high"), band, strict=True)
-    return pl.DataFrame(
-        {"theme": rows + 1, "period": counts.periods["period"].gather(columns)}
-        | {name: matrix[rows, columns] for name, matrix in matrices.items()}
-    )
-
-
-def _bursts(
-    corpus: Corpus, members: pl.DataFrame, counts: TermTable, named: pl.DataFrame
-) -> pl.DataFrame:
-    """The themes' bursts by the default scan, and after them the rises that a venue explains."""
-    try:
-        coverage = cover_documents(corpus, members, counts)
-        found = find_bursts(counts, coverage, settings=BurstSettings())
-    except NotEnoughData:
-        return BURSTS.to_frame()
-    frames = [label_periods(found.bursts, counts), found.coverage_effects]
-    rises = pl.concat(frames, how="diagonal_relaxed").rename({"key": "label"})
-    rises = rises.join(named["theme", "label"], "label", maintain_order="left")
-    return rises.select(BURSTS.names()).cast(BURSTS)
-
-
-def _evolution(groups: Groups, parts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The spans and the flows, in which a standing theme has its own label."""
-    nodes = groups.spans.join(
-        parts.select("group", "theme", standing="label"), "group", maintain_order="left"
-    ).with_columns(label=pl.when("same").then("standing").otherwise("label"))
-    spans = (
-        nodes.sort(pl.col("node").min().over("span"), -pl.col("share"), "node")
-        .group_by("span", "label", maintain_order=True)
-        .agg(pl.col("documents", "share").sum(), pl.col("terms", "theme").first())
-    )
-    earlier = nodes.select(earlier="node", from_span="span", from_label="label")
-    later = nodes.select(later="node", to_span="span", to_label="label")
-    flows = (
-        groups.links.join(earlier, "earlier", maintain_order="left")
-        .join(later, "later", maintain_order="left")
-        .group_by("from_span", "from_label", "to_span", "to_label", maintain_order=True)
-        .agg(pl.col("weight").max())
-    )
-    return spans, flows
 
 
 def _cautions(groups: Groups, themes: pl.DataFrame, settings: ThemeSettings) -> list[str]:

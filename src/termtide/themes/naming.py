@@ -14,6 +14,11 @@ SHOWN_TERMS = 10
 MENTION, REPEATED = 0.15, 0.4
 """How far a document is about a term that it uses once, or more often. In its title, it is 1."""
 PHRASE_BONUS = 1.55
+KEYWORD_BONUS, _OFTEN = 0.5, 0.25
+"""Authors know their field's names: a term gains this much if this part of the documents that
+hold it have it as a keyword."""
+NARROW = 0.2
+"""A term in less than this part of a group names a corner of it, and counts for less."""
 SECOND_NAME, COVERAGE = 0.75, 0.3
 """A phrase names a group alone if no other term has the first fraction of its score, and if the
 second fraction of the group's documents hold it."""
@@ -38,6 +43,7 @@ class Namer:
         # Two documents' worth is added outside the group, against the luck of rare terms.
         purity = (inside / (inside.sum(axis=0) + 2) - chance) / (1 - chance).clip(1e-9)
         scores = np.sqrt(inside / sizes * purity.clip(0)) * (holders > 1)
+        scores *= np.sqrt(holders / sizes / NARROW).clip(None, 1)
         return scores * self.terms["merit"].to_numpy()
 
     def leading(self, labels: Labels, rows: NDArray[np.int64]) -> pl.DataFrame:
@@ -64,10 +70,12 @@ def make_namer(sample: Sample, table: TermTable) -> Namer:
     about = sample.occurrences.copy()
     about.data = np.maximum(np.where(about.data > 1, REPEATED, MENTION), sample.titles.data)
     as_noun = (pl.col("alone") / pl.col("alone").median()).clip(None, 1).sqrt()
+    as_keyword = 1 + KEYWORD_BONUS * (pl.col("keyword") / pl.col("documents") / _OFTEN).clip(0, 1)
+    as_phrase = pl.when("compound").then(PHRASE_BONUS).otherwise(1)
     terms = (
         sample.terms.with_row_index("column")
         .filter("subject", pl.col("variant_of").is_null())
-        .with_columns(merit=as_noun * pl.when("compound").then(PHRASE_BONUS).otherwise(1))
+        .with_columns(merit=as_noun * as_keyword * as_phrase)
     )
     return Namer(terms, about[:, terms["column"].to_numpy()], table)
 
@@ -75,15 +83,20 @@ def make_namer(sample: Sample, table: TermTable) -> Namer:
 def name_groups(leading: pl.DataFrame, count: int) -> list[str]:
     """A different name for each group: its best term, and the next if that says too little."""
     names: list[str] = []
+    foremost = leading.filter(pl.int_range(pl.len()).over("group") < 2)
     for group in range(count):
         rows = leading.filter(group=group).rows(named=True)
         options = []
         for first in rows[:1]:
-            words = set(first["key"].split())
-            others = [row for row in rows if words.isdisjoint(row["key"].split())]
+            others = [row for row in rows if not _roots(row["key"]) & _roots(first["key"])]
             options = [f"{first['term']} & {other['term']}" for other in others]
             is_close = others and others[0]["score"] >= SECOND_NAME * first["score"]
-            is_whole = first["home"] and not first["plain"] and first["coverage"] >= COVERAGE
+            is_own = (foremost["key"] == first["key"]).sum() == 1
+            is_whole = is_own and not first["plain"] and first["coverage"] >= COVERAGE
             options.insert(0 if is_whole and not is_close else len(options), first["term"])
         names.append(next((one for one in options if one not in names), f"group {group + 1}"))
     return names
+
+
+def _roots(key: str) -> set[str]:
+    return {word[:6] for word in key.split()}

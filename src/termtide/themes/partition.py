@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 MOST_THEMES = 20
 RESOLUTION = 1.5
 """Above the usual 1, because merging can mend a needless split and nothing mends a missed one."""
-ALIKE = 0.75
+ALIKE = 0.7
 """Two groups are one theme if their documents are this fraction as alike across as within."""
 SAME_WAY = 0.5
 """So they are if they depart from the whole corpus in directions that have this cosine."""
@@ -36,24 +36,24 @@ class Space:
     def take(self, rows: NDArray[np.int64]) -> Self:
         return type(self)(self.vectors[rows], self.links[rows][:, rows])
 
-    def favouring(self, divisions: list[Labels], floor: float) -> Self:
-        """With each link weakened, down to `floor`, as far as these divisions part its ends."""
+    def favouring(self, divisions: list[Labels]) -> Self:
+        """With each link weakened as far as these divisions part its ends."""
         links = self.links.tocoo(copy=True)
         together = np.mean([labels[links.row] == labels[links.col] for labels in divisions], axis=0)
-        links.data *= (together**2).clip(floor)
+        links.data *= together**2
         return type(self)(self.vectors, links.tocsr())
 
 
-def divide(
-    space: Space, rng: np.random.Generator, count: int | None = None, most: int = MOST_THEMES
-) -> Labels:
-    """Each document's group: one of `count`, or of as many as differ, up to `most`."""
+def divide(space: Space, rng: np.random.Generator, count: int | None = None) -> Labels:
+    """Each document's group: one of `count`, or of as many as differ, up to MOST_THEMES."""
     resolution, size = RESOLUTION, space.vectors.shape[0]
     labels = _reassign(space.vectors, find_communities(space.links, resolution, rng))
     while count and labels.max() + 1 < count and resolution < size:
         resolution *= 1.5
         labels = _reassign(space.vectors, find_communities(space.links, resolution, rng))
-    return _reassign(space.vectors, _merge(space.vectors, labels, count, most))
+    fewest, most = (count, count) if count else (1, MOST_THEMES)
+    smallest = max(5, size / 100, np.sqrt(size) / 2)
+    return _reassign(space.vectors, merge_groups(space.vectors, labels, fewest, most, smallest))
 
 
 def centres(vectors: Sparse, labels: Labels) -> Dense:
@@ -79,12 +79,13 @@ def _reassign(vectors: Sparse, labels: Labels) -> Labels:
     return renumbered(labels)
 
 
-def _merge(vectors: Sparse, labels: Labels, count: int | None, most: int) -> Labels:
-    """Join two groups at a time: those too alike, then a small one to its like, then by Ward."""
+def merge_groups(
+    vectors: Sparse, labels: Labels, fewest: int, most: int, smallest: float
+) -> Labels:
+    """Join groups by twos: a small one to its like, then those too alike, then by Ward."""
     sums = (members(labels) @ vectors).toarray().astype(np.float64)
     products, sizes = sums @ sums.T, np.bincount(labels).astype(np.float64)
-    smallest = max(5, len(labels) / 100, np.sqrt(len(labels)) / 2)
-    while len(sizes) > (count or 1):
+    while len(sizes) > fewest:
         likeness, directions, gains = _compare(products, sizes)
         if sizes.min() < smallest:
             pair = sizes.argmin(), likeness[sizes.argmin()].argmax()
@@ -92,7 +93,7 @@ def _merge(vectors: Sparse, labels: Labels, count: int | None, most: int) -> Lab
             pair = divmod(
                 likeness.argmax() if likeness.max() > ALIKE else directions.argmax(), len(sizes)
             )
-        elif len(sizes) > (count or most):
+        elif len(sizes) > most:
             pair = divmod(gains.argmax(), len(sizes))
         else:
             break
@@ -134,7 +135,7 @@ def find_consensus(
         return rows, labels
 
     repeats = list(workers.map(repeat, rng.spawn(REPEATS)))
-    labels = divide(space.favouring([labels for _, labels in repeats], floor=0), rng, count)
+    labels = divide(space.favouring([labels for _, labels in repeats]), rng, count)
     matches = [
         jaccard(members(labels)[:, rows], members(again[rows])).max(axis=1)
         for rows, again in repeats

@@ -33,13 +33,15 @@ class Themes(Result):
     the `smoothed` share with the `low` and `high` ends of its uncertainty."""
     bursts: pl.DataFrame
     """A row per span in which a theme was markedly larger than at other times: `theme`, `label`,
-    and columns as for terms. With a `venue`, the rise is only that venue's coming or going."""
+    its `terms` at that time, and columns as for a term's bursts. With a `venue`, the rise is
+    only that venue's coming or going."""
     flows: pl.DataFrame
-    """A row for each two themes of neighbouring spans that are alike: `from_span`, `from_label`,
+    """A row for each theme of a span and what it becomes: `from_span`, `from_label`,
     `to_span`, `to_label`, and as `weight` the cosine of their vocabularies."""
     spans: pl.DataFrame
     """A row per theme of each span of time: `span`, `label`, `documents`, `share` (of the span),
-    `terms`, and the standing `theme` that it overlaps most."""
+    its `terms` there, those of them that are `distinctive` of that time, and the standing `theme`
+    (the largest, where several are one in the span)."""
     terms: pl.DataFrame
     """A row per leading term of each theme: `theme`, `key`, `term`, `score`, and whether the theme
     is its `home`, the one that it describes best."""

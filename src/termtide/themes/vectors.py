@@ -13,6 +13,7 @@ from termtide.concordance._kernels.phrases import WORD_SHIFT
 from termtide.concordance.matching import Matcher
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
+from termtide.concordance.vocabulary import Vocabulary
 from termtide.terms import Concordance, TermTable
 
 Dense = NDArray[np.float32]
@@ -22,7 +23,7 @@ MOST_TERMS = 20_000
 TITLE_BONUS = 0.5
 PHRASE_WEIGHT = 0.4
 """A phrase counts for less than a word, since its words count too."""
-GENERIC_WEIGHT = 0.5
+GENERIC_WEIGHT = 0.75
 SCALES = (15, 30, 60)
 """Documents are compared in this many leading directions, so broad subjects weigh most."""
 
@@ -50,7 +51,7 @@ def draw_sample(table: TermTable, concordance: Concordance, size: int) -> Sample
     """About `size` documents, with the terms that are common enough to link some of them."""
     documents = table.periods["documents"].to_numpy()
     fractions = sample_fractions(documents, size)
-    terms = _weighted_terms(table, 2 * documents.sum() / size)
+    terms = _weighted_terms(table, concordance.vocabulary, 2 * documents.sum() / size)
     matcher = Matcher.of(
         [concordance.merged.get(key, [key]) for key in terms["key"]], concordance.vocabulary
     )
@@ -66,7 +67,8 @@ def draw_sample(table: TermTable, concordance: Concordance, size: int) -> Sample
     held, order = sparse.vstack(occurrences, "csr"), np.argsort(drawn["lot"].to_numpy())
     order = order[(held @ terms["weight"].to_numpy())[order] > 0]
     uses = pl.concat(words).group_by("word").agg(pl.all().sum())
-    vocabulary, ends = concordance.vocabulary, terms["key"].str.split(" ").list
+    split = pl.when(words=1).then(pl.concat_list("key")).otherwise(pl.col("key").str.split(" "))
+    vocabulary, ends = concordance.vocabulary, terms.select(split).to_series().list
     function_words = vocabulary.keys[: vocabulary.first_content].to_list()
     has_link = ends.eval(pl.element().is_in(function_words)).list.any()
 
@@ -116,19 +118,23 @@ def sample_fractions(documents: NDArray[np.int64], size: int) -> NDArray[np.floa
     return fractions
 
 
-def _weighted_terms(table: TermTable, fewest: float) -> pl.DataFrame:
+def _weighted_terms(table: TermTable, vocabulary: Vocabulary, fewest: float) -> pl.DataFrame:
+    """The commonest terms, with their `weight`. A keyword that was counted whole is one word."""
+    terms = table.terms.filter(pl.col("documents") >= max(2, fewest))
+    is_token = pl.Series(vocabulary.numbers_of(terms["key"]) >= 0)
+    terms = terms.with_columns(words=pl.when(is_token).then(1).otherwise("words"))
     is_word, documents = pl.col("words") == 1, pl.col("documents")
     # A phrase stands in for the words that occur nowhere else, which would count it thrice.
-    phrases = table.terms.filter("subject")["key"].implode()
+    phrases = terms.filter("subject")["key"].implode()
     is_bound = is_word & pl.col("folded_into").is_in(phrases).fill_null(False)
-    wholes = table.terms.filter(is_bound)["folded_into"].implode()
+    wholes = terms.filter(is_bound)["folded_into"].implode()
     weight = (
         ((int(table.periods["documents"].sum()) + 1) / documents).log()
         * pl.when(is_word | pl.col("key").is_in(wholes)).then(1).otherwise(PHRASE_WEIGHT)
         * pl.when("generic").then(GENERIC_WEIGHT).otherwise(1)
     )
     return (
-        table.terms.filter(is_word | pl.col("subject"), ~is_bound, documents >= max(2, fewest))
+        terms.filter(is_word | pl.col("subject"), ~is_bound)
         .sort("documents", "key", descending=[True, False])
         .head(MOST_TERMS)
         .with_columns(weight=weight.cast(pl.Float32))

@@ -5,7 +5,7 @@ import polars as pl
 from termtide.actors import PLURALS, Actors
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import ROW, category, column, mark, number, plot, row_labels
+from termtide.report.figures.marks import ROW, category, column, mark, number, plot
 from termtide.report.figures.theme import GRID
 
 ROWS = 15
@@ -61,14 +61,14 @@ def activity(
     chart = plot(
         mark("rule", {"y": ROW}, color=GRID),
         mark("circle", dot, table="periods", opacity=0.7),
-        *row_labels("label", heading, ROW),
+        *column("label", heading, ROW, dx=-10, limit={"expr": "narrow ? 105 : 310"}),
         *(
             layer
             for place, name in enumerate(totals, 1)
             for layer in column(f"_{name}", name.capitalize(), ROW, dx=8 + 58 * place)
         ),
         height={"step": 21},
-        width=380,
+        width=330,
     )
     caption = f"{lead}A dot's area is the number of documents in that {timeline.unit}."
     return Figure(name, f"Leading {name}", caption, chart, {name: rows, "periods": dots}, timeline)

@@ -1,14 +1,22 @@
 """Figures of the themes: their map, their evolution and their shares."""
 
 import textwrap
-from itertools import pairwise
 
-import numpy as np
 import polars as pl
 
 from termtide.report.figures.curves import term_panels
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import PERCENT, Spec, category, mark, number, plot, series, tips
+from termtide.report.figures.marks import (
+    PERCENT,
+    WIDTH,
+    Spec,
+    category,
+    mark,
+    number,
+    plot,
+    series,
+    tips,
+)
 from termtide.report.figures.theme import FAINT, INK, MUTED, STATES
 from termtide.themes import STABLE, Themes
 
@@ -18,10 +26,10 @@ _QUADRANTS = (
     ("Marginal: loose and apart", 0, "height"),
     ("Basic: loose, but central", "width", "height"),
 )
-_FLOW_WIDTH = 780
-_BOX = 0.72
+_SPAN_WIDTH = 180
+_BOX = 0.78
 """The part of a span's width that its boxes fill. Links run through the rest."""
-_LINE, _GAP, _PIXELS_PER_SHARE = 13, 6, 260
+_LINE, _GAP, _PIXELS_PER_SHARE = 13, 4, 300
 _SUBJECT = pl.format("theme:{}", "theme").alias("subject")
 
 
@@ -54,7 +62,7 @@ def thematic_map(result: Themes) -> Figure | None:
     sizes = {"range": [0, 520], "zero": True}
     tooltip = [*tips(label="Theme", state="State"), number("documents", "Documents", format=",")]
     tooltip.append(number("stability", "Stability", format=".2f"))
-    colour = series("state", shown)
+    colour = series("state", shown, legend={"offset": 26})
     dot = place | {
         "size": number("documents", scale=sizes, legend=None),
         "color": colour,
@@ -98,7 +106,8 @@ def _quadrant(text: str, x: int | str, y: int | str) -> Spec:
 def evolution(result: Themes) -> Figure | None:
     if result.flows.is_empty():
         return None
-    boxes = _boxes(result.spans, result.flows)
+    width = max(WIDTH, _SPAN_WIDTH * result.spans["span"].n_unique())
+    boxes = _boxes(result.spans, width)
     ends = boxes.select("span", "label", "_column", _y=(pl.col("_top") + pl.col("_bottom")) / 2)
     links = (
         result.flows.with_row_index("_link")
@@ -121,20 +130,17 @@ def evolution(result: Themes) -> Figure | None:
     across: Spec = {"scale": {"domain": [0, spans - 1 + _BOX], "nice": False}, "axis": None}
     down: Spec = {"scale": {"domain": [height, 0], "nice": False}, "axis": None}
     curve: list[Spec] = [
-        {"calculate": "sequence(0, 1.01, 0.1)", "as": "t"},
+        {"calculate": "sequence(0, 1.01, 0.05)", "as": "t"},
         {"flatten": ["t"]},
         {"calculate": f"datum._column + {_BOX} + datum.t * {1 - _BOX}", "as": "x"},
         {"calculate": "datum._y + (datum._y2 - datum._y) * (1 - cos(PI * datum.t)) / 2", "as": "y"},
     ]
-    thickness = number("weight", scale={"domain": [0.2, 1], "range": [0.7, 9]}, legend=None)
+    thickness = number("weight", scale={"domain": [0.2, 1], "range": [0.7, 6]}, legend=None)
     line = {"x": number("x", **across), "y": number("y", **down), "detail": category("_link")}
     edges = [
         {"calculate": f"datum._column + {_BOX}", "as": "right"},
         {"calculate": f"datum._column + {_BOX / 2}", "as": "centre"},
-        {
-            "calculate": f"(datum._top + datum._bottom - {_LINE} * (datum._lines - 1)) / 2",
-            "as": "y",
-        },
+        {"calculate": f"datum._y + {_LINE} * datum._lines", "as": "below"},
     ]
     tooltip = [*tips(label="Theme", span="Span", terms="Terms"), number("documents", "Documents")]
     box = {
@@ -146,19 +152,22 @@ def evolution(result: Themes) -> Figure | None:
         "tooltip": [*tooltip, number("share", "Share of the span", format=PERCENT)],
     }
     centre = {"x": number("centre", **across)}
-    label = centre | {"y": number("y", **down), "text": category("_text")}
+    label = centre | {"y": number("_y", **down), "text": category("_text")}
+    note = centre | {"y": number("below", **down), "text": category("_note")}
     style: Spec = {"steps": edges, "color": INK, "limit": {"expr": f"width / {spans} * 0.85"}}
     chart = plot(
         mark(
             "line",
-            line | {"strokeWidth": thickness},
+            line | {"size": thickness},
             table="flows",
             steps=curve,
             color=MUTED,
-            opacity=0.45,
+            opacity=0.4,
+            strokeCap="butt",
         ),
         mark("rect", box, steps=edges, opacity=0.38, cornerRadius=3),
         mark("text", label, fontSize=11, lineBreak="\n", lineHeight=_LINE, **style),
+        mark("text", note, where="datum._note", fontSize=10, fontStyle="italic", **style),
         mark(
             "text",
             centre | {"text": category("span")},
@@ -168,49 +177,42 @@ def evolution(result: Themes) -> Figure | None:
             **style,
         ),
         height=height,
-        width=_FLOW_WIDTH,
+        width=width,
     )
     caption = (
-        "Themes were found again within each span. A taller box holds more of its span's "
-        "documents, and boxes of one colour belong mainly to one theme of the whole field. A line "
-        "joins themes of like vocabulary, and is thicker the more alike they are."
+        "A taller box holds more of its span's documents. A line shows a theme going on, or joins "
+        "one that begins or ends with the most like it, and is thicker the more alike their words "
+        "are. A term in italics is clearly commoner in that span than in the theme at other times."
     )
     tables = {"spans": boxes, "flows": links}
     return Figure("thematic-evolution", "Thematic evolution", caption, chart, tables)
 
 
-def _boxes(spans: pl.DataFrame, flows: pl.DataFrame) -> pl.DataFrame:
-    """Each theme's place. It stands level with those that it is joined to, so few lines cross."""
-    columns = spans.partition_by("span")
-    letters = int(_FLOW_WIDTH / (len(columns) - 1 + _BOX) * _BOX / 5.9)
-    weights = {row[:4]: row[4] for row in flows.rows()}
-    names = [column["span", "label"].rows() for column in columns]
-    links = [
-        np.array([[weights.get(one + two, 0) for two in later] for one in earlier])
-        for earlier, later in pairwise(names)
-    ]
-    places = [np.linspace(0, 1, column.height) for column in columns]
-    for index in [*range(len(columns)), *reversed(range(len(columns)))] * 3:
-        pull, weight = 1e-3 * places[index], np.full(len(places[index]), 1e-3)
-        if index:
-            pull, weight = (
-                pull + places[index - 1] @ links[index - 1],
-                weight + links[index - 1].sum(0),
-            )
-        if index < len(links):
-            pull, weight = pull + links[index] @ places[index + 1], weight + links[index].sum(1)
-        places[index] = np.argsort(np.argsort(pull / weight, kind="stable")) / max(len(pull) - 1, 1)
+def _boxes(spans: pl.DataFrame, width: int) -> pl.DataFrame:
+    """Each theme's place. Themes keep one order, the earliest on top, so that few lines cross."""
+    spans = spans.with_columns(_column=pl.col("span").rle_id())
+    letters = int(width / (spans["span"].n_unique() - 1 + _BOX) * _BOX / 5.7)
+    age = (pl.col("_column").dot("share") / pl.col("share").sum()).over("theme")
     texts = [
-        "\n".join(textwrap.wrap(label, letters, max_lines=3, placeholder="…"))
-        for label in spans["label"]
+        textwrap.wrap(label, letters, max_lines=3, placeholder="…") for label in spans["label"]
     ]
-    lines = pl.col("_text").str.count_matches("\n").cast(pl.Int64) + 1
-    tall = pl.max_horizontal(lines * _LINE + 6, pl.col("share") * _PIXELS_PER_SHARE + 14).round()
+    notes = [
+        next((term for term in (terms or "").split("; ") if term not in label), None)
+        for label, terms in spans["label", "distinctive"].rows()
+    ]
+    lines = pl.col("_lines") + pl.col("_note").is_not_null()
+    tall = pl.max_horizontal(lines * _LINE + 5, pl.col("share") * _PIXELS_PER_SHARE + 12).round()
     return (
-        spans.with_columns(_SUBJECT, _text=pl.Series(texts), _column=pl.col("span").rle_id())
-        .sort("_column", pl.Series(np.concatenate(places)))
-        .with_columns(_lines=lines, _bottom=(tall + _GAP).cum_sum().over("_column") - _GAP)
+        spans.with_columns(
+            _SUBJECT,
+            _text=pl.Series(["\n".join(text) for text in texts]),
+            _lines=pl.Series([len(text) for text in texts]),
+            _note=pl.Series(notes, dtype=pl.String),
+        )
+        .sort("_column", age, "theme", "label")
+        .with_columns(_bottom=(tall + _GAP).cum_sum().over("_column") - _GAP)
         .with_columns(_top=pl.col("_bottom") - tall)
+        .with_columns(_y=(pl.col("_top") + pl.col("_bottom") - _LINE * (lines - 1)) / 2)
     )
 
 

@@ -61,3 +61,10 @@ def test_no_publishers_text_among_the_bursts_of_archaeology(shared):
     assert keys.filter(keys.str.contains(notices)).to_list() == []
     assert {"stable isotope", "lidar", "photogrammetry", "bayesian"} < set(result.bursts["key"])
     assert "wreck" in result.coverage_effects["key"]
+
+
+def test_a_piece_of_a_name_gives_way_to_its_strongest_phrase(shared):
+    titles = read(shared, "acl", "title").filter(YEAR >= 2012)
+    keys = tt.detect_bursts(tt.count_terms(titles)).topics["key"].head(10)
+    assert "large language model" in keys
+    assert "language model" not in keys

@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import Curves, observed, spans_of, total
 from termtide.bursts.repeats import Wording, cosines
-from termtide.bursts.tuning import BACKGROUND, CONNECTED, ISOLATED, NARROWER, NEARLY, NO_KEYWORD
+from termtide.bursts.tuning import (
+    BACKGROUND,
+    CONNECTED,
+    ISOLATED,
+    NARROWER,
+    NEARLY,
+    NO_KEYWORD,
+    REPEAT,
+)
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
 from termtide.topics.documents import cooccurrence
@@ -26,16 +34,16 @@ def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings)
     shared, chance = cooccurrence(table, bursts, spans_of(bursts, table), wording)
     closeness, names = cosines(shared, chance), name_bursts(table, bursts)
     rank = bursts["rank"].to_numpy() * _promise(table, bursts, closeness, wording)
-    places = np.arange(len(bursts))
-    original = bursts["burst"].search_sorted(bursts["original"]).to_numpy(writable=True)
     # The row's term is a part of the column's, and is in most of its documents.
-    holds = wording.inside & (2 * shared >= np.diag(shared))
+    places, holds = np.arange(len(bursts)), wording.inside & (2 * shared >= np.diag(shared))
+    original = bursts["burst"].search_sorted(bursts["original"]).to_numpy(writable=True)
     # A piece of a name gives way to a phrase that has half its documents or nearly its strength.
+    own = np.where(original == places, rank, rank / REPEAT)
     for piece in sorted(np.flatnonzero(names["bound"]), key=wording.words.__getitem__):
-        is_strong = (original == places) & (rank >= NEARLY[1] * rank[piece])
+        is_strong = ((original == places) | (original == piece)) & (own >= NEARLY[1] * own[piece])
         fits = holds[piece] & (is_strong | (2 * shared[piece] >= shared[piece, piece]))
         if original[piece] == piece and fits.any():
-            phrase = (rank * fits).argmax()
+            phrase = (own * fits).argmax()
             heir = phrase if original[phrase] == piece else original[phrase]
             original[original == piece], rank[heir] = heir, max(rank[heir], rank[piece])
     is_original, may_lead = original == places, _may_lead(table, bursts, names)

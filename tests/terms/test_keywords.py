@@ -65,6 +65,6 @@ def test_keywords_in_capitals_are_no_acronyms():
 
 
 def test_a_run_lists_its_keywords():
-    keywords = tt.analyze(papers(), only="bursts").trends.keywords
+    keywords = tt.analyze(papers(), only="bursts").tables["keywords"]
     assert dict(keywords["key", "documents"].rows()) == COUNTS
     assert keywords.row(0)[2:] == ("solar energy", 4, 1.0, "2000", "2001", "2003", "solar-energy")

@@ -45,7 +45,12 @@ def tables_of(result: object) -> dict[str, pl.DataFrame]:
                 {"outcome": [*counts], "records": [*counts.values()], **parts}
             )
         case Trends():
-            found = {"top_terms": result.top_terms, "trend_topics": result.trend_topics}
+            found = {
+                "top_terms": result.top_terms,
+                "keywords": result.keywords,
+                "merges": result.merges if result.merges.height else None,
+                "trend_topics": result.trend_topics,
+            }
         case Lifecycles():
             found = {
                 "lifecycles": result.to_frame(),

@@ -13,13 +13,14 @@ import termtide as tt
 PLACE = pl.int_range(pl.len()).over("year")
 
 
-def plant(records, text, counts, column="title", first=0):
+def plant(records, text, counts, columns=("title", "abstract"), first=0):
     """Add a text to so many papers of the last years."""
     years = range(records["year"].max() - len(counts) + 1, records["year"].max() + 1)
     count = pl.col("year").replace_strict(dict(zip(years, counts, strict=True)), default=0)
     is_chosen = PLACE.is_between(first, first + count, "left")
     return records.with_columns(
-        pl.when(is_chosen).then(pl.col(column) + f", {text}").otherwise(column).alias(column)
+        pl.when(is_chosen).then(pl.col(name) + f", {text}").otherwise(name).alias(name)
+        for name in columns
     )
 
 
@@ -49,7 +50,8 @@ def rise(periods=14, last=(0.002, 0.006, 0.015)):
 def planted():
     records = plant(steady_papers(), "tidal lattices", [2, 7, 16])
     records = plant(records, "moonpull", [1, 6, 14])
-    records = plant(records, "delving", [2, 7, 16], "abstract", first=100)
+    records = plant(records, "delving", [2, 7, 16], ["abstract"], first=100)
+    records = plant(records, "unearthing", [2, 7, 16], ["title"], first=150)
     return emerging(plant(records, "kelp", [14, 14, 14, 0, 0, 0, 0, 0, 0, 1, 6, 15], first=200))
 
 
@@ -154,3 +156,10 @@ def test_any_table_gives_a_list_or_a_refusal(seed):
         assert rows["p_lasting"].is_between(0.15, 0.6).all()
         assert rows["share"].is_between(0, 1).all()
     assert result.subjects["ratio"].is_finite().all()
+
+
+def test_a_new_name_for_a_large_subject_is_not_emerging():
+    table = among_steady(rise(), np.full(14, 0.1), rise())
+    phrases = pl.when(pl.col("key") == "a").then(pl.lit("b"))
+    table = replace(table, terms=table.terms.with_columns(stands_for=phrases))
+    assert tt.find_emerging(table).subjects["key"].to_list() == ["c"]

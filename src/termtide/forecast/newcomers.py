@@ -72,12 +72,16 @@ def bar(counts: NDArray, exposure: Values, steps: Rows, extra: float = 0) -> Val
 def find_newcomers(table: TermTable, end: int) -> Newcomers:
     """The subjects as they looked when this many periods had passed. Nothing later is used."""
     steps = steps_back(table.periods.head(end))
-    rows, is_typical, is_small, tested = _candidates(table, steps)
+    rows, is_typical, tested = _candidates(table, steps)
     past = _as_it_stood(table, rows, end)
     window = Window.pooled(past, steps)
     # The filters learn from the typical terms alone how much a term of this corpus moves.
     features = _features(window, Dynamics.of(window, is_typical))
-    is_subject, evidence = past.terms["subject"].to_numpy(), _evidence(window)
+    # An acronym or another spelling of a large subject is nothing new.
+    large = table.terms["key"].filter(~_is_small(table, steps)).implode()
+    repeats = pl.any_horizontal(pl.col("stands_for", "variant_of").is_in(large)).fill_null(False)
+    is_subject = past.terms.select(pl.col("subject") & ~repeats).to_series().to_numpy()
+    is_small, evidence = _is_small(past, steps), _evidence(window)
     odds = sum(constants.LASTING_ODDS[name] * values for name, values in features.items())
     listed = np.flatnonzero(
         is_subject & _is_dwelt_on(past, steps) & is_small & (evidence > 1) & ~window.is_periodic
@@ -103,23 +107,26 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     )
 
 
-def _candidates(table: TermTable, steps: Rows) -> tuple[Rows, Mask, Mask, int]:
-    """The rows to model, which of them are typical and which small, and of how many they are."""
-    counts, sizes = (
-        table.documents[:, : len(steps)],
-        table.periods["documents"].to_numpy()[: len(steps)],
-    )
+def _candidates(table: TermTable, steps: Rows) -> tuple[Rows, Mask, int]:
+    """The rows to model, which of them are typical, and of how many they are."""
+    counts = table.documents[:, : len(steps)]
     recent = counts[:, within(steps, (0, RECENT - 1))].sum(axis=1)
     # Whether the table has a row at all for a rarer term depends on the future.
     is_counted = counts.sum(axis=1) >= (table.settings.min_documents or 0)
     rows = np.flatnonzero((recent >= constants.NEWCOMER_MINIMUM) & is_counted)
     lots = np.argsort(fingerprint(table.terms["key"].gather(rows)).to_numpy(), stable=True)
-    rows, size = rows[lots], sizes[steps == 0].sum()
-    last, late, early = (counts[rows] @ within(steps, span) for span in ((0, 0), (0, 1), BASELINE))
-    is_small = last < max(constants.SMALL * size, min(constants.FEW, constants.LARGE * size))
+    rows = rows[lots]
+    late, early = (counts[rows] @ within(steps, span) for span in ((0, 1), BASELINE))
     steepest = np.argsort((np.sqrt(late) - late) / (early + 1), stable=True)
     kept = np.union1d(steepest[:_STEEPEST], np.arange(min(_TYPICAL, len(rows))))
-    return rows[kept], kept < _TYPICAL, is_small[kept], len(rows)
+    return rows[kept], kept < _TYPICAL, len(rows)
+
+
+def _is_small(table: TermTable, steps: Rows) -> Mask:
+    last = np.flatnonzero(steps == 0)
+    size = table.periods["documents"].to_numpy()[last].sum()
+    limit = max(constants.SMALL * size, min(constants.FEW, constants.LARGE * size))
+    return table.documents[:, last].sum(axis=1) < limit
 
 
 def _as_it_stood(table: TermTable, rows: Rows, end: int) -> TermTable:

@@ -209,3 +209,7 @@ def test_a_term_that_authors_give_as_a_keyword_outranks_one_that_none_does():
     )
     found = tt.detect_bursts(tt.count_terms(frame)).topics["key"].to_list()
     assert found.index("carbon nanotube") > found.index("perovskite")
+
+
+def test_words_that_only_begin_alike_stay_apart():
+    assert labels((2005, ["media"]), (2005, ["medical"])) == {"media", "medical"}

@@ -30,16 +30,25 @@ class Wording:
 
     @classmethod
     def within_spans(cls, table: TermTable, bursts: pl.DataFrame) -> Self:
-        """Bursting together makes looser likenesses the `same` too: "neural nets" and "neural
-        networks", or a phrase and its initials, though no text defines them."""
-        wording = cls(table, bursts, spans_of(bursts, table))
-        initials = np.array([initials_of(key) for key in bursts["key"]], str)
-        capitals = bursts["term"].str.extract(r"^(\p{Lu}{3,})s?$").str.to_lowercase()
-        is_short = capitals.fill_null("?").to_numpy().astype(str)[:, None] == initials
+        """Bursting together makes looser likenesses the `same` too: phrases that end alike ("neural
+        nets", "neural networks"), and a phrase and its initials where there are only titles, which
+        define none. Single words that begin alike are too often unrelated ("media", "medical")."""
+        wording, key = cls(table, bursts, spans_of(bursts, table)), pl.col("key")
+        roots, initials, capitals = (
+            column.fill_null("").to_numpy().astype(str)
+            for column in bursts.select(
+                root=key.str.extract(r"^(.+ \S{3})\S*$"),
+                initials=key.str.replace_all(r"(\S)\S* ?", "$1"),
+                capitals=pl.col("term").str.extract(r"^(\p{Lu}{3,})s?$").str.to_lowercase(),
+            )
+        )
+        is_alike = wording.cognate & (roots[:, None] == roots) & (roots != "")
+        if 2 * table.stratum_documents[:, 0].sum() > table.stratum_documents.sum():
+            is_alike |= (capitals[:, None] == initials) | (initials[:, None] == capitals)
         start, stop = (column.to_numpy() for column in bursts["start", "stop"])
         overlap = np.minimum.outer(stop, stop) - np.maximum.outer(start, start)
         together = 2 * overlap >= np.minimum.outer(stop - start, stop - start)
-        wording.same |= (wording.cognate | is_short | is_short.T) & together
+        wording.same |= is_alike & together
         return wording
 
     def shared(self) -> Matrix:
@@ -65,11 +74,6 @@ class Wording:
                 best = fits[strength[fits].argmax()]
                 rank[best] = max(rank[best], np.nextafter(rank[short], np.inf))
         return rank
-
-
-def initials_of(key: str) -> str:
-    """The first letter of each word."""
-    return "".join(word[0] for word in key.split())
 
 
 def cosines(shared: Matrix, chance: Matrix | float = 0) -> Matrix:

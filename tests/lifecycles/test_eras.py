@@ -79,3 +79,11 @@ def test_special_issues_make_no_further_eras():
     assert tt.find_eras(table, allow_for_coverage=False).eras.height > 2
     result = tt.find_eras(table)
     assert result.eras["start"].to_list() == ["0", "20"] and "shuffled" in result.reason
+
+
+def test_a_small_corpus_shows_a_modest_change():
+    shares = np.full((1000, 30), 0.01)
+    shares[:200, 15:] *= 3
+    counts = np.random.default_rng(0).poisson(shares * 30)
+    table = tt.TermTable.from_counts(counts, documents=np.full(30, 30))
+    assert tt.find_eras(table).eras["start"].to_list() == ["0", "15"]

@@ -35,7 +35,7 @@ def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Life
     counts = observed.plain if settings.uses_kmeans else observed.for_curves()
     with one_blas_thread():
         result = (by_kmeans if settings.uses_kmeans else by_mixture)(table, counts, ks, settings)
-        cause = sole_cause(observed, settings.seed)
+        cause = sole_cause(observed, settings)
     if cause is None:
         k = settings.clusters or result.recommended
         return replace(result, k=k, warnings=(*cautions(counts), *result.warnings))

@@ -61,7 +61,7 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
         luck = noise * 5 * np.sqrt(2 / len(table))
         advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, max(most, 3)))
         k, warnings = advice.candidates[0], cautions(weighted)
-        if cause := sole_cause(observed, settings.seed):
+        if cause := sole_cause(observed, settings):
             finding = f"The vocabulary changes no more than {cause} would make it"
             k, advice = 1, Advice("none", (1,), f"{finding}, so there are no eras.")
             consequence = f"these {wanted} eras are noise" if wanted else "it has no eras"

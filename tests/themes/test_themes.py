@@ -249,3 +249,13 @@ def test_whole_keywords_have_themes():
     table = tt.count_terms(field.select("id", "year", keywords=listed), text="keywords")
     placed = field.join(tt.find_themes(table).documents, "id")
     assert placed["theme"].n_unique() == placed.n_unique(["theme", "truth"]) == 3
+
+
+def test_as_many_themes_are_made_as_are_asked_for():
+    assert themes_of(papers(200), themes=60).themes.height == 60
+
+
+def test_a_theme_that_the_glossary_misses_still_has_a_name():
+    table = tt.count_terms(papers(200).drop("truth"), glossary=["coral reef"])
+    themes = tt.find_themes(table).themes
+    assert themes["terms"].count() == 4 and "coral reef" in themes["label"]

@@ -72,10 +72,13 @@ def make_namer(sample: Sample, table: TermTable) -> Namer:
     as_noun = (pl.col("alone") / pl.col("alone").median()).clip(None, 1).sqrt()
     as_keyword = 1 + KEYWORD_BONUS * (pl.col("keyword") / pl.col("documents") / _OFTEN).clip(0, 1)
     as_phrase = pl.when("compound").then(PHRASE_BONUS).otherwise(1)
+    # A glossary's terms come first, but it may have none for a theme.
+    as_chosen = pl.when("selected").then(1).otherwise(0.5)
     terms = (
         sample.terms.with_row_index("column")
-        .filter("subject", pl.col("variant_of").is_null())
-        .with_columns(merit=as_noun * as_keyword * as_phrase)
+        .filter(~pl.any_horizontal("generic", "fragment", "dated", "ubiquitous"))
+        .filter(pl.col("variant_of").is_null())
+        .with_columns(merit=as_noun * as_keyword * as_phrase * as_chosen)
     )
     return Namer(terms, about[:, terms["column"].to_numpy()], table)
 

@@ -75,7 +75,9 @@ def _reassign(vectors: Sparse, labels: Labels) -> Labels:
     """Move documents to the group whose terms they fit best. No group is emptied."""
     for _ in range(ROUNDS):
         best = cosines(vectors, labels).argmax(axis=1)
-        labels = np.where(np.isin(labels, best), best, labels)
+        while (is_emptied := ~np.isin(labels, best)).any():
+            best[is_emptied] = labels[is_emptied]
+        labels = best
     return renumbered(labels)
 
 

@@ -10,6 +10,9 @@ from termtide.terms import TermTable
 from termtide.themes import Themes
 from termtide.topics import Bursts
 
+AT_A_TIME = 3_000_000
+"""Topics are searched in batches of about this many documents, which bounds the memory."""
+
 
 def place_topics(
     table: TermTable, bursts: Bursts | None, themes: Themes | None, actors: Actors | None
@@ -21,7 +24,7 @@ def place_topics(
     if bursts is None or (themes is None and actors is None):
         return bursts, None
     keys = bursts.members.filter("counted").group_by("topic").agg("key")
-    searches = bursts.topics.select("topic", "start", "end").join(
+    searches = bursts.topics.select("topic", "start", "end", "documents").join(
         keys, "topic", maintain_order="left"
     )
     homes = None if themes is None else themes.documents.select("record", "theme")
@@ -49,6 +52,17 @@ def place_topics(
 def _search_topics(
     table: TermTable, searches: pl.DataFrame, homes: pl.DataFrame | None, actors: Actors | None
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    batches = searches.with_columns(batch=pl.col("documents").cum_sum() // AT_A_TIME)
+    parts = [
+        _search(table, some, homes, actors) for some in batches.partition_by("batch") or [batches]
+    ]
+    places, suppliers = zip(*parts, strict=True)
+    return pl.concat(places), None if actors is None else pl.concat(suppliers)
+
+
+def _search(
+    table: TermTable, searches: pl.DataFrame, homes: pl.DataFrame | None, actors: Actors | None
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     """A topic's theme and team are those of the documents of its burst."""
     assert table.concordance is not None
     labels, places = table.periods["period"], searches.select("topic")
@@ -56,7 +70,7 @@ def _search_topics(
         labels, range(len(labels)), default=None, return_dtype=pl.Int32
     )
     held = table.concordance.holdings(searches["key"].to_list(), len(table.concordance.corpus))
-    held = held.select("record", "period", number=pl.col("group").cast(pl.Int64) + 1)
+    held = held.select("record", "period", number=searches["topic"].gather(held["group"]))
     during = held.join(searches.select(spans, number="topic"), "number").filter(
         pl.col("period").is_between("start", "end").fill_null(True)
     )

@@ -46,10 +46,8 @@ def find_themes(table: TermTable, eras: Eras | None = None, *, settings: ThemeSe
         raise NotEnoughData("Themes need the documents, and this table has only their counts.")
     embeddings, synonyms = None, None
     if settings.model is not None:
-        model, records = (
-            find_model(settings.model),
-            sampled_records(concordance, settings.theme_sample),
-        )
+        model = find_model(settings.model)
+        records = sampled_records(concordance, settings.theme_sample)
         embeddings = embed_documents(concordance.corpus, records, model, settings=settings)
         synonyms = suggest_synonyms(table, model, settings=settings)
     starts = table.periods["period"].is_in([] if eras is None else eras.eras["start"].to_list())
@@ -108,7 +106,8 @@ def form_themes(
     spans, flows = theme_flows(groups, parts)
     coverage = cover_documents(corpus, members, counts)
     bursts = theme_bursts(counts, coverage, themes.drop_nulls("terms"), spans)
-    typical = placed.filter(pl.col("fit") > 0).sort("theme", -pl.col("fit"), "id")
+    least = pl.col("fit").top_k(EXAMPLES).min().over("theme").clip(1e-9)
+    typical = placed.filter(pl.col("fit") >= least).sort("theme", -pl.col("fit"), "id")
     typical = typical.filter(pl.int_range(pl.len()).over("theme") < EXAMPLES)
     examples = corpus.records(typical["record"]).with_columns(typical["theme"])
     return Themes(

@@ -87,12 +87,12 @@ def methods_of(html):
 
 def table_of(html, name):
     """One of the tables of a page's profiles."""
-    lines = unpack(html)
+    lines = unpack(html, -1)
     return pl.DataFrame(lines[lines[0]["tables"][name]], strict=False)
 
 
-def unpack(html):
-    """What a page's payload lists, and the tables that it holds, by their line."""
-    packed = re.search(r'id="payload">([^<]*)<', html)[1]
+def unpack(html, part=0):
+    """What one part of a page's payload lists, and the tables that it holds, by their line."""
+    packed = re.search(r'id="payload">([^<]*)<', html)[1].split()[part]
     lines = zlib.decompress(base64.b64decode(packed)).decode().split("\n")
     return [json.loads(line) for line in lines if line]

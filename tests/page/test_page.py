@@ -175,6 +175,6 @@ def test_what_is_sent_on_holds_no_path(tmp_path):
     tt.analyze(folder, only="bursts", stop_words=stop / "stop.txt").save(tmp_path / "out")
     for name in "report.html", "summary.json":
         text = (tmp_path / "out" / name).read_text("utf-8")
-        text += str(unpack(text)) if name == "report.html" else ""
+        text += str([unpack(text, part) for part in (0, 1)]) if name == "report.html" else ""
         assert "stop.txt" in text or "papers.csv" in text
         assert not [part for part in ("secret-", "Confidential", str(tmp_path)) if part in text]

@@ -6,8 +6,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 import pytest
+from page_samples import methods_of
 
 import termtide as tt
+from termtide.report import render_page
 from termtide.report.figures.results import figures_of_result
 from termtide.settings import Settings
 
@@ -45,6 +47,11 @@ def test_functions_exist_and_settings_have_the_presets_values(preset):
 @pytest.mark.parametrize("preset", PAPERS)
 def test_each_preset_draws_its_papers_figures(preset, analysis):
     run = tt.analyze(analysis.corpus, preset=preset, **QUICK[preset])
+    if run.lifecycles is not None:
+        voted = int(run.lifecycles.evidence["top1"].sum())
+        assert re.search(
+            rf"{voted} (could rank|quality criteria voted)", methods_of(render_page(run))[0][1]
+        )
     drawn = figures_of_result(run, ()) | figures_of_result(run, ["graphene"])
     assert set(named(preset, 2)) <= {re.sub(r"\d+", "K", name) for name in drawn}
 

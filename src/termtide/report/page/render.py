@@ -1,6 +1,7 @@
 """Puts the page together."""
 
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
@@ -36,7 +37,13 @@ from termtide.report.figures.figure import Figure
 from termtide.report.figures.theme import STATES, colours_in_time
 from termtide.report.page import assets
 from termtide.report.page.payload import pack
-from termtide.report.page.subjects import LISTED_DIFFERENCES, STEPS, compared_tables, subject_tables
+from termtide.report.page.subjects import (
+    LISTED_DIFFERENCES,
+    STEPS,
+    compared_tables,
+    pack_profiles,
+    subject_tables,
+)
 from termtide.terms import distinct
 
 MOST_BYTES = 9_500_000
@@ -44,10 +51,22 @@ MOST_BYTES = 9_500_000
 
 def render_page(findings: Findings) -> str:
     """The text of report.html: one file that works offline and is under 10 MB."""
-    table, profiles = findings.table, profiles_of(findings)
-    headlines, timeline = highlights.headlines(findings, profiles), Timeline(table.periods)
-    figures, named = figures_of(findings, profiles, headlines), set[str]()
-    figures |= search_figures(table)
+    profiles, named = profiles_of(findings), set[str]()
+    # Packing the profiles is a third of the work, and hardly needs the interpreter.
+    with ThreadPoolExecutor(1) as pool:
+        packing = pool.submit(pack_profiles, profiles)
+        head, tail = _frame(findings, profiles, named)
+    packed, room = packing.result(), MOST_BYTES - len(f"{head}{tail}".encode())
+    while len(packed) > room and (lighter := _lighter(profiles, named)) is not None:
+        profiles, packed = lighter, pack_profiles(lighter)
+    return head + packed + tail
+
+
+def _frame(findings: Findings, profiles: Profiles, named: set[str]) -> tuple[str, str]:
+    """The page before and after its profiles. It notes the subjects that are `named` on it."""
+    table, timeline = findings.table, Timeline(findings.table.periods)
+    headlines = highlights.headlines(findings, profiles)
+    figures = figures_of(findings, profiles, headlines) | search_figures(table)
     head, tail = _fill(
         "report.html",
         figures,
@@ -61,17 +80,11 @@ def render_page(findings: Findings) -> str:
         definitions={"terms": table.take([]).to_frame(), **findings.tables},
         partitions=findings.partitions,
     )
-    named.update(_subjects_in(figures.values()))
-    is_group = pl.col("kind").is_in(["theme", "emerging"])
-    named.update(term_subjects(members_of(profiles.subjects.filter(is_group)))["subject"])
-    profiles = profiles_of(findings, _with_terms(findings, named))
+    groups = profiles.subjects.filter(pl.col("kind").is_in(["theme", "emerging"]))
+    named.update(_subjects_in(figures.values()), term_subjects(members_of(groups))["subject"])
+    others = subject_tables(profiles_of(findings, _other_terms(findings, named)))
     facts = {"unit": asdict(unit_of(table)), "steps": STEPS, "has_documents": bool(findings.corpus)}
-    while True:
-        tables = subject_tables(profiles) | {"periods": timeline.dated}
-        page = head + pack(figures.values(), tables, facts) + tail
-        if len(page.encode()) <= MOST_BYTES or (lighter := _lighter(profiles, named)) is None:
-            return page
-        profiles = lighter
+    return f"{head}{pack(figures.values(), others | {'periods': timeline.dated}, facts)}\n", tail
 
 
 def _subjects_in(figures: Iterable[Figure]) -> Iterable[str]:
@@ -82,14 +95,14 @@ def _subjects_in(figures: Iterable[Figure]) -> Iterable[str]:
             yield from ids.drop_nulls().unique()
 
 
-def _with_terms(findings: Findings, named: set[str]) -> Evidence:
-    """The run's evidence, and the curves of whichever other terms the page names."""
+def _other_terms(findings: Findings, named: set[str]) -> Evidence:
+    """The curves of the terms that the page names, but that the run did not describe."""
     missing = pl.DataFrame({"subject": sorted(named)}, {"subject": pl.String}).filter(
         KIND == "term"
     )
     keys = missing.join(findings.evidence.subjects, "subject", "anti").select(key=NAME)
     terms = findings.table.terms.join(keys, "key", "semi", maintain_order="left")
-    return Evidence.joined([findings.evidence, only_curves(findings.table, term_subjects(terms))])
+    return only_curves(findings.table, term_subjects(terms))
 
 
 def _lighter(profiles: Profiles, named: set[str]) -> Profiles | None:

@@ -18,7 +18,7 @@ _DOCUMENT = ("period", "date", "title", "authors", "venue", "doi", "citations")
 
 
 def pack_profiles(profiles: Profiles) -> str:
-    """Some profiles as a page takes them from a host, beside those that it holds."""
+    """Some profiles as a page holds them, or takes them from a host."""
     return pack([], subject_tables(profiles), {})
 
 

@@ -30,8 +30,10 @@ function markCurrentSection() {
 }
 
 async function start() {
-  contents = await unpack(byId("payload").textContent);
-  if (contents.tables.subjects) addSubjects(contents);
+  // The first line has the figures. In a report, a second has most of the profiles.
+  const payloads = await Promise.all(byId("payload").textContent.split("\n").map(unpack));
+  contents = payloads[0];
+  payloads.reverse().filter(({ tables }) => tables.subjects).forEach(addSubjects);
   for (const id of address().state.getAll("chart")) if (id && !subjectsById.has(id)) await askHost("profile", id);
   addEventListener("click", (event) => {
     const control = event.target.closest?.("a[href^='#'], [data-save], [data-copy], [data-list]");

@@ -5,6 +5,7 @@ from bursts_accuracy import shuffled_within_venues
 from bursts_stories import FILLER
 
 import termtide as tt
+from termtide.bursts import curves
 from termtide.terms.coverage import Coverage
 
 YEARS = range(2000, 2020)
@@ -105,3 +106,11 @@ def test_one_journals_special_issues_rank_below_a_smaller_rise_in_all():
 
     frame = papers(("Digging", YEARS, 200, shares), ("Levant", YEARS, 50, special))
     assert tt.detect_bursts(tt.count_terms(frame)).topics["label"].to_list() == ["lidar", "gath"]
+
+
+def test_threads_and_blocks_change_nothing(table, monkeypatch):
+    whole = tt.detect_bursts(table, threads=1)
+    monkeypatch.setattr(curves, "BLOCK_CELLS", 50)
+    parts = tt.detect_bursts(table, threads=3)
+    assert parts.bursts.equals(whole.bursts)
+    assert parts.coverage_effects.equals(whole.coverage_effects)

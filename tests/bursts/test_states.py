@@ -51,6 +51,8 @@ def test_no_row_depends_on_another():
 def test_a_turn_gives_the_state_and_its_figures():
     state, size, growth = find_states(table_of([0] * 9 + [300, 300, 150])).row(0)
     assert (state, size, growth) == ("fading", 0.075, pytest.approx(0.5, abs=0.01))
+    level = find_states(table_of([250] * 9 + [295, 295, 150]))
+    assert level["state", "growth"].row(0) == ("fading", pytest.approx(0.5, abs=0.02))
 
 
 def test_an_unfinished_period_makes_no_turn():

@@ -62,7 +62,7 @@ def _states(table: TermTable, turns: bool) -> pl.DataFrame:
         # A part of a year has its own mix of venues, so it makes no turn by itself.
         latest = max(width // 3, 1) + int(unfinished(table).sum())
         turn, *figures = change(latest, width - latest, SURE)
-        size, growth = np.where(turn * np.log(growth) < 0, figures, (size, growth))
+        size, growth = np.where((turn != 0) & (turn != trend), figures, (size, growth))
         trend = np.where(turn == 0, trend, turn)
 
     best, is_past = _best_run(curves, width), np.zeros(len(curves), bool)

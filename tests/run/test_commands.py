@@ -138,8 +138,11 @@ def test_the_demo_reads_paragraphs_and_gives_its_credit(run):
 
 def test_the_demo_holds_only_the_presidents_words():
     texts = paragraphs()["text"]
-    assert not texts.str.contains(r"(?i)\[(laughter|applause)|^audience|^the president\. ").any()
+    assert not texts.str.contains(r"(?i)^audience|^the president\. ").any()
     assert texts.str.contains("the disposal of the President. Its object", literal=True).any()
+    corpus = tt.read_corpus(paragraphs().filter(pl.col("year") >= 2010))
+    cleaned = corpus.records(corpus.metadata()["record"])["abstract"]
+    assert not cleaned.str.contains(r"(?i)\[(laughter|applause)").any()
 
 
 def test_a_run_repeats_byte_for_byte_from_anywhere(run, saved):

@@ -65,7 +65,10 @@ def run(papers, **options):
 def run_bertopic(papers, python):
     texts = (papers["title"] + ". " + papers["abstract"]).to_list()
     done = subprocess.run(
-        [python, "-c", BERTOPIC], input=json.dumps(texts).encode(), check=True, stdout=-1
+        [python, "-c", BERTOPIC],
+        input=json.dumps(texts).encode(),
+        check=True,
+        stdout=subprocess.PIPE,
     )
     topics, seconds = json.loads(done.stdout.splitlines()[-1])
     return adjusted_mutual_info_score(papers["venue"], topics), len(set(topics) - {-1}), seconds

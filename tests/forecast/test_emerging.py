@@ -163,3 +163,12 @@ def test_a_new_name_for_a_large_subject_is_not_emerging():
     phrases = pl.when(pl.col("key") == "a").then(pl.lit("b"))
     table = replace(table, terms=table.terms.with_columns(stands_for=phrases))
     assert tt.find_emerging(table).subjects["key"].to_list() == ["c"]
+
+
+def test_one_period_is_enough_unless_such_debuts_mostly_pass():
+    debut, spikes = rise(last=[0.012]), np.repeat(np.eye(14)[6:12], 2, axis=0) * 0.01
+    assert tt.find_emerging(among_steady(debut)).subjects["key"].to_list() == ["a"]
+    shares = np.vstack([debut, rise(), spikes, steady_shares(periods=14) / 2])
+    assert tt.find_emerging(table_of(shares, documents=4000)).subjects["key"].to_list() == [
+        "term 1"
+    ]

@@ -23,6 +23,7 @@ from termtide.forecast.window import Mask, Rows, Values, Window
 from termtide.terms import TermTable, relate
 from termtide.terms.coverage import Coverage, find_sources
 from termtide.terms.dispersion import Dispersion
+from termtide.topics.naming import name_bursts
 
 _STEEPEST, _TYPICAL, _READ = 2000, 1500, 250
 """The terms that are modelled, of the steepest and of all, and those whose documents are read."""
@@ -82,6 +83,8 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     repeats = pl.any_horizontal(pl.col("stands_for", "variant_of").is_in(large)).fill_null(False)
     is_subject = past.terms.select(pl.col("subject") & ~repeats).to_series().to_numpy()
     is_small, evidence = _is_small(past, steps), _evidence(window)
+    if _debuts_pass(table, steps):
+        is_subject = is_subject & (window.counts @ within(window.lags, (1, RECENT - 1)) > 2)
     odds = sum(constants.LASTING_ODDS[name] * values for name, values in features.items())
     listed = np.flatnonzero(
         is_subject & _is_dwelt_on(past, steps) & is_small & (evidence > 1) & ~window.is_periodic
@@ -102,9 +105,8 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     found = past.terms.select("key", "term")[listed].with_columns(
         row=rows[listed], **{name: values[listed] for name, values in features.items()}
     )
-    return Newcomers(
-        _subjects(found, past.take(listed), steps), rows[is_typical & is_small & is_subject]
-    )
+    subjects = _named(_subjects(found, past.take(listed), steps), table, steps)
+    return Newcomers(subjects.head(constants.LISTED), rows[is_typical & is_small & is_subject])
 
 
 def _candidates(table: TermTable, steps: Rows) -> tuple[Rows, Mask, int]:
@@ -157,6 +159,22 @@ def _is_dwelt_on(table: TermTable, steps: Rows) -> Mask:
     )
     is_repeated = occurrences - documents >= constants.REPEATS * abstracts
     return is_repeated | (is_named & ~table.terms["plain"].to_numpy())
+
+
+def _debuts_pass(table: TermTable, steps: Rows) -> bool:
+    """Whether most terms that came out of nowhere were gone a step later, as where a single speech
+    or issue supplies a period's documents. One step is then no evidence."""
+    sizes, back = table.periods["documents"].to_numpy(), range(constants.WINDOW)
+    periods = [np.flatnonzero(steps == step) for step in back]
+    counts = [table.documents[:, each].sum(axis=1) for each in periods]
+    gone = []
+    for step in back[1:-2]:
+        is_debut = (2 * counts[step] >= constants.NEWCOMER_MINIMUM) & (
+            counts[step + 1] + counts[step + 2] <= 1
+        )
+        growth = sizes[periods[step - 1]].sum() / max(sizes[periods[step]].sum(), 1)
+        gone += (counts[step - 1][is_debut] < growth * counts[step][is_debut] / LASTING).tolist()
+    return sum(gone) > len(gone) / 2 + 1
 
 
 def _features(window: Window, dynamics: Dynamics) -> dict[str, Values]:
@@ -215,4 +233,18 @@ def _subjects(found: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFram
         for name in ("key", "term")
     }
     leading = found.with_columns(p_lasting=chances)[list(groups)].with_columns(**members)
-    return leading.filter(pl.col("p_lasting") >= constants.LEAST_CHANCE).head(constants.LISTED)
+    return leading.filter(pl.col("p_lasting") >= constants.LEAST_CHANCE)
+
+
+def _named(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFrame:
+    """The subjects under their whole names, but for what is only the end of many ("X-Bench")."""
+    observed, rows = steps[table.observed[: len(steps)]], subjects["row"].to_numpy()
+    spans = subjects.select("row", "key").with_columns(
+        start=int((observed >= RECENT).sum()),
+        stop=len(observed),
+        documents=table.documents[rows, : len(steps)] @ (steps < RECENT),
+    )
+    bound, whole = name_bursts(table, spans)
+    is_name = (table.terms["words"] == 1) & ~table.terms["plain"]
+    named = subjects.with_columns(term=whole.fill_null(subjects["term"]))
+    return named.remove(bound & whole.is_null() & is_name.gather(rows))

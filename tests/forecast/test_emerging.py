@@ -86,7 +86,7 @@ def test_without_history_the_list_is_empty(seed):
     result = tt.find_emerging(table_of(steady_shares(seed, terms=3000) / 3, seed=seed))
     assert result.subjects.is_empty()
     assert result.backtest.is_empty()
-    assert result.verdict.startswith("No small subject is rising by more than chance")
+    assert result.verdict.startswith("No small subject is rising clearly enough")
 
 
 def test_large_fading_and_biennial_terms_are_not_emerging():
@@ -165,10 +165,9 @@ def test_a_new_name_for_a_large_subject_is_not_emerging():
     assert tt.find_emerging(table).subjects["key"].to_list() == ["c"]
 
 
-def test_one_period_is_enough_unless_such_debuts_mostly_pass():
-    debut, spikes = rise(last=[0.012]), np.repeat(np.eye(14)[6:12], 2, axis=0) * 0.01
-    assert tt.find_emerging(among_steady(debut)).subjects["key"].to_list() == ["a"]
-    shares = np.vstack([debut, rise(), spikes, steady_shares(periods=14) / 2])
-    assert tt.find_emerging(table_of(shares, documents=4000)).subjects["key"].to_list() == [
-        "term 1"
-    ]
+def test_one_period_is_enough_only_for_a_small_share():
+    large = among_steady(rise(last=[0.005]))
+    assert tt.find_emerging(large).subjects["key"].to_list() == ["a"]
+    counts = [[0] * 13 + [14], [0] * 11 + [2, 8, 14]]
+    small = tt.TermTable.from_counts(counts, terms=["guest", "tide"], documents=[250] * 14)
+    assert tt.find_emerging(small).subjects["key"].to_list() == ["tide"]

@@ -1,7 +1,7 @@
 """Every constant that was chosen for the forecast.
 
-Each feature and factor was taken out in turn, on corpora that it had not been chosen on, and only
-those stayed that made the forecasts better (docs/forecast.md has the figures).
+Each feature and factor was taken out in turn, on corpora that it had not been chosen on, and those
+that gained nothing were dropped. docs/forecast.md has the method and its record.
 """
 
 import numpy as np

@@ -179,7 +179,7 @@ def _onset(counts: Values, exposure: Values, steps: Rows) -> Rows:
 
 
 def _judge(trials: pl.DataFrame, found: int, is_tested: bool, typical: list[bool]) -> str:
-    opening = "" if found else "No small subject is rising by more than chance can explain. "
+    opening = "" if found else "No small subject is rising clearly enough to be listed. "
     if not is_tested:
         return f"{opening}The history is too short to test such a list on this corpus's past."
     if trials.is_empty():

@@ -83,8 +83,11 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     repeats = pl.any_horizontal(pl.col("stands_for", "variant_of").is_in(large)).fill_null(False)
     is_subject = past.terms.select(pl.col("subject") & ~repeats).to_series().to_numpy()
     is_small, evidence = _is_small(past, steps), _evidence(window)
-    if _debuts_pass(table, steps):
-        is_subject = is_subject & (window.counts @ within(window.lags, (1, RECENT - 1)) > 2)
+    # A leap from nothing to more than a small share of a small corpus is often one text or issue.
+    is_leap = window.counts @ within(window.lags, (1, RECENT - 1)) == 0
+    is_subject = is_subject & ~(
+        is_leap & (window.counts[:, -1] >= constants.SMALL * window.sizes[-1])
+    )
     odds = sum(constants.LASTING_ODDS[name] * values for name, values in features.items())
     listed = np.flatnonzero(
         is_subject & _is_dwelt_on(past, steps) & is_small & (evidence > 1) & ~window.is_periodic
@@ -161,22 +164,6 @@ def _is_dwelt_on(table: TermTable, steps: Rows) -> Mask:
     return is_repeated | (is_named & ~table.terms["plain"].to_numpy())
 
 
-def _debuts_pass(table: TermTable, steps: Rows) -> bool:
-    """Whether most terms that came out of nowhere were gone a step later, as where a single speech
-    or issue supplies a period's documents. One step is then no evidence."""
-    sizes, back = table.periods["documents"].to_numpy(), range(constants.WINDOW)
-    periods = [np.flatnonzero(steps == step) for step in back]
-    counts = [table.documents[:, each].sum(axis=1) for each in periods]
-    gone = []
-    for step in back[1:-2]:
-        is_debut = (2 * counts[step] >= constants.NEWCOMER_MINIMUM) & (
-            counts[step + 1] + counts[step + 2] <= 1
-        )
-        growth = sizes[periods[step - 1]].sum() / max(sizes[periods[step]].sum(), 1)
-        gone += (counts[step - 1][is_debut] < growth * counts[step][is_debut] / LASTING).tolist()
-    return sum(gone) > len(gone) / 2 + 1
-
-
 def _features(window: Window, dynamics: Dynamics) -> dict[str, Values]:
     """How far a term is heading above its bar, the doubt in that, its slope and its last leap."""
     noise = 2 / (window.counts @ within(window.lags, (0, 1)) + 1)
@@ -245,6 +232,6 @@ def _named(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFram
         documents=table.documents[rows, : len(steps)] @ (steps < RECENT),
     )
     bound, whole = name_bursts(table, spans)
-    is_name = (table.terms["words"] == 1) & ~table.terms["plain"]
+    is_name = (table.terms["words"] == 1) & table.terms["term"].str.contains(r"\p{Lu}")
     named = subjects.with_columns(term=whole.fill_null(subjects["term"]))
     return named.remove(bound & whole.is_null() & is_name.gather(rows))

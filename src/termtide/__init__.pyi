@@ -140,6 +140,7 @@ class _Settings(TypedDict, total=False):
     forest_thresholds: Iterable[Any] | str | float
     only: Iterable[Any] | str | float
     figures: Literal['svg', 'pdf', 'png'] | None
+    figure: Iterable[Any] | str | float
     title: str | None
     credit: str | None
 

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -180,3 +181,10 @@ def test_many_clusters_get_a_line_each_and_are_named_by_their_terms(awkward):
     labels = texts_of(image_of(figures_of_result(result, ())["clusters-12"], "svg"))
     for cluster, term in result.members.filter(rank=1)["cluster", "term"].rows():
         assert sum(text.startswith(f"{cluster} ") and term[:5] in text for text in labels) == 1
+
+
+def test_only_the_figures_that_are_named_are_written(awkward, tmp_path):
+    settings = awkward.settings.settled(figure=("pie", "documents"))
+    (note,) = replace(awkward, settings=settings).save(tmp_path / "out")
+    assert [path.name for path in tmp_path.glob("out/figures/*.svg")] == ["documents.svg"]
+    assert note.startswith("This run has no figure 'pie', only documents, overview")

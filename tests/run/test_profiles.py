@@ -104,3 +104,10 @@ def test_a_passage_is_cut_around_the_term_itself(name, text, mention):
     found, passage = quote(rows, [[name]]).row(0)
     assert found == mention
     assert passage.startswith("… ") and text in passage and len(passage) < 230
+
+
+def test_a_term_of_one_sense_begins_with_its_first_document(field):
+    subjects = profiles_of(field).subjects.filter(kind="term", in_full=True).remove(name="flow")
+    firsts = field.evidence.examples.filter(role="first").group_by("subject").agg(pl.min("period"))
+    both = subjects.join(firsts, "subject")
+    assert both.height > 40 and both.filter(pl.col("period") != pl.col("first")).is_empty()

@@ -137,7 +137,6 @@ def test_examples_prefer_titles_and_keep_to_their_span():
     concordance = tt.count_terms(corpus).concordance
     assert concordance.examples([["tide"], ["yeti"]], 2)["record"].to_list() == [2, 1]
     assert concordance.examples([["tide"]], 5, [(0, 0)])["record"].to_list() == [1, 0]
-    assert concordance.locate("tide", ["High Tides here", "none"]) == [(5, 10), None]
 
 
 def test_acronyms_and_spellings_are_merged_and_listed():

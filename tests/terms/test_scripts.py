@@ -3,6 +3,7 @@ import pytest
 from plain_counting import totals_of
 
 import termtide as tt
+from termtide.analysis.passages import quote
 
 
 def papers(*texts, **more):
@@ -32,7 +33,8 @@ def test_words_and_phrases_are_found_and_can_be_searched(texts, term):
     assert not {"的", "を", "ใน"} & set(table.terms["key"])
     (key,) = table.concordance.keys_of([term])
     assert table.concordance.tabulate([[key]], [term]).documents.sum() == 4
-    assert texts[1][slice(*table.concordance.locate(key, texts)[1])] == term
+    titled = pl.DataFrame({"row": [0], "title": texts[1], "abstract": ""})
+    assert quote(titled, [[key]])["mention"].item() == term
     assert term not in subjects(tt.count_terms(papers(*texts), stop_words=[term]))
 
 

@@ -29,7 +29,8 @@ LEAST_DEVIANCE = 10
 """What chance gives to about one pair of terms in a thousand."""
 SIMILAR = 24
 LEAST_SIMILARITY = 0.3
-FEWEST_FOR_SENSE = 30
+FEWEST_TO_LIKEN = 10
+"""The company of a subject with fewer documents is mostly chance."""
 
 Numbers = NDArray[np.integer]
 
@@ -86,7 +87,7 @@ def find_context(table: TermTable, eras: Eras | None) -> Context | None:
     caps = np.geomspace(1, sizes.max() + 1, 200)
     cap = caps[np.minimum(sizes, caps[:, None]).sum(axis=1) <= MOST_DOCUMENTS].max(initial=1)
     fractions = cap / np.maximum(sizes, 1)
-    matcher = concordance._matcher([[key] for key in terms["key"]])
+    matcher = concordance.matcher([[key] for key in terms["key"]])
     parts, helds = zip(
         *concordance.workers.map(_read, concordance.shards, matcher=matcher, fractions=fractions),
         strict=True,
@@ -107,7 +108,8 @@ def find_context(table: TermTable, eras: Eras | None) -> Context | None:
     context = Context(terms, spans, documents, held, rates, repeats, np.empty(0, "u1"))
     records = np.repeat(found["record"].to_numpy(), found["size"])
     shared = context.shared(held.astype(np.int64), records, terms.height)
-    return replace(context, vectors=_vectors(*shared, repeats))
+    is_rare = counts.sum(axis=0) < FEWEST_TO_LIKEN
+    return replace(context, vectors=_vectors(*shared, repeats | is_rare[:, None]))
 
 
 def _spans(table: TermTable, eras: Eras | None) -> pl.DataFrame:
@@ -164,6 +166,7 @@ def similar(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> 
     ours, theirs = _vectors(*shared, own).astype(np.float32), context.vectors.astype(np.float32)
     lengths = (np.sqrt((vectors**2).sum(axis=1)) + 1 for vectors in (ours, theirs))
     cosine = ours @ theirs.T / np.outer(*lengths)
+    cosine[np.bincount(holders["row"], minlength=len(own)) < FEWEST_TO_LIKEN] = 0
     cell, column = np.nonzero((cosine >= LEAST_SIMILARITY) & ~own)
     ranked = (
         pl.DataFrame({"cell": cell, "column": column, "cosine": cosine[cell, column]})
@@ -183,19 +186,20 @@ def _distinct(ranked: pl.DataFrame, repeats: NDArray[np.bool_], count: int) -> p
     return ranked.filter(~is_repeat).filter(pl.int_range(pl.len()).over("cell") < count)
 
 
-def sense(context: Context, holders: pl.DataFrame, typical: pl.DataFrame, own: NDArray) -> NDArray:
-    """For each holder, the log odds that its other terms come from the subject's `typical`
-    documents and not from any of their time, over the root of their number. It is infinite
-    without enough of either to go by."""
-    rows, records = _pairs(typical)
-    weights = _excess(*context.shared(rows, records, len(own))) * ~own
-    is_known = np.bincount(rows, minlength=len(own)) >= FEWEST_FOR_SENSE
+def sense(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> NDArray:
+    """For each holder, the log odds that its other terms come from the subject's other `typical`
+    documents and not from any of their time, over the root of their number. NaN if it has hardly
+    any other terms."""
+    seen, expected = context.shared(*_pairs(holders.filter("typical")), len(own))
+    # A typical document must not vouch for itself.
+    weights = np.vstack([_excess(seen, expected) * ~own, _excess(seen - 1, expected) * ~own])
     rows, records = _pairs(holders)
     size, start = (context.documents[name].to_numpy()[records] for name in ("size", "start"))
     odds, others = np.zeros((2, len(rows)))
-    _add_weights(rows, start, size, context.held, weights, odds)
+    its_own = rows + len(own) * holders["typical"].to_numpy()
+    _add_weights(its_own, start, size, context.held, weights, odds)
     _add_weights(rows, start, size, context.held, (~own).astype(weights.dtype), others)
-    return np.where(is_known[rows] & (others > 1), odds / np.sqrt(others.clip(1)), np.inf)
+    return odds / np.sqrt(np.where(others > 1, others, np.nan))
 
 
 def _pairs(holders: pl.DataFrame) -> tuple[Numbers, Numbers]:

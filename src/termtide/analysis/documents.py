@@ -9,7 +9,7 @@ import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
-from termtide.concordance.matching import Matcher
+from termtide.concordance.matching import Matcher, telling
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
 from termtide.terms import Concordance
@@ -98,8 +98,7 @@ def _pairs(shard: TokenShard, subjects: Matcher | Members) -> tuple[NDArray[np.i
     every = np.arange(len(shard.record))
     if isinstance(subjects, Matcher):
         document, rows = subjects.holders(shard, every)
-        telling = (4 * rows[:, 3] + np.minimum(rows[:, 2], 6)).astype(np.int64)
-        return document, rows[:, 0].astype(np.int64), telling * LOTS + shard.lot[document]
+        return document, rows[:, 0].astype(np.int64), telling(shard, document, rows)
     starts, ends = (subjects.records.searchsorted(shard.record, side) for side in ("left", "right"))
     document = np.repeat(every, ends - starts)
     pair = np.arange(len(document)) + (ends - (ends - starts).cumsum())[document]

@@ -169,7 +169,7 @@ def _search(
         return search(concordance, given, in_full, citations, depth)
     # Only the first of a cluster's or an era's terms tell what it is.
     keys = pl.when(_LISTS).then(pl.col("keys").list.head(TELLING_TERMS)).otherwise("keys")
-    matcher = concordance._matcher(rows.select(keys).to_series().to_list())
+    matcher = concordance.matcher(rows.select(keys).to_series().to_list())
     return search(concordance, matcher, in_full, citations, depth)
 
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles
-from termtide.analysis.subjects import NAME, TOPIC, mere_words
+from termtide.analysis.subjects import EMERGING, NAME, TOPIC, mere_words
 from termtide.bursts.states import RISING
 from termtide.terms import distinct
 
@@ -17,6 +17,8 @@ MOST_HEADLINES = 19
 HEADLINE_TOPICS = 60
 SMALLEST = 0.002
 """The least part of all documents that a headline's topic has."""
+MAY_LAST = 0.25
+"""The least chance of lasting that a headline's emerging subject has."""
 HEADINGS = ("made of", "burst", "new", "growing", "fading")
 
 
@@ -30,12 +32,17 @@ def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
     )
     chosen = subjects.clear().with_columns(heading=pl.lit(""))
     for heading, rows, count in (
-        ("new", subjects.filter(kind="emerging"), NAMED),
+        ("new", _newcomers(findings, subjects), NAMED),
         ("growing", events.filter(state.is_in(RISING)), NAMED - 1),
         ("fading", events.filter(state == "fading"), NAMED - 1),
-        ("burst", events.drop_nulls("start").remove(state.is_in(RISING)), NAMED),
+        (
+            "burst",
+            events.drop_nulls("start").remove(state.is_in(RISING)),
+            max(NAMED, events.height // 7),
+        ),
         ("made of", _commonest(findings, subjects), 0 if themes.height else 2 * NAMED),
     ):
+        count = min(count, max(NAMED, MOST_HEADLINES - NAMED - 1 - chosen.height))
         rows = pl.concat([chosen, rows.head(3 * count).with_columns(heading=pl.lit(heading))])
         rows = rows.unique("key", keep="first", maintain_order=True)
         new = distinct(rows, rows.height, findings.table).filter(heading=heading)
@@ -45,7 +52,7 @@ def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
     rank = pl.int_range(pl.len())
     is_named = (rank < NAMED + 1) | (is_moving & (is_moving.cum_sum() <= NAMED - 1))
     themes = themes.sort(~is_named, maintain_order=True).head(
-        max(MOST_HEADLINES - chosen.height, NAMED + 1)
+        min(max(MOST_HEADLINES - chosen.height, NAMED + 1), 3 * NAMED)
     )
     themes = themes.sort("documents", descending=True, maintain_order=True)
     chosen = pl.concat([chosen, themes.with_columns(heading=pl.lit("made of"))])
@@ -71,6 +78,13 @@ def _events(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
         is_fit &= pl.col("team").is_null()
     fit = topics.filter(pl.col("pinned") | is_fit).select(TOPIC)
     return subjects.join(fit, "subject", "semi", maintain_order="left")
+
+
+def _newcomers(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
+    if findings.emerging is None:
+        return subjects.clear()
+    likely = findings.emerging.subjects.filter(pl.col("p_lasting") >= MAY_LAST).select(EMERGING)
+    return subjects.join(likely, "subject", "semi", maintain_order="left")
 
 
 def _commonest(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:

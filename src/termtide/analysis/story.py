@@ -16,6 +16,8 @@ from termtide.terms import TermTable
 
 FIRST = 3
 SURE_SENSE = 0.7
+OTHER_SENSE = 0.25
+"""Early documents are passed over only if, as a group, they fit this much worse than is usual."""
 SHOWN_SIMILAR = 8
 LEAST_RIVALRY = 0.4
 """How alike the company of two subjects must be for one to take the other's place."""
@@ -50,12 +52,17 @@ def first_documents(
     )
     sizes = holders.group_by("row", "span").len().sort("len", "span").unique("row", keep="last")
     fullest = pl.col("span") == pl.col("row").replace_strict(sizes["row"], sizes["span"])
-    typical = holders.filter(pl.col("period").is_between("start", "end").fill_null(fullest))
-    about = holders.filter(pl.col("score") >= ABOUT)
+    typical = pl.col("period").is_between("start", "end").fill_null(fullest)
+    holders = holders.with_columns(typical=typical)
+    fits = pl.Series(company.sense(context, holders, own), nan_to_null=True)
+    about = holders.with_columns(fit=fits).filter(pl.col("score") >= ABOUT)
+    fit, period = pl.col("fit"), pl.col("period")
     # It begins with a document that is surely in that sense. After that, a likely one will do.
-    about = about.with_columns(fit=company.sense(context, about, typical, own))
-    start = pl.col("period").filter(pl.col("fit") >= SURE_SENSE).min().over("row")
-    about = about.filter(pl.col("period") >= start, pl.col("fit") >= 0)
+    is_early = period < period.filter(fit >= SURE_SENSE).min()
+    usual = fit.filter("typical").median()
+    had_other = (usual >= SURE_SENSE) & (fit.filter(is_early).median() < OTHER_SENSE * usual)
+    is_other = had_other & (is_early | (fit < 0))
+    about = about.filter(~is_other.over("row").fill_null(False))
     earliest = about.sort("row", "period", -pl.col("score"), "record")
     return earliest.filter(pl.int_range(pl.len()).over("row") < FIRST)
 

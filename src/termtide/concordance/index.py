@@ -1,7 +1,7 @@
 """The way from terms back to the documents that hold them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -131,7 +131,7 @@ class Index:
         fractions = np.full(len(documents), at_most / documents.sum())
         if periods is not None:
             fractions = np.isin(range(len(documents)), periods) * at_most / np.maximum(documents, 1)
-        matcher = self._matcher(groups)
+        matcher = self.matcher(groups)
         found = self.workers.map(list_holdings, self.shards, matcher=matcher, fractions=fractions)
         return pl.concat(found).sort("record", maintain_order=True)
 
@@ -148,7 +148,7 @@ class Index:
         for more_pairs, more_counts in self.workers.reduce(
             count_pairs,
             self.shards,
-            matcher=self._matcher(groups),
+            matcher=self.matcher(groups),
             within=np.ones(counts.shape, bool) if within is None else within,
             fraction=fraction,
         ):
@@ -166,7 +166,7 @@ class Index:
         found = self.workers.map(
             pick_examples,
             self.shards,
-            matcher=self._matcher(groups),
+            matcher=self.matcher(groups),
             count=count,
             spans=None if spans is None else np.asarray(spans, np.int64).reshape(-1, 2),
         )
@@ -177,30 +177,14 @@ class Index:
                 best = _best(best, count)
         return _best(best, count).drop("score")
 
-    def locate(self, key: str, texts: Sequence[str]) -> list[tuple[int, int] | None]:
-        """Where the term first stands in each text, as a slice of its characters."""
-        forms = replace(self.vocabulary.forms, whole=False)
-        spaced = (
-            forms.segmenter.spaced(pl.Series(texts, dtype=pl.String)) if forms.segmenter else texts
-        )
-        spans = list(map(_spans, texts, spaced))
-        chunks = [
-            text[slice(*span)] for text, own in zip(texts, spans, strict=True) for span in own
-        ]
-        keys = iter((forms if self.vocabulary.forms.whole else self.vocabulary).keys_of(chunks))
-        phrases = [member.split() for member in self._members([[key]])[0]]
-        return [
-            _first(phrases, [(word, span) for span in own for word in next(keys).split()])
-            for own in spans
-        ]
-
     @cached_property
     def acronyms(self) -> pl.DataFrame:
         """Rows of `acronym` and `phrase`, as keys, the `documents` that define it so, and
         whether that is its `sole` meaning."""
         return find_acronyms(self.shards, self.vocabulary, self.workers)
 
-    def _matcher(self, groups: Groups) -> Matcher:
+    def matcher(self, groups: Groups) -> Matcher:
+        """What finds these groups in a shard, with the members of merged terms."""
         return Matcher.of(self._members(groups), self.vocabulary)
 
     def _members(self, groups: Groups) -> Groups:
@@ -210,23 +194,3 @@ class Index:
 def _best(examples: pl.DataFrame, count: int) -> pl.DataFrame:
     ranked = examples.sort("group", "score", "record", descending=[False, True, False])
     return ranked.filter(pl.int_range(pl.len()).over("group") < count)
-
-
-def _spans(text: str, spaced: str) -> list[tuple[int, int]]:
-    """Where the chunks of `spaced`, which only has more spaces, stand in `text`."""
-    spans = [(0, 0)]
-    for chunk in spaced.split():
-        start = text.index(chunk, spans[-1][1])
-        spans.append((start, start + len(chunk)))
-    return spans[1:]
-
-
-def _first(
-    phrases: list[list[str]], words: list[tuple[str, tuple[int, int]]]
-) -> tuple[int, int] | None:
-    keys = [key for key, _ in words]
-    for start in range(len(keys)):
-        for phrase in phrases:
-            if phrase and keys[start : start + len(phrase)] == phrase:
-                return words[start][1][0], words[start + len(phrase) - 1][1][1]
-    return None

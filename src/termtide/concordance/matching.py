@@ -110,14 +110,19 @@ def count_pairs(
     return pairs, counts.reshape(within.shape)
 
 
+def telling(shard: TokenShard, document: NDArray[np.int64], rows: NDArray[np.int32]) -> NDArray:
+    """A score for each of `Matcher.holders`, for use in the title and for repetition."""
+    weight = 4 * rows[:, 3] + np.minimum(rows[:, 2], 6)
+    return weight.astype(np.int64) * LOTS + shard.lot[document]
+
+
 def pick_examples(
     shard: TokenShard, *, matcher: Matcher, count: int, spans: NDArray[np.int64] | None
 ) -> pl.DataFrame:
-    """Each group's best documents, with a `score` for use in the title and for repetition."""
+    """Each group's best documents, with their `score`."""
     document, rows = matcher.holders(shard, np.arange(len(shard.record)))
     group = rows[:, 0].copy()
-    scores = (4 * rows[:, 3] + np.minimum(rows[:, 2], 6)).astype(np.int64) * LOTS
-    scores += shard.lot[document]
+    scores = telling(shard, document, rows)
     if spans is not None:
         period = (shard.cell // STRATA)[document]
         scores *= (spans[:, 0].take(group) <= period) & (period <= spans[:, 1].take(group))

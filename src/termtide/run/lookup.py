@@ -165,7 +165,9 @@ class TermHistory(Result):
             company.setdefault(dates(start, end), []).append(name)
         leading = profile.actors.filter(pl.int_range(pl.len()).over("kind") < 3)
         suppliers = leading.select("kind", "label", "documents", "expected")
+        others = [f"cluster:{result.k}:" for result in self._run.partitions[1:]]
         wholes = profile.related.filter(relation="part of")["other", "name"].rows()
+        wholes = [row for row in wholes if not row[0].startswith(tuple(others))]
         return {
             "Bursts": bursts,
             "Part of": [f"{name} ({other})" for other, name in wholes],

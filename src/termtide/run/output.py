@@ -98,7 +98,7 @@ def save_run(
                 else:
                     jobs.append(pool.submit(write, path / name))
             if findings is not None:
-                _write_findings(findings, path)
+                staging.notes += _write_findings(findings, path)
                 write_files(path, {"report.html": page()})
             for job in jobs:
                 job.result()
@@ -147,7 +147,7 @@ def write_files(folder: Path, files: Mapping[str, str | bytes | pl.DataFrame]) -
             )
 
 
-def _write_findings(findings: Findings, folder: Path) -> None:
+def _write_findings(findings: Findings, folder: Path) -> list[str]:
     write_files(folder, {f"tables/{name}.csv": table for name, table in findings.tables.items()})
     network = vosviewer_files(findings)
     write_files(folder, {f"vosviewer/{name}": text for name, text in network.items()})
@@ -156,9 +156,12 @@ def _write_findings(findings: Findings, folder: Path) -> None:
     if findings.themes is not None:
         write_files(folder, {"themes.suggested.csv": findings.themes.suggested_rules()})
     write_files(folder, {"termtide.xlsx": workbook(findings.tables)})
-    if findings.settings.figures is not None:
-        with step("Drawing figures for print"):
-            report.write_figures(findings, folder / "figures", findings.settings.figures)
+    if findings.settings.figures is None and not findings.settings.figure:
+        return []
+    with step("Drawing figures for print"):
+        return report.write_figures(
+            findings, folder / "figures", findings.settings.figures or "svg"
+        )
 
 
 def summary_file(command: str, **content: Any) -> dict[str, str]:

@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from termtide.settings.base import COMMAS, Part, Preset
+from termtide.settings.base import COMMAS, ONE_OR_MANY, Part, Preset
 
 AnalysisName = Literal["lifecycles", "bursts", "forecast", "themes", "emerging", "actors"]
 
@@ -28,6 +28,8 @@ class ReportSettings(Part):
     """The analyses to run, as in lifecycles,bursts. Eras come with life cycles, and topics with bursts."""
     figures: Literal["svg", "pdf", "png"] | None = None
     """Also write every figure for print in this format."""
+    figure: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
+    """Write only the figure of this name for print, by default as svg. Repeat it for several."""
     title: str | None = None
     """The report's heading."""
     credit: str | None = None

@@ -81,7 +81,7 @@ class Coverage:
         venues, places = find_sources(concordance.corpus)
         if len(venues) == 1:
             return cls(table, venues, table.cells, nothing)
-        matcher = concordance._matcher([[key] for key in table.terms["key"]])
+        matcher = concordance.matcher([[key] for key in table.terms["key"]])
         tally, cells = Tally(table.settings.threads), []
         for counts, more in concordance.workers.map(
             _count, concordance.shards, matcher=matcher, places=places, end=len(table.times)

@@ -52,7 +52,7 @@ def draw_sample(table: TermTable, concordance: Concordance, size: int) -> Sample
     documents = table.periods["documents"].to_numpy()
     fractions = sample_fractions(documents, size)
     terms = _weighted_terms(table, concordance.vocabulary, 2 * documents.sum() / size)
-    matcher = concordance._matcher([[key] for key in terms["key"]])
+    matcher = concordance.matcher([[key] for key in terms["key"]])
     parts = concordance.workers.map(
         _sample_shard,
         concordance.shards,

@@ -31,7 +31,7 @@ def name_bursts(table: TermTable, bursts: pl.DataFrame) -> pl.DataFrame:
     within = np.zeros((len(bursts), len(table.times)), bool)
     within[:, table.observed] = spans_of(bursts, table)
     matcher, first = (
-        index._matcher([[key] for key in bursts["key"]]),
+        index.matcher([[key] for key in bursts["key"]]),
         index.vocabulary.first_content,
     )
     uses = np.zeros((len(bursts), 3), np.int64)

@@ -52,17 +52,26 @@ def plot(
     return chart
 
 
-def write_figures(findings: Findings, folder: str | os.PathLike[str], format: Format) -> None:
-    """Write each figure into `folder` with its data as CSV, and all captions as captions.txt."""
+def write_figures(findings: Findings, folder: str | os.PathLike[str], format: Format) -> list[str]:
+    """Write each figure into `folder` with its data as CSV, and all captions as captions.txt.
+
+    The settings may name some. A sentence tells of each name that there is no figure for.
+    """
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    figures = figures_of(findings).values()
+    known = figures_of(findings)
+    names = dict.fromkeys(findings.settings.figure or known)
+    figures = [known[name] for name in names if name in known]
     for figure in figures:
         (folder / f"{figure.name}.{format}").write_bytes(image_of(figure, format))
         for name, table in figure.saved_tables().items():
             write_csv(table, folder / f"{name}.csv")
     captions = (f"{figure.name}: {figure.title}. {figure.caption}\n" for figure in figures)
     (folder / "captions.txt").write_text("\n".join(captions), "utf-8", newline="\n")
+    choices = ", ".join(known)
+    return [
+        f"This run has no figure {name!r}, only {choices}." for name in names if name not in known
+    ]
 
 
 def image_of(figure: Figure, format: Format) -> bytes:

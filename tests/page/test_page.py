@@ -69,7 +69,7 @@ def test_a_thousand_periods_stay_under_ten_megabytes():
 
 
 def test_one_period_gives_the_reasons_and_no_empty_curves():
-    result = tt.analyze(papers().filter(year=2010))
+    result = tt.analyze(papers().filter(year=2010).drop("venue"))
     html = render_page(result)
     assert all(reason in text_of(html, "*[@class='limits']") for reason in result.skipped.values())
     assert set(unpack(html)[0]["figures"]) == {"documents", "commonest", "search", "search-panels"}

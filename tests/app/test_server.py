@@ -163,6 +163,7 @@ def test_edits_from_two_tabs_all_count_and_can_be_undone(app):
 def test_newer_records_keep_the_edits_and_tell_what_changed(app):
     id, folder = begin(app)
     edit(app, id, "topic", "rename", ["quantum dot"], ["Dots"])
+    app.settled(id)
     newer = small_field.papers(1, years=[2020, 2021], phrases={"solar sail": lambda _: 0.6})
     app.post(f"{id}/add", names=[app.upload(id, "papers.csv", newer.write_csv())])
     app.post(f"{id}/analyse")

@@ -39,9 +39,9 @@ def answer(page, text):
 
 
 def test_from_mixed_exports_to_figures_and_back_after_a_restart(browser, tmp_path):
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=25_000)
     page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(25_000)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))
     word, other = themed_papers.COMMON[:2]
@@ -53,15 +53,16 @@ def test_from_mixed_exports_to_figures_and_back_after_a_restart(browser, tmp_pat
         page.get_by_text("1 left out: not articles").click()
         page.get_by_role("button", name="Restore").click()
         expect(page.locator("#summary")).to_contain_text("321 of 331 records")
-        page.locator("[name=years]").fill("2002:2020")
+        page.locator("#settings [name=years]").fill("2002:2020")
         page.locator("#records [data-analyse]").click()
 
-        card = finished(page).locator("#themes .card.subject", has_text="coral reef").first
-        card.get_by_role("button", name="Rename").click()
+        report = finished(page)
+        report.locator("#themes table a", has_text="coral reef").first.click()
+        report.locator("#panel").get_by_role("button", name="Rename").click()
         answer(page, MARKUP)
         expect(page.locator("#undo")).to_contain_text("rename")
         report = finished(page)
-        expect(report.locator("#themes .card.subject h4", has_text=MARKUP)).to_be_visible()
+        expect(report.locator("#themes table a", has_text=MARKUP).first).to_be_visible()
         report.locator("#query").fill(word)
         report.locator("#query").press("Enter")
         report.locator("#chosen a", has_text=word).click()
@@ -89,7 +90,7 @@ def test_from_mixed_exports_to_figures_and_back_after_a_restart(browser, tmp_pat
     with App(tmp_path) as app:
         page.goto(app.address)
         page.get_by_role("link", name="scopus").click()
-        expect(finished(page).locator("#themes .card.subject h4", has_text=MARKUP)).to_be_visible()
+        expect(finished(page).locator("#themes table a", has_text=MARKUP).first).to_be_visible()
         page.get_by_role("link", name="Merges").click()
         expect(page.locator("#made")).to_contain_text(f"{word} → {other}")
         page.close()

@@ -107,6 +107,8 @@ def _sheet(source: Any) -> tuple[str, pl.DataFrame]:
     """A name for messages, and the cells under the header as text."""
     if isinstance(source, str | os.PathLike):
         return str(source), _under_header([row for row in read_grid(source) if row], str(source))
+    if not hasattr(source, "columns"):
+        raise InputError(f"A table of counts is a file or a frame, not a {type(source).__name__}.")
     if not isinstance(source, pl.DataFrame):
         has_labels = source.index.name is not None or source.index.dtype.kind == "O"
         source = pl.from_pandas(source.reset_index(drop=not has_labels).rename(columns=str))

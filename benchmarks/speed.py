@@ -54,9 +54,10 @@ def abstracts(corpora, work, size):
     path = work / f"{size}.parquet"
     if corpora:
         columns = ["year", "title", "abstract"]
-        frame = pl.concat(
-            pl.read_parquet(file, columns=columns) for file in sorted(corpora.glob("*.parquet"))
+        files = (
+            f for f in sorted(corpora.glob("*.parquet")) if "abstract" in pl.read_parquet_schema(f)
         )
+        frame = pl.concat(pl.read_parquet(file, columns=columns) for file in files)
         frame = frame.filter(pl.col("abstract").str.len_bytes() > 0)
         frame.sample(min(size, frame.height), seed=0).write_parquet(path)
     else:
@@ -85,6 +86,22 @@ def counting(corpora, work):
             for label, (s, peak, terms) in runs.items()
         ],
     )
+
+
+def edits(corpora, work):
+    """What a stored run saves, against the first run."""
+    path, out = abstracts(corpora, work, 100_000), work / "edits"
+    job = "analyze", path, "-o", out
+    termtide("analyze", abstracts(corpora, work, 2_000), "-o", work / "warm edits")
+    runs = {"The first run": termtide(*job)[0]}
+    one, two = pl.read_csv(out / "tables/bursts.csv")["term"].unique(maintain_order=True)[:2]
+    (work / "topics.csv").write_text(f"label,terms\nRenamed,{one}\n", "utf-8")
+    (work / "thesaurus.txt").write_text(f"label\treplace by\n{two}\t{one}\n", "utf-8")
+    runs["`termtide term`"] = termtide("term", out, two)[0]
+    runs["A changed topics file"] = termtide(*job, "--topics", work / "topics.csv")[0]
+    runs["A changed thesaurus"] = termtide(*job, "--thesaurus", work / "thesaurus.txt")[0]
+    rows = [[name, f"{s:.1f}", f"{s / runs['The first run']:.2f}"] for name, s in runs.items()]
+    table(["100,000 abstracts", "Seconds", "Against the first run"], rows)
 
 
 def generated(work, size):
@@ -158,7 +175,7 @@ def commands(corpora, work):
 
 
 def main():
-    parts = {part.__name__: part for part in (counting, scale, cluster, commands)}
+    parts = {part.__name__: part for part in (counting, edits, scale, cluster, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path)
     parser.add_argument("--only", default=",".join(parts))

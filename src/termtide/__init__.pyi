@@ -45,11 +45,15 @@ import termtide.topics.result
 
 __version__: str
 
-class _Settings(TypedDict, total=False):
+class _Progress(TypedDict, total=False):
     progress: Callable[[str, float], object] | None
+
+class _Part(_Progress, total=False):
     preset: Literal['trevisani-tuzzi', 'tattershall'] | None
     seed: int
     threads: int | None
+
+class _CorpusSettings(_Part, total=False):
     text: Iterable[Any] | str | float
     period: str
     passages: bool
@@ -79,6 +83,8 @@ class _Settings(TypedDict, total=False):
     strip_notices: bool
     strip_recurring: bool
     scheduler: Any
+
+class _TermSettings(_Part, total=False):
     ngrams: Iterable[Any] | str | float
     word_forms: Literal['inflection', 'stems', 'lemmas', 'none']
     letters_only: bool
@@ -95,6 +101,8 @@ class _Settings(TypedDict, total=False):
     glossary: Any
     stop_words: Any
     thesaurus: Any
+
+class _LifecycleSettings(_Part, total=False):
     cluster_method: Literal['mixture', 'kmeans']
     clusters: int | None
     cluster_range: Iterable[Any] | str | float
@@ -110,7 +118,11 @@ class _Settings(TypedDict, total=False):
     spline_log10_lambda: float | None
     time_axis: Literal['real', 'index']
     criterion_votes: Literal['family', 'each']
+
+class _MacdSettings(_Part, total=False):
     macd_spans: Iterable[Any] | str | float
+
+class _BurstSettings(_MacdSettings, total=False):
     burst_method: Literal['scan', 'macd', 'kleinberg']
     false_discovery_rate: float
     min_burst_ratio: float
@@ -123,10 +135,14 @@ class _Settings(TypedDict, total=False):
     max_topics: int
     drawn_topics: int
     topics: Any
+
+class _ThemeSettings(_Part, total=False):
     themes: int | None
     theme_rules: Any
     theme_sample: int
     model: str | None
+
+class _ForecastSettings(_MacdSettings, total=False):
     forecast_method: Literal['pooled', 'forest']
     forecast_horizon: int
     forecast_min_documents: int
@@ -138,190 +154,19 @@ class _Settings(TypedDict, total=False):
     forest_folds: int
     forest_intervals: Iterable[Any] | str | float
     forest_thresholds: Iterable[Any] | str | float
+
+class _ReportSettings(_Part, total=False):
     only: Iterable[Any] | str | float
     figures: Literal['svg', 'pdf', 'png'] | None
     figure: Iterable[Any] | str | float
     title: str | None
     credit: str | None
 
-class _LifecycleSettings(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
-    seed: int
-    threads: int | None
-    cluster_method: Literal['mixture', 'kmeans']
-    clusters: int | None
-    cluster_range: Iterable[Any] | str | float
-    eras: int | None
-    lifecycle_terms: int | Literal['all'] | None
-    allow_for_coverage: bool
-    normalisation: Literal['d1', 'none', 'c1', 'c2', 'c3', 'c4', 'r1', 'r2', 'r3', 'c1r1', 'c1r2', 'c1r3', 'c2r1', 'c2r2', 'c2r3', 'c3r1', 'c3r2', 'c3r3', 'c4r1', 'c4r2', 'c4r3'] | None
-    distance: Literal['euclidean', 'manhattan', 'correlation', 'derivative', 'dtw'] | None
-    dtw_band: float
-    restarts: int
-    spline_order: int | None
-    spline_penalty: int | None
-    spline_log10_lambda: float | None
-    time_axis: Literal['real', 'index']
-    criterion_votes: Literal['family', 'each']
+class _Settings(_ReportSettings, _ForecastSettings, _ThemeSettings, _BurstSettings, _LifecycleSettings, _TermSettings, _CorpusSettings, total=False):
+    ...
 
-class _CountSettings(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
-    seed: int
-    threads: int | None
-    text: Iterable[Any] | str | float
-    period: str
-    passages: bool
-    partial_from: str | None
-    language: str | None
-    years: Iterable[Any] | str | float | None
-    venues: Iterable[Any] | str | float
-    types: Iterable[Any] | str | float
-    containing: Iterable[Any] | str | float
-    date_column: str | None
-    title_column: str | None
-    abstract_column: str | None
-    keywords_column: str | None
-    venue_column: str | None
-    id_column: str | None
-    date_order: Literal['dmy', 'mdy', 'ymd'] | None
-    encoding: str | None
-    drop_duplicates: bool
-    drop_non_articles: bool
-    drop_foreign: bool
-    keep: Iterable[Any] | str | float
-    drop_contentless: bool
-    repair_encoding: bool
-    strip_markup: bool
-    strip_placeholders: bool
-    strip_headings: bool
-    strip_notices: bool
-    strip_recurring: bool
-    scheduler: Any
-    ngrams: Iterable[Any] | str | float
-    word_forms: Literal['inflection', 'stems', 'lemmas', 'none']
-    letters_only: bool
-    function_words: Literal['inside', 'dropped']
-    min_documents: int | None
-    min_occurrences: int
-    min_share: float
-    min_run: int
-    min_is: float
-    top_phrases: int | None
-    fold_fragments: bool
-    merge_variants: bool
-    learn_generic: bool
-    glossary: Any
-    stop_words: Any
-    thesaurus: Any
-
-class _Progress(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-
-class _BurstSettings(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
-    seed: int
-    threads: int | None
-    macd_spans: Iterable[Any] | str | float
-    burst_method: Literal['scan', 'macd', 'kleinberg']
-    false_discovery_rate: float
-    min_burst_ratio: float
-    min_burst_strength: float | None
-    top_bursts: int | None
-    kleinberg_ratio: float
-    kleinberg_cost: float
-    topic_grouping: Literal['leaders', 'hierarchical']
-    topic_similarity: float
-    max_topics: int
-    drawn_topics: int
-    topics: Any
-
-class _ThemeSettings(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
-    seed: int
-    threads: int | None
-    themes: int | None
-    theme_rules: Any
-    theme_sample: int
-    model: str | None
-
-class _ForecastSettings(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
-    seed: int
-    threads: int | None
-    macd_spans: Iterable[Any] | str | float
-    forecast_method: Literal['pooled', 'forest']
-    forecast_horizon: int
-    forecast_min_documents: int
-    backtest_origins: int
-    forest_trees: int
-    forest_depth: int
-    forest_window: int
-    forest_origins: int
-    forest_folds: int
-    forest_intervals: Iterable[Any] | str | float
-    forest_thresholds: Iterable[Any] | str | float
-
-class _CorpusSettings(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
-    seed: int
-    threads: int | None
-    text: Iterable[Any] | str | float
-    period: str
-    passages: bool
-    partial_from: str | None
-    language: str | None
-    years: Iterable[Any] | str | float | None
-    venues: Iterable[Any] | str | float
-    types: Iterable[Any] | str | float
-    containing: Iterable[Any] | str | float
-    date_column: str | None
-    title_column: str | None
-    abstract_column: str | None
-    keywords_column: str | None
-    venue_column: str | None
-    id_column: str | None
-    date_order: Literal['dmy', 'mdy', 'ymd'] | None
-    encoding: str | None
-    drop_duplicates: bool
-    drop_non_articles: bool
-    drop_foreign: bool
-    keep: Iterable[Any] | str | float
-    drop_contentless: bool
-    repair_encoding: bool
-    strip_markup: bool
-    strip_placeholders: bool
-    strip_headings: bool
-    strip_notices: bool
-    strip_recurring: bool
-    scheduler: Any
-
-class _TermSettings(TypedDict, total=False):
-    progress: Callable[[str, float], object] | None
-    preset: Literal['trevisani-tuzzi', 'tattershall'] | None
-    seed: int
-    threads: int | None
-    ngrams: Iterable[Any] | str | float
-    word_forms: Literal['inflection', 'stems', 'lemmas', 'none']
-    letters_only: bool
-    function_words: Literal['inside', 'dropped']
-    min_documents: int | None
-    min_occurrences: int
-    min_share: float
-    min_run: int
-    min_is: float
-    top_phrases: int | None
-    fold_fragments: bool
-    merge_variants: bool
-    learn_generic: bool
-    glossary: Any
-    stop_words: Any
-    thesaurus: Any
+class _CountSettings(_TermSettings, _CorpusSettings, total=False):
+    ...
 
 def analyze(*data: Any, config: str | os.PathLike[str] | None = None, table: str | os.PathLike[str] | None = None, totals: str | os.PathLike[str] | None = None, **options: Unpack[_Settings]) -> termtide.run.analysis.Analysis: ...
 def cluster_lifecycles(table: termtide.terms.table.TermTable, **options: Unpack[_LifecycleSettings]) -> termtide.lifecycles.results.Lifecycles: ...

@@ -10,7 +10,7 @@ demo: .venv/.demo
 	$(BIN)/termtide demo -o demo-report
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -55,7 +55,9 @@ def main():
             "A page of papers": (asking("papers", query=f'"{one}"') for one in b),
             "Rename a topic": (editing("topic", "rename", old, f"{old} 2") for old in topics),
             "Hide a topic": (editing("topic", "hide", f"{old} 2") for old in topics),
-            "Merge two terms": (editing("term", "merge", *pair) for pair in pairs[:5]),
+            "Merge two terms": (
+                editing("term", "merge", *pair) for pair in pairs[: arguments.tries // 4]
+            ),
         }.items():
             median, high = np.quantile(list(seconds), [0.5, 0.95])
             print(f"| {name} | {median:.2f} | {high:.2f} |", flush=True)

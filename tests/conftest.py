@@ -7,6 +7,9 @@ from hypothesis import settings
 # No test may reach a real service: a harvest refuses this address before it connects.
 os.environ.update({f"TERMTIDE_{name}_URL": "none" for name in ("OPENALEX", "CROSSREF", "PUBMED")})
 
+# Tests run side by side, and idle BLAS threads would spin on the other's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

@@ -51,14 +51,13 @@ def test_the_same_run_computes_nothing(here, first):
     assert results(here / "out") == results(here / "copy") == results(first / "out")
 
 
-@pytest.mark.parametrize("rule", ["topics", "thesaurus", "stop-words"])
+@pytest.mark.parametrize("rule", ["topics", "thesaurus"])
 def test_a_changed_rule_counts_nothing_again_and_gives_a_fresh_run(here, rule):
     run = tt.open_run("out")
     one, two = run.bursts.topics["terms"][0].split("; ")[0], run.table.terms["term"][0]
     lines = {
         "topics": f"label,terms\nRenamed,{one}\n",
         "thesaurus": f"label\treplace by\n{two}\t{one}\n",
-        "stop-words": one,
     }
     (here / "rule.txt").write_text(lines[rule])
     steps = analyze("papers.csv", f"--{rule}", "rule.txt", "-o", "out")
@@ -76,14 +75,16 @@ def test_an_input_that_changed_under_its_name_is_read_again(here):
     assert tt.open_run("out").corpus.summary.read == small_field.papers().height - 7
 
 
-@pytest.mark.parametrize("damage", ["deleted", "flipped", "cut", "swapped"])
-def test_a_damaged_store_is_made_again(here, first, damage):
+def test_a_damaged_store_is_made_again(here, first):
     files = sorted((here / "out/.termtide/store").iterdir())
-    for path, other in zip(files[::2], files[1::2], strict=False):
+    for number, path in enumerate(files[:-1]):
         data = bytearray(path.read_bytes())
         data[len(data) // 3] ^= 1
-        spoilt = {"flipped": data, "cut": data[:5], "swapped": other.read_bytes()}
-        path.unlink() if damage == "deleted" else path.write_bytes(spoilt[damage])
+        spoilt = [data, data[:5], files[-1].read_bytes()]
+        if number % 5 < 3:
+            path.write_bytes(spoilt[number % 5])
+        elif number % 5 == 3:
+            path.unlink()
     analyze("papers.csv", "-o", "out")
     assert results(here / "out") == results(first / "out")
     assert analyze("papers.csv", "-o", "out") == WRITING

@@ -83,7 +83,9 @@ def _events(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
 def _newcomers(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
     if findings.emerging is None:
         return subjects.clear()
-    likely = findings.emerging.subjects.filter(pl.col("p_lasting") >= MAY_LAST).select(EMERGING)
+    is_named = ~pl.col("key").is_in(mere_words(findings.table).implode())
+    likely = findings.emerging.subjects.filter(pl.col("p_lasting") >= MAY_LAST, is_named)
+    likely = likely.select(EMERGING)
     return subjects.join(likely, "subject", "semi", maintain_order="left")
 
 

@@ -88,7 +88,7 @@ def methods_of(html):
 def table_of(html, name):
     """One of the tables of a page's profiles."""
     lines = unpack(html, -1)
-    return pl.DataFrame(lines[lines[0]["tables"][name]], strict=False)
+    return pl.DataFrame(lines[lines[0]["tables"][name]][0], strict=False)
 
 
 def unpack(html, part=0):

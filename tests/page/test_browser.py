@@ -194,6 +194,20 @@ def test_search_forgives_but_never_charts_another_term(open_page, html):
     assert chosen.count() == 8 and chosen.first.text_content() == sample[1]
 
 
+def test_a_rename_and_a_hide_reach_the_open_page(open_page, html, analysis):
+    page = open_page(html)
+    first, second = analysis.bursts.topics["label"].head(2)
+    places = [page.locator(part) for part in (".sentences", "[data-figure=overview]", "#bursts")]
+    expect(places[1]).to_contain_text(second)
+    page.evaluate("termtide.rename('topic:1', '<b>waves'); termtide.hide('topic:2')")
+    for place in places:
+        expect(place).to_contain_text("<b>waves")
+    for name in first, second:
+        expect(places[1]).not_to_contain_text(name)
+        expect(page.locator("#bursts .name", has_text=name)).to_have_count(0)
+    expect(page.locator(".sentences s").first).to_have_text(second)
+
+
 def test_a_comparison_is_searched_and_names_its_corpora(open_page):
     other = papers()[::2].with_columns(pl.col("title").str.replace("quantum dot", "maser"))
     comparison = tt.compare(papers(), other)

@@ -40,9 +40,9 @@ def scripts() -> list[str]:
 
 
 def security_policy(allowed: list[str]) -> str:
-    """Lets only these scripts run, and nothing reach the network."""
+    """Lets only these scripts run, or without any its host's, and nothing reach the network."""
     digests = (base64.b64encode(hashlib.sha256(text.encode()).digest()) for text in allowed)
-    sources = " ".join(f"'sha256-{digest.decode()}'" for digest in digests)
+    sources = " ".join(f"'sha256-{digest.decode()}'" for digest in digests) or "'self'"
     return (
         f"default-src 'none'; script-src {sources}; style-src 'unsafe-inline'; img-src data:; "
         "base-uri 'none'; form-action 'none'"

@@ -2,17 +2,14 @@
 
 import base64
 import json
-import zlib
 from collections.abc import Iterable, Mapping
 
 import polars as pl
-import polars.selectors as cs
+from isal import isal_zlib
 
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import printable
 
 DIGITS = 4
-_EXACT = cs.ends_with("time")
 
 
 def pack(figures: Iterable[Figure], tables: Mapping[str, pl.DataFrame], facts: object) -> str:
@@ -39,19 +36,23 @@ def pack(figures: Iterable[Figure], tables: Mapping[str, pl.DataFrame], facts: o
         },
         "tables": {name: line_of(table) for name, table in tables.items()},
     }
-    text = json.dumps(contents, allow_nan=False) + "\n"
-    text += "".join(_columns(table) for _, table in lines.values())
-    return base64.b64encode(zlib.compress(text.encode(), level=2)).decode()
+    text = [json.dumps(contents, allow_nan=False), *(_columns(each) for _, each in lines.values())]
+    # ISA-L deflates four times as fast as zlib, and as tightly.
+    return base64.b64encode(isal_zlib.compress("\n".join(text).encode(), 2)).decode()
 
 
 def _columns(table: pl.DataFrame) -> str:
-    rounded = table.with_columns(
-        _rounded(cs.float() - _EXACT),
-        printable(cs.by_name("term", "label", "name", require_all=False) & cs.string()),
-        (cs.list(cs.float()) - _EXACT).list.eval(_rounded(pl.element())),
-    )
-    return rounded.select(pl.all().implode()).write_ndjson()
+    """A list with one object, which has a list for each column."""
+    rounded = [
+        _rounded(name, kind)
+        for name, kind in table.schema.items()
+        if (kind.inner if isinstance(kind, pl.List) else kind).is_float() and name[-4:] != "time"
+    ]
+    whole = table.with_columns(rounded) if rounded else table
+    return whole.select(pl.all().implode()).write_json()
 
 
-def _rounded(values: pl.Expr) -> pl.Expr:
-    return values.round_sig_figs(DIGITS)
+def _rounded(name: str, kind: pl.DataType) -> pl.Expr:
+    if kind == pl.List:
+        return pl.col(name).list.eval(pl.element().round_sig_figs(DIGITS))
+    return pl.col(name).round_sig_figs(DIGITS)

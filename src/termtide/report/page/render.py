@@ -49,42 +49,50 @@ from termtide.terms import distinct
 MOST_BYTES = 9_500_000
 
 
-def render_page(findings: Findings) -> str:
-    """The text of report.html: one file that works offline and is under 10 MB."""
+def render_page(findings: Findings, *, hosted: bool = False) -> str:
+    """The text of report.html: one file that works offline and is under 10 MB.
+
+    A `hosted` page has no scripts and no documents. Its host adds the former, and gives profiles.
+    """
     profiles, named = profiles_of(findings), set[str]()
-    # Packing the profiles is a third of the work, and hardly needs the interpreter.
+    # Packing the profiles hardly needs the interpreter.
     with ThreadPoolExecutor(1) as pool:
-        packing = pool.submit(pack_profiles, profiles)
-        head, tail = _frame(findings, profiles, named)
+        packing = pool.submit(pack_profiles, profiles, brief=hosted)
+        head, tail = _frame(findings, profiles, named, hosted)
     packed, room = packing.result(), MOST_BYTES - len(f"{head}{tail}".encode())
-    while len(packed) > room and (lighter := _lighter(profiles, named)) is not None:
+    while len(packed) > room and not hosted and (lighter := _lighter(profiles, named)):
         profiles, packed = lighter, pack_profiles(lighter)
     return head + packed + tail
 
 
-def _frame(findings: Findings, profiles: Profiles, named: set[str]) -> tuple[str, str]:
+def _frame(
+    findings: Findings, profiles: Profiles, named: set[str], hosted: bool
+) -> tuple[str, str]:
     """The page before and after its profiles. It notes the subjects that are `named` on it."""
     table, timeline = findings.table, Timeline(findings.table.periods)
-    headlines = highlights.headlines(findings, profiles)
+    headlines, unit = highlights.headlines(findings, profiles), unit_of(table)
     figures = figures_of(findings, profiles, headlines) | search_figures(table)
     head, tail = _fill(
         "report.html",
         figures,
+        hosted,
         named=named,
         findings=findings,
         timeline=timeline,
-        unit=unit_of(table),
+        unit=unit,
         headlines=headlines,
         outlooks=highlights.headline_outlooks(headlines, profiles),
         leading=leading_figure(findings, figures),
         definitions={"terms": table.take([]).to_frame(), **findings.tables},
         partitions=findings.partitions,
     )
-    groups = profiles.subjects.filter(pl.col("kind").is_in(["theme", "emerging"]))
-    named.update(_subjects_in(figures.values()), term_subjects(members_of(groups))["subject"])
-    others = subject_tables(profiles_of(findings, _other_terms(findings, named)))
-    facts = {"unit": asdict(unit_of(table)), "steps": STEPS, "has_documents": bool(findings.corpus)}
-    return f"{head}{pack(figures.values(), others | {'periods': timeline.dated}, facts)}\n", tail
+    tables = {"periods": timeline.dated}
+    if not hosted:
+        groups = profiles.subjects.filter(pl.col("kind").is_in(["theme", "emerging"]))
+        named.update(_subjects_in(figures.values()), term_subjects(members_of(groups))["subject"])
+        tables |= subject_tables(profiles_of(findings, _other_terms(findings, named)))
+    facts = {"unit": asdict(unit), "steps": STEPS, "has_documents": bool(findings.corpus)}
+    return f"{head}{pack(figures.values(), tables, facts)}\n", tail
 
 
 def _subjects_in(figures: Iterable[Figure]) -> Iterable[str]:
@@ -132,13 +140,14 @@ def render_comparison(comparison: Compared) -> str:
     return head + pack(figures.values(), compared_tables(comparison), facts) + tail
 
 
-def _fill(template: str, figures: Mapping[str, Figure], **context: Any) -> tuple[str, str]:
+def _fill(
+    template: str, figures: Mapping[str, Figure], hosted: bool = False, **context: Any
+) -> tuple[str, str]:
     """A page with its styles and scripts, before and after the place of its data."""
-    scripts, page = assets.scripts(), _environment().get_template(template)
+    scripts, page = [] if hosted else assets.scripts(), _environment().get_template(template)
     policy, place = assets.security_policy(scripts), '<script type="text/plain" id="payload">'
-    text = page.render(
-        context, figures=figures, styles=assets.styles(), scripts=scripts, policy=policy
-    )
+    context |= {"figures": figures, "hosted": hosted, "scripts": scripts, "policy": policy}
+    text = page.render(context, styles=assets.styles())
     head, _, tail = text.partition(place)
     return head + place, tail
 

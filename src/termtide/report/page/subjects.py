@@ -17,45 +17,51 @@ LISTED_DIFFERENCES = 50
 _DOCUMENT = ("period", "date", "title", "authors", "venue", "doi", "citations")
 
 
-def pack_profiles(profiles: Profiles) -> str:
+def pack_profiles(profiles: Profiles, *, brief: bool = False) -> str:
     """Some profiles as a page holds them, or takes them from a host."""
-    return pack([], subject_tables(profiles), {})
+    return pack([], subject_tables(profiles, brief=brief), {})
 
 
-def subject_tables(profiles: Profiles) -> dict[str, pl.DataFrame]:
-    """Every other table points to a `row` of `subjects`. Each document stands once."""
-    rows = profiles.subjects.select("subject").with_row_index("row")
+def subject_tables(profiles: Profiles, *, brief: bool = False) -> dict[str, pl.DataFrame]:
+    """Every other table points to a `row` of `subjects`. Each document stands once.
+
+    A `brief` profile has only what cards and curves show.
+    """
+    whole = profiles.subjects.with_row_index("row")
 
     def numbered(frame: pl.DataFrame) -> pl.DataFrame:
-        return frame.join(rows, "subject", maintain_order="left").drop("subject")
+        return frame.join(whole["subject", "row"], "subject", maintain_order="left").drop("subject")
 
+    tables = {
+        "subjects": whole.select(
+            *("subject", "name", "about", "documents", "first", "state", "size", "growth"),
+            *("start", "end", "variants", "^in_full$"),
+            *(pl.when(pl.col("kind") != "term").then(name) for name in ("keys", "terms")),
+        ),
+        "curves": _curves(whole.drop_nulls("counts")),
+        "bursts": numbered(profiles.bursts.drop("q_value", "strength")),
+        "outlook": numbered(profiles.outlook),
+    }
+    if brief:
+        return tables
     examples = numbered(profiles.examples).with_columns(
         pl.coalesce("title", pl.when(pl.col("passage").is_null()).then("id")).str.head(LONGEST),
         pl.col("authors", "venue").str.head(LONGEST // 3),
         doi=pl.when(pl.col("doi").str.len_chars() <= LONGEST).then("doi"),
     )
-    documents = examples.unique(["id", *_DOCUMENT], keep="first", maintain_order=True)
-    documents = documents.select("id", *_DOCUMENT).sort("period", "venue", maintain_order=True)
+    documents = examples.select("id", *_DOCUMENT).unique(keep="first", maintain_order=True)
+    documents = documents.sort("period", "venue", maintain_order=True)
     examples = examples.join(
         documents.with_row_index("document"),
         documents.columns,
         nulls_equal=True,
         maintain_order="left",
     )
-    subjects = profiles.subjects.select(
-        *("subject", "name", "about", "documents", "first", "state", "size", "growth"),
-        *("start", "end", "in_full", "variants"),
-        *(pl.when(pl.col("kind") != "term").then(name) for name in ("keys", "terms")),
-    )
     is_leading = pl.int_range(pl.len()).over("subject", "kind") < SHOWN_ACTORS
-    return {
-        "subjects": subjects,
-        "curves": _curves(profiles.subjects.with_row_index("row").drop_nulls("counts")),
-        "bursts": numbered(profiles.bursts).drop("q_value", "strength"),
-        "outlook": numbered(profiles.outlook),
+    return tables | {
         "related": numbered(profiles.related),
         "actors": numbered(profiles.actors.filter(is_leading)),
-        "examples": examples.select("row", "role", "document", "mention", "passage"),
+        "examples": examples["row", "role", "document", "mention", "passage"],
         "documents": documents.drop("id"),
     }
 

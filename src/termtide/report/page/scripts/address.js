@@ -51,6 +51,5 @@ function startAddress() {
     addEventListener(name, () => (heldSection = null), { capture: true, passive: true });
   }
   new ResizeObserver(() => heldSection?.scrollIntoView()).observe(document.body);
-  showAddress();
   holdSection(address().section);
 }

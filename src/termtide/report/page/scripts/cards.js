@@ -6,7 +6,7 @@ const ORDERS = {
   size: ({ size }) => size,
   growth: ({ growth, state }) => (state === "too few" ? null : growth),
   chance: (subject) => outlookOf(subject)?.p_rise,
-  newest: (subject) => placeOf().get(subject.start ?? subject.first),
+  newest: (subject) => placeOf.get(subject.start ?? subject.first),
   documents: ({ documents }) => documents,
 };
 
@@ -23,7 +23,7 @@ function sparkline(subject) {
   const [shade, band, line] = svg.children;
   line.setAttribute("points", points("smooth").join(" "));
   band.setAttribute("points", [...points("high"), ...points("low").reverse()].join(" "));
-  const edges = burstsOf(subject).map(({ start, end }) => [start, end].map((label) => curve[placeOf().get(label)].time));
+  const edges = burstsOf(subject).map(({ start, end }) => [start, end].map((label) => curve[placeOf.get(label)].time));
   shade.setAttribute("d", edges.map(([from, to]) => `M${across(from - half)} 0H${across(to + half)}V100H${across(from - half)}Z`).join(""));
   return svg;
 }

@@ -6,8 +6,8 @@ const drawings = new WeakMap();
 
 // A figure as payload.py packed it, with functions that give its tables' rows.
 function packedFigure(name) {
-  const { spec, tables, headings } = contents.figures[name];
-  const rows = Object.entries(tables).map(([table, line]) => [table, () => contents.rowsAt(line)]);
+  const [{ spec, tables, headings }, { rowsAt }] = [contents.figures[name], contents];
+  const rows = Object.entries(tables).map(([table, line]) => [table, () => edited(rowsAt(line))]);
   return { spec, rows: Object.fromEntries(rows), headings, file: name };
 }
 
@@ -25,8 +25,10 @@ async function embed(element, { spec, rows }, options = {}) {
 }
 
 // The subject that a row of a figure stands for, if it has a profile here.
+const idOf = (row) => row.subject ?? (row.key && `term:${row.key}`);
 function subjectOf(row) {
-  return row && subjectsById.get(row.subject ?? `term:${row.key}`);
+  const id = row && idOf(row);
+  return subjectsById.get(id) ?? (id && host.profile && { subject: id, name: row.term ?? row.label ?? row.name });
 }
 
 // A point opens the profile at its period, and a span of time at that span.
@@ -34,7 +36,7 @@ function openMark({ datum, mark }) {
   if (byId("compared")) return openCompared(datum.key);
   const point = mark.marktype === "symbol" ? datum.period : undefined;
   const [from, to] = [datum._from ?? point, datum._to ?? point];
-  openSubject(subjectOf(datum).subject, placeOf().has(from) && placeOf().has(to) ? { from, to } : {});
+  openSubject(subjectOf(datum).subject, placeOf.has(from) && placeOf.has(to) ? { from, to } : {});
 }
 
 // The way to a figure's subjects without a mouse.
@@ -44,7 +46,7 @@ function listSubjects(button) {
   button.ariaExpanded = String(!shown);
   if (shown) return shown.remove();
   const rows = Object.values(packedFigure(holder.dataset.figure).rows).flatMap((get) => get());
-  const named = [...new Set(rows.map(subjectOf).filter(Boolean))];
+  const named = [...new Map(rows.map(subjectOf).filter(Boolean).map((each) => [each.subject, each])).values()];
   holder.querySelector("header").after(chips(named.map(({ name, subject }) => subjectLink(name, subject, "chip"))));
 }
 
@@ -105,16 +107,14 @@ const resizing = new ResizeObserver((entries) => {
 function drawPacked(element) {
   const figure = packedFigure(element.closest("figure").dataset.figure);
   const { panel } = element.dataset;
+  nearing.unobserve(element);
   return draw(element, panel === undefined ? figure : onePanel(figure, panel));
 }
 
-function drawLazily() {
-  const waiting = new Set(document.querySelectorAll("figure .chart:not([data-on-demand])"));
-  const drawWaiting = (element) => waiting.delete(element) && drawPacked(element);
-  const nearing = new IntersectionObserver(
-    (entries) => entries.forEach(({ target, isIntersecting }) => isIntersecting && drawWaiting(target)),
-    { rootMargin: "500px" },
-  );
-  waiting.forEach((element) => nearing.observe(element));
-  addEventListener("beforeprint", () => waiting.forEach((element) => element.clientWidth && drawWaiting(element)));
-}
+const nearing = new IntersectionObserver(
+  (entries) => entries.forEach(({ target, isIntersecting }) => isIntersecting && drawPacked(target)),
+  { rootMargin: "500px" },
+);
+const packedCharts = () => [...document.querySelectorAll("figure .chart:not([data-on-demand])")];
+const undrawn = () => packedCharts().filter((element) => !drawings.has(element));
+const drawLazily = (elements = undrawn()) => elements.forEach((element) => nearing.observe(element));

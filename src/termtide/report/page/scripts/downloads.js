@@ -31,7 +31,7 @@ async function imageOf(figure, format) {
   const { view, finalize } = await embed(document.createElement("div"), figure);
   const image =
     format === "svg"
-      ? new Blob([await view.toSVG()], { type: "image/svg+xml" })
+      ? new Blob([(await view.toSVG()).replace(/[\p{Cc}\ufffe\uffff]/gu, " ")], { type: "image/svg+xml" })
       : withResolution(await view.toCanvas(DOTS_PER_INCH / 72).then((canvas) => new Promise((done) => canvas.toBlob(done))));
   finalize();
   return image;

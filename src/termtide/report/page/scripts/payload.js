@@ -2,19 +2,18 @@
 
 let contents;
 
-// Gives the first line, and `rowsAt` for the others.
+// Gives the first line, the text of all `lines`, and `rowsAt` for the others.
 async function unpack(packed) {
-  const text = atob(packed);
-  const bytes = new Uint8Array(text.length).map((_, place) => text.charCodeAt(place));
+  const bytes = Uint8Array.fromBase64?.(packed) ?? Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const lines = (await new Response(stream).text()).split("\n");
-  const parsed = lines.map((line) => once(() => Object.entries(JSON.parse(line))));
+  const parsed = lines.map((line) => once(() => Object.entries(JSON.parse(line)[0])));
   // New objects every time, since Vega writes on the rows that it is given.
   function rowsAt(line) {
     const columns = parsed[line]();
     return columns[0][1].map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]])));
   }
-  return { ...JSON.parse(lines[0]), rowsAt };
+  return { ...JSON.parse(lines[0]), lines, rowsAt };
 }
 
 function once(make) {

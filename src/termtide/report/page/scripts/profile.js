@@ -33,7 +33,7 @@ function paper({ date, title, authors, venue, doi, citations, mention, passage }
 
 const papers = (examples) => examples.length > 0 && make("ol", { className: "documents" }, examples.map(paper));
 const inRole = (subject, wanted) => examplesOf(subject).filter(({ role }) => role === wanted);
-const timeOf = (example) => placeOf().get(example.period);
+const timeOf = (example) => placeOf.get(example.period);
 const inOrderOfTime = (examples) => [...examples].sort((a, b) => timeOf(a) - timeOf(b));
 
 function evenly(items, most) {
@@ -49,7 +49,7 @@ function papersOf(subject, from, to) {
     if (telling.length) return [telling, "Those that are most about it."];
     return [evenly(inRole(subject, "period"), SHOWN_PAPERS), "From its first to its latest."];
   }
-  const [first, last] = [from, to].map((label) => placeOf().get(label));
+  const [first, last] = [from, to].map((label) => placeOf.get(label));
   const distance = (example) => Math.max(first - timeOf(example), timeOf(example) - last, 0);
   const count = curveOf(subject).slice(first, last + 1).reduce((sum, { documents }) => sum + documents, 0);
   const found = `It has ${counted(count)} in ${dates(from, to)}.`;
@@ -86,7 +86,7 @@ function inRelation(subject, wanted) {
 
 // What the other analyses say of it, a line each.
 function facts(subject) {
-  const lines = [...burstsOf(subject)].sort((a, b) => placeOf().get(a.start) - placeOf().get(b.start)).map((burst) => {
+  const lines = [...burstsOf(subject)].sort((a, b) => placeOf.get(a.start) - placeOf.get(b.start)).map((burst) => {
     const times = burst.ratio ? `, at ${amount(burst.ratio, 2)} times its usual share` : "";
     const when = subjectLink(burstDates(burst), subject.subject, "link", { from: burst.start, to: burst.end });
     return ["Burst ", when, `${times}, with a peak in ${dates(burst.peak)}.`];
@@ -184,7 +184,7 @@ async function showProfile(state) {
     shownSubject = null;
     return panel.close();
   }
-  const isDated = hasCurve(subject) && ["from", "to"].every((name) => placeOf().has(state.get(name)));
+  const isDated = hasCurve(subject) && ["from", "to"].every((name) => placeOf.has(state.get(name)));
   const isNew = subject !== shownSubject;
   shownSubject = subject;
   if (!panel.open) panel.showModal();

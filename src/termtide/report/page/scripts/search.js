@@ -141,7 +141,6 @@ function startSearch() {
     }
   };
   byId("own-scales").onchange = ({ target }) => go({ own: target.checked ? "1" : null }, { replace: true });
-  byId("held-terms").parentElement.hidden = Boolean(host.search);
   const held = subjects().filter(({ kind }) => kind === "term").length;
   byId("held-terms").textContent = held < byId("held-terms").dataset.counted ? amount(held) : "all";
 }

@@ -16,24 +16,40 @@ async function copyText(button) {
   setTimeout(() => (button.textContent = "Copy"), 2000);
 }
 
-function markCurrentSection() {
-  const passing = new IntersectionObserver(
-    (entries) => {
-      for (const { target, isIntersecting } of entries) {
-        const link = document.querySelector(`nav [href="#${target.id}"]`);
-        if (link) link.ariaCurrent = String(isIntersecting);
-      }
-    },
-    { rootMargin: "-30% 0px -69% 0px" },
-  );
+const passing = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      const link = document.querySelector(`nav [href="#${target.id}"]`);
+      if (link) link.ariaCurrent = String(isIntersecting);
+    }
+  },
+  { rootMargin: "-30% 0px -69% 0px" },
+);
+
+// Takes a payload in place of any earlier one. Its first line has the figures, and in a report a
+// second has most of the profiles.
+async function load(payload) {
+  const parts = await Promise.all(payload.split("\n").map(unpack));
+  [contents] = parts;
+  [subjectsById, edits].forEach((known) => known.clear());
+  periods = contents.tables.periods ? contents.rowsAt(contents.tables.periods) : [];
+  placeOf = new Map(periods.map(({ period }, place) => [period, place]));
+  parts.reverse().filter(({ tables }) => tables.subjects).forEach(addSubjects);
+}
+
+// Brings the sections to life. A host that has replaced some of them calls it again.
+function startContent() {
+  passing.disconnect();
   document.querySelectorAll("main > section").forEach((section) => passing.observe(section));
+  drawLazily();
+  drawnChoice = null;
+  if (byId("search")) [startCards, startProfile, startSearch].forEach((begin) => begin());
+  if (byId("compared")) startComparison();
+  showAddress();
 }
 
 async function start() {
-  // The first line has the figures. In a report, a second has most of the profiles.
-  const payloads = await Promise.all(byId("payload").textContent.split("\n").map(unpack));
-  contents = payloads[0];
-  payloads.reverse().filter(({ tables }) => tables.subjects).forEach(addSubjects);
+  await load(byId("payload").textContent);
   for (const id of address().state.getAll("chart")) if (id && !subjectsById.has(id)) await askHost("profile", id);
   addEventListener("click", (event) => {
     const control = event.target.closest?.("a[href^='#'], [data-save], [data-copy], [data-list]");
@@ -45,10 +61,8 @@ async function start() {
     else listSubjects(control);
   });
   addEventListener("change", ({ target }) => target.name === "k" && go({ k: target.value }, { replace: true }));
-  markCurrentSection();
-  drawLazily();
-  if (byId("search")) [startCards, startProfile, startSearch].forEach((begin) => begin());
-  if (byId("compared")) startComparison();
+  addEventListener("beforeprint", () => undrawn().forEach((element) => element.clientWidth && drawPacked(element)));
+  startContent();
   startAddress();
   document.body.dataset.ready = "";
 }

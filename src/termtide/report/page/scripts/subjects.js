@@ -1,14 +1,13 @@
 // What the page knows of each subject, from the tables of subjects.py.
 
-const periods = once(() => contents.rowsAt(contents.tables.periods));
-const placeOf = once(() => new Map(periods().map(({ period }, place) => [period, place])));
+let periods, placeOf;
 const kindOf = (id) => id.slice(0, id.indexOf(":"));
 const subjectsById = new Map();
 const subjects = () => [...subjectsById.values()];
 
 // A host that can reach the corpus sets these. Each gives `page.subjects.pack_profiles`, or null:
 // `profile` of a subject's id, and `search` of what was typed.
-const host = Object.assign((window.termtide ??= {}), { subjects });
+const host = Object.assign((window.termtide ??= {}), { subjects, rename, hide });
 
 // Each subject keeps the way to its rows in the payload that brought it.
 function addSubjects({ tables, rowsAt }) {
@@ -30,7 +29,7 @@ async function askHost(name, argument) {
 const [packedCurveOf, burstsOf, outlooksOf, relatedOf, actorsOf] = ["curves", "bursts", "outlook", "related", "actors"].map(
   (name) => ({ row, source }) => source[name]?.().get(row) ?? [],
 );
-const examplesOf = ({ row, source }) => (source.examples().get(row) ?? []).map((each) => ({ ...each, ...source.documents()[each.document] }));
+const examplesOf = ({ row, source }) => (source.examples?.().get(row) ?? []).map((each) => ({ ...each, ...source.documents()[each.document] }));
 const hasCurve = (subject) => subject.documents !== null;
 const outlookOf = (subject) => outlooksOf(subject)[0];
 const nameWithKind = ({ name, kind }) => (kind === "term" ? name : `${name} (${kind})`);
@@ -49,5 +48,5 @@ function curveRows(curve, periods, labels) {
 }
 
 function curveOf(subject, panel = 0) {
-  return curveRows(packedCurveOf(subject)[0], periods(), { panel, subject: subject.subject, term: nameWithKind(subject) });
+  return curveRows(packedCurveOf(subject)[0], periods, { panel, subject: subject.subject, term: nameWithKind(subject) });
 }

@@ -15,9 +15,9 @@ function shareText(share) {
 }
 
 function dates(start, end = start) {
-  const [from, to] = [periods()[placeOf().get(start)].from, periods()[placeOf().get(end)].to];
+  const [from, to] = [periods[placeOf.get(start)].from, periods[placeOf.get(end)].to];
   if (from === to) return from;
   return /^\d+$/.test(from + to) ? `${from}–${to}` : `${from} to ${to}`;
 }
 
-const burstDates = ({ start, end, ongoing }) => (ongoing ? `since ${periods()[placeOf().get(start)].from}` : dates(start, end));
+const burstDates = ({ start, end, ongoing }) => (ongoing ? `since ${periods[placeOf.get(start)].from}` : dates(start, end));

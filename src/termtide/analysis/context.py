@@ -5,6 +5,7 @@ has a row per subject, from `Context.own`.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -35,6 +36,13 @@ FEWEST_TO_LIKEN = 10
 Numbers = NDArray[np.integer]
 
 
+class Company(NamedTuple):
+    """By subject and span: its documents that hold each term, and the terms that they hold."""
+
+    seen: NDArray[np.float32]
+    room: NDArray[np.float32]
+
+
 @dataclass(frozen=True, eq=False)
 class Context:
     """Which of the most prominent terms each document holds."""
@@ -43,9 +51,11 @@ class Context:
     """`key` and `term`."""
     spans: pl.DataFrame
     """The `start` and `end` of each era, or else of a few stretches of equal length."""
-    documents: pl.DataFrame
-    """A row per record: its `span` (an index), and the `size` and `start` of its run in `held`."""
-    held: NDArray[np.int16]
+    span: Numbers
+    """Each record's row of `spans`."""
+    runs: Numbers
+    """Where each record's terms start and end in `held`."""
+    held: NDArray[np.uint16]
     rates: NDArray[np.float32]
     """By span, each term's part of all that are held."""
     repeats: NDArray[np.bool_]
@@ -55,12 +65,30 @@ class Context:
 
     def shared(self, rows: Numbers, records: Numbers, count: int) -> tuple[NDArray, NDArray]:
         """How many of each row's records hold each term, and how many would by chance."""
-        span, size, start = (self.documents[name].to_numpy() for name in ("span", "size", "start"))
+        room = self._room(self._cells(rows, records), records, count)
+        return self._seen(rows, records, count), self.expected(room)
+
+    def company(self, holders: pl.DataFrame, count: int) -> Company:
+        """Of the first `count` subjects."""
+        rows, records = _pairs(holders)
+        cells, spans = self._cells(rows, records), self.spans.height
+        seen = self._seen(cells, records, count * spans).reshape(count, spans, -1)
+        return Company(seen, self._room(cells, records, count))
+
+    def expected(self, room: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.einsum("is,st->it", room, self.rates)
+
+    def _cells(self, rows: Numbers, records: Numbers) -> Numbers:
+        return rows * self.spans.height + self.span[records]
+
+    def _seen(self, rows: Numbers, records: Numbers, count: int) -> NDArray[np.float32]:
         seen = np.zeros((count, self.terms.height), np.float32)
-        _add_terms(rows, start[records], size[records], self.held, seen)
-        spans = self.spans.height
-        room = np.bincount(rows * spans + span[records], size[records], count * spans)
-        return seen, np.einsum("is,st->it", room.reshape(-1, spans).astype(np.float32), self.rates)
+        _add_terms(*_writable(rows, records), self.runs, self.held, seen)
+        return seen
+
+    def _room(self, cells: Numbers, records: Numbers, count: int) -> NDArray[np.float32]:
+        room = np.bincount(cells, np.diff(self.runs)[records, 0], count * self.spans.height)
+        return room.reshape(count, -1).astype(np.float32)
 
     def own(self, subjects: pl.DataFrame) -> NDArray[np.bool_]:
         """By subject, the terms that are its own: its members, their parts and their variants."""
@@ -76,11 +104,15 @@ class Context:
         return own
 
 
+def prominent_terms(table: TermTable) -> pl.DataFrame:
+    ranked = table.terms.select("key", "term", "prominence").filter(table.terms["subject"])
+    return ranked.sort(-pl.col("prominence"), "key").select("key", "term").head(CONTEXT_TERMS)
+
+
 @stage("Finding the terms' company")
 def find_context(table: TermTable, eras: Eras | None) -> Context | None:
     """None if the table has no documents."""
-    ranked = table.terms.filter("subject").sort(-pl.col("prominence"), "key")
-    terms = ranked.select("key", "term").head(CONTEXT_TERMS)
+    terms = prominent_terms(table)
     if (concordance := table.concordance) is None or terms.is_empty():
         return None
     sizes, spans = table.periods["documents"].to_numpy(), _spans(table, eras)
@@ -95,17 +127,16 @@ def find_context(table: TermTable, eras: Eras | None) -> Context | None:
     found, held = pl.concat(parts), np.concatenate(helds)
     starts = [table.periods["period"].index_of(label) or 0 for label in spans["start"]]
     span = np.searchsorted(starts[1:], found["period"], "right")
-    found = found.with_columns(span=span, start=pl.col("size").cum_sum() - pl.col("size"))
-    every = pl.select(record=pl.int_range(concordance.corpus.summary.read))
-    documents = every.join(found, "record", "left", maintain_order="left").select(
-        pl.col("span", "size", "start").fill_null(0)
-    )
+    spans_of, runs = np.zeros(concordance.corpus.summary.read, np.int16), found["size"].cum_sum()
+    every_run = np.zeros((len(spans_of), 2), np.int64)
+    spans_of[found["record"]] = span
+    every_run[found["record"]] = np.column_stack([runs - found["size"], runs])
     slots = np.repeat(span, found["size"]) * terms.height + held
     counts = np.bincount(slots, minlength=spans.height * terms.height).reshape(spans.height, -1)
     rates = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype(np.float32)
     inside, same, cognate = relate(terms["key"].to_list(), table)
     repeats = inside | inside.T | same | cognate | np.eye(terms.height, dtype=bool)
-    context = Context(terms, spans, documents, held, rates, repeats, np.empty(0, "u1"))
+    context = Context(terms, spans, spans_of, every_run, held, rates, repeats, np.empty(0, "u1"))
     records = np.repeat(found["record"].to_numpy(), found["size"])
     shared = context.shared(held.astype(np.int64), records, terms.height)
     is_rare = counts.sum(axis=0) < FEWEST_TO_LIKEN
@@ -122,13 +153,13 @@ def _spans(table: TermTable, eras: Eras | None) -> pl.DataFrame:
 
 def _read(
     shard: TokenShard, *, matcher: Matcher, fractions: NDArray[np.float64]
-) -> tuple[pl.DataFrame, NDArray[np.int16]]:
+) -> tuple[pl.DataFrame, NDArray[np.uint16]]:
     period = shard.cell // STRATA
     chosen = np.flatnonzero(shard.lot < fractions[period] * LOTS)
     document, rows = matcher.holders(shard, chosen)
     size = np.bincount(document, minlength=len(period))
     columns = {"record": shard.record, "period": period, "size": size}
-    return pl.DataFrame(columns)[chosen], rows[:, 0].astype(np.int16)
+    return pl.DataFrame(columns)[chosen], rows[:, 0].astype(np.uint16)
 
 
 def _vectors(seen: NDArray, expected: NDArray, own: NDArray[np.bool_]) -> NDArray[np.uint8]:
@@ -140,14 +171,14 @@ def _excess(seen: NDArray, expected: NDArray) -> NDArray:
     return np.log((seen + FEWEST_SHARED) / (expected + FEWEST_SHARED))
 
 
-def companions(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> pl.DataFrame:
+def companions(context: Context, company: Company, own: NDArray[np.bool_]) -> pl.DataFrame:
     """The terms that go with each subject in each span: `row`, `start`, `end`, `key`, `term`."""
-    spans = context.spans.height
-    rows, records = _pairs(holders)
-    cells = rows * spans + context.documents["span"].to_numpy()[records]
-    seen, expected = context.shared(cells, records, len(own) * spans)
-    cell, column = np.nonzero(seen >= np.maximum(LEAST_RATIO * expected, FEWEST_SHARED))
-    found, due = seen[cell, column], expected[cell, column]
+    spans, terms = context.rates.shape
+    least = np.maximum(LEAST_RATIO * company.room[..., None] * context.rates, FEWEST_SHARED)
+    places = np.flatnonzero(company.seen >= least)
+    cell, column = np.divmod(places, terms)
+    found = company.seen.take(places)
+    due = company.room.take(cell) * context.rates[cell % spans, column]
     deviance = 2 * (found * np.log(found / due) - found + due)
     pairs = pl.DataFrame({"cell": cell, "column": column, "deviance": deviance})
     ranked = (
@@ -160,13 +191,15 @@ def companions(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) 
     return context.spans[cell % spans].hstack(context.terms[column]).with_columns(row=cell // spans)
 
 
-def similar(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> pl.DataFrame:
+def similar(
+    context: Context, company: Company, own: NDArray[np.bool_], documents: Numbers
+) -> pl.DataFrame:
     """The terms that keep the company that each subject does: `row`, `key`, `term`, `cosine`."""
-    shared = context.shared(*_pairs(holders), len(own))
+    shared = company.seen.sum(axis=1), context.expected(company.room)
     ours, theirs = _vectors(*shared, own).astype(np.float32), context.vectors.astype(np.float32)
     lengths = (np.sqrt((vectors**2).sum(axis=1)) + 1 for vectors in (ours, theirs))
     cosine = ours @ theirs.T / np.outer(*lengths)
-    cosine[np.bincount(holders["row"], minlength=len(own)) < FEWEST_TO_LIKEN] = 0
+    cosine[documents < FEWEST_TO_LIKEN] = 0
     cell, column = np.nonzero((cosine >= LEAST_SIMILARITY) & ~own)
     ranked = (
         pl.DataFrame({"cell": cell, "column": column, "cosine": cosine[cell, column]})
@@ -186,19 +219,20 @@ def _distinct(ranked: pl.DataFrame, repeats: NDArray[np.bool_], count: int) -> p
     return ranked.filter(~is_repeat).filter(pl.int_range(pl.len()).over("cell") < count)
 
 
-def sense(context: Context, holders: pl.DataFrame, own: NDArray[np.bool_]) -> NDArray:
+def sense(
+    context: Context, typical: pl.DataFrame, holders: pl.DataFrame, own: NDArray[np.bool_]
+) -> NDArray:
     """For each holder, the log odds that its other terms come from the subject's other `typical`
     documents and not from any of their time, over the root of their number. NaN if it has hardly
     any other terms."""
-    seen, expected = context.shared(*_pairs(holders.filter("typical")), len(own))
+    seen, expected = context.shared(*_pairs(typical), len(own))
     # A typical document must not vouch for itself.
     weights = np.vstack([_excess(seen, expected) * ~own, _excess(seen - 1, expected) * ~own])
-    rows, records = _pairs(holders)
-    size, start = (context.documents[name].to_numpy()[records] for name in ("size", "start"))
+    rows, records = _writable(*_pairs(holders))
     odds, others = np.zeros((2, len(rows)))
     its_own = rows + len(own) * holders["typical"].to_numpy()
-    _add_weights(its_own, start, size, context.held, weights, odds)
-    _add_weights(rows, start, size, context.held, (~own).astype(weights.dtype), others)
+    _add_weights(its_own, records, context.runs, context.held, weights, odds)
+    _add_weights(rows, records, context.runs, context.held, (~own).astype(np.float32), others)
     return odds / np.sqrt(np.where(others > 1, others, np.nan))
 
 
@@ -206,19 +240,25 @@ def _pairs(holders: pl.DataFrame) -> tuple[Numbers, Numbers]:
     return holders["row"].to_numpy(), holders["record"].to_numpy()
 
 
+def _writable(*arrays: Numbers) -> list[Numbers]:
+    """Of one type, so that a kernel is compiled once."""
+    return [np.require(array, np.int64, ["C", "W"]) for array in arrays]
+
+
 @njit(cache=True, nogil=True)
 def _add_terms(
-    rows: Numbers, starts: Numbers, sizes: Numbers, held: Numbers, seen: NDArray
+    rows: Numbers, records: Numbers, runs: Numbers, held: Numbers, seen: NDArray
 ) -> None:
     for pair in range(len(rows)):
-        for term in held[starts[pair] : starts[pair] + sizes[pair]]:
-            seen[rows[pair], term] += 1
+        row, record = np.uint64(rows[pair]), records[pair]
+        for place in range(np.uint64(runs[record, 0]), np.uint64(runs[record, 1])):
+            seen[row, held[place]] += 1
 
 
 @njit(cache=True, nogil=True)
 def _add_weights(
-    rows: Numbers, starts: Numbers, sizes: Numbers, held: Numbers, weights: NDArray, sums: NDArray
+    rows: Numbers, records: Numbers, runs: Numbers, held: Numbers, weights: NDArray, sums: NDArray
 ) -> None:
     for pair in range(len(rows)):
-        for term in held[starts[pair] : starts[pair] + sizes[pair]]:
-            sums[pair] += weights[rows[pair], term]
+        for place in range(runs[records[pair], 0], runs[records[pair], 1]):
+            sums[pair] += weights[rows[pair], held[place]]

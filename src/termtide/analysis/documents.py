@@ -61,7 +61,7 @@ def search(
         shape=shape,
     ):
         slots, places = np.nonzero(more[0])
-        _keep(slots, more[0, slots, places], more[1, slots, places], kept)
+        _keep(slots.copy(), more[0, slots, places], more[1, slots, places], kept)
         holders += pairs
     scores, records = kept.reshape(2, *shape)
     where = np.nonzero(scores)
@@ -111,10 +111,11 @@ def _keep(slots: Numbers, scores: Numbers, records: Numbers, kept: NDArray[np.in
     """Keep in `kept[:, slot]` the highest of its scores, in falling order, and their records."""
     for pair in range(len(slots)):
         slot, score, record = slots[pair], scores[pair], records[pair]
-        if score >= max(kept[0, slot, -1], 1):
+        if score > 0 and score >= kept[0, slot, -1]:
             for place in range(kept.shape[2]):
-                if (score, -record) > (kept[0, slot, place], -kept[1, slot, place]):
-                    score, kept[0, slot, place] = kept[0, slot, place], score
+                held = kept[0, slot, place]
+                if score > held or (score == held and record < kept[1, slot, place]):
+                    score, kept[0, slot, place] = held, score
                     record, kept[1, slot, place] = kept[1, slot, place], record
 
 

@@ -1,9 +1,9 @@
-"""What the documents say of some subjects, looked up once so that no later step needs them.
+"""What the documents say of some subjects.
 
 Nothing that is found for a subject depends on which others are looked up with it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
@@ -13,14 +13,13 @@ from numpy.typing import NDArray
 
 from termtide.actors import Actors, subject_actors
 from termtide.analysis.context import Context, companions
-from termtide.analysis.curves import describe_curves
+from termtide.analysis.describing import EARLIER_DOCUMENTS, Described, numbered
 from termtide.analysis.documents import Found, Members, search, spread_over_time
 from termtide.analysis.passages import quote
 from termtide.analysis.story import find_links, first_documents
-from termtide.analysis.subjects import ACTORS, KIND, NAME, SUBJECTS
+from termtide.analysis.subjects import ACTORS, IS_LIST, KIND
 from termtide.store import stage
 from termtide.terms import Concordance, TermTable
-from termtide.terms.documents import tabulate_documents
 
 DEPTH = 3
 """The most documents that are kept of one period, and of the most cited."""
@@ -28,14 +27,10 @@ FEWEST = 2
 TELLING = 5
 TELLING_TERMS = 8
 OPENING = 300
-MOST_IN_FULL = 600
-MOST_PAIRS = 3_000_000
-"""Subjects are described in full until their documents add up to this."""
 MOST_SIGNED = 300_000
-"""Who writes on them is found until they add up to this."""
+"""Who writes on subjects is found until their documents add up to this."""
 
-_LISTS = KIND.is_in(["cluster", "era", "burst"])
-"""These are lists of terms, with no curve of their own."""
+_MERGED = pl.Schema({"key": pl.String(), "members": pl.List(pl.String)})
 _DOCUMENT = ("period", "date", "id", "title", "opening", "authors", "venue", "doi")
 EXAMPLES = pl.Schema(
     dict.fromkeys(("subject", "role", *_DOCUMENT, "mention", "passage"), pl.String)
@@ -71,32 +66,20 @@ class Evidence:
         return replace(self, **{f.name: getattr(self, f.name).filter(wanted) for f in fields(self)})
 
 
-@stage("Describing subjects")
+@stage("Reading the subjects' documents")
 def find_evidence(
     table: TermTable,
     context: Context | None,
-    subjects: pl.DataFrame,
-    members: pl.DataFrame | None = None,
+    described: Described,
     *,
     examples: int,
     actors: Actors | None = None,
 ) -> Evidence:
-    """Describe subjects by their terms, or by `members`: rows of `subject`, `record` and `fit`.
-
-    They share about this many `examples` from their periods, of which the first subjects get most.
-    With `actors`, it also finds who writes on each.
-    """
-    rows = subjects.with_row_index("row").with_columns(pl.col("row").cast(pl.Int64))
-    if members is not None:
-        members = members.join(rows["subject", "row"], "subject").sort("record", "row")
-    tables = list(_tables(table, rows, members))
-    curves = pl.concat(describe_curves(own).with_columns(row=where) for where, own in tables)
-    rows = rows.join(curves, "row", "left", maintain_order="left")
-    load = pl.col("documents").cum_sum() - pl.col("documents")
-    is_early = (load < MOST_PAIRS) & (load.cum_count() <= MOST_IN_FULL)
-    rows = rows.with_columns(in_full=is_early.fill_null(False) & (context is not None))
+    """The subjects share about this many `examples` from their periods, of which the first get
+    most. With `actors`, it also finds who writes on each."""
+    rows, members = numbered(described.subjects), described.members
     if (concordance := table.concordance) is None or rows.is_empty():
-        return Evidence(rows.drop("row"))
+        return Evidence(described.subjects)
     found = _search(concordance, rows, members, max(DEPTH, examples) if rows.height == 1 else DEPTH)
     spans = _spans(table, rows)
     chosen = {
@@ -111,49 +94,24 @@ def find_evidence(
         own = context.own(rows.head(full["row"][-1] + 1))
         if members is None:
             chosen["first"] = first_documents(context, found.holders, spans, own)
-            links = find_links(table, context, rows, tables, found.holders, own)
+            links = find_links(table, context, rows, found.holders, own)
         else:
-            links = {"companion": companions(context, found.holders, np.zeros_like(own))}
+            company = context.company(found.holders, len(own))
+            links = {"companion": companions(context, company, np.zeros_like(own))}
     name = pl.lit(rows["subject"]).gather(pl.col("row"))
     other = {"subject": name, "other": "term:" + pl.col("key"), "name": pl.col("term")}
     related = [frame.with_columns(**other, relation=pl.lit(kind)) for kind, frame in links.items()]
     suppliers = SUPPLIERS.to_frame()
-    if actors is not None:
-        signed = found.holders.join(rows.filter(load < MOST_SIGNED), "row", "semi")
+    if actors is not None and actors.actors.height:
+        signed = found.holders.join(rows.filter(EARLIER_DOCUMENTS < MOST_SIGNED), "row", "semi")
         suppliers = subject_actors(actors, signed.select("record", number="row"))
         suppliers = suppliers.rename({"number": "row"}).with_columns(name)
     return Evidence(
-        rows.drop("row"),
+        described.subjects,
         _describe(concordance, rows, chosen),
         pl.concat([RELATED.to_frame(), *related], how="diagonal").select(RELATED.names()),
         suppliers.select(SUPPLIERS.names()),
     )
-
-
-def only_curves(table: TermTable, subjects: pl.DataFrame) -> Evidence:
-    """The evidence for terms of the table, without a look at their documents."""
-    rows = table.take(table.rows_of(subjects.select(NAME).to_series().to_list()))
-    described = subjects.select(SUBJECTS.names()).hstack(describe_curves(rows))
-    return Evidence(described.with_columns(in_full=False))
-
-
-def _tables(
-    table: TermTable, rows: pl.DataFrame, members: pl.DataFrame | None
-) -> Iterator[tuple[pl.Series, TermTable]]:
-    """Rows of subjects, and their counts. Without documents, a group's first term stands for it."""
-    concordance, rows = table.concordance, rows.remove(_LISTS)
-    if concordance is not None and members is not None:
-        names = rows["subject"].to_list()
-        yield rows["row"], tabulate_documents(concordance, members.rename({"row": "group"}), names)
-        return
-    key = pl.col("keys").list.first()
-    is_counted = key.is_in(table.terms["key"].implode()) & (
-        (pl.col("keys").list.len() == 1) | (concordance is None)
-    )
-    counted, others = rows.filter(is_counted), rows.remove(is_counted)
-    yield counted["row"], table.take(table.rows_of(counted.select(key).to_series().to_list()))
-    if concordance is not None and others.height:
-        yield others["row"], concordance.tabulate(others["keys"].to_list(), list(others["subject"]))
 
 
 def _search(
@@ -168,7 +126,7 @@ def _search(
         given = Members(*(each.to_numpy() for each in (members["record"], members["row"], fits)))
         return search(concordance, given, in_full, citations, depth)
     # Only the first of a cluster's or an era's terms tell what it is.
-    keys = pl.when(_LISTS).then(pl.col("keys").list.head(TELLING_TERMS)).otherwise("keys")
+    keys = pl.when(IS_LIST).then(pl.col("keys").list.head(TELLING_TERMS)).otherwise("keys")
     matcher = concordance.matcher(rows.select(keys).to_series().to_list())
     return search(concordance, matcher, in_full, citations, depth)
 
@@ -208,15 +166,17 @@ def _describe(
     )
     records = concordance.corpus.records(examples["record"].unique().sort())
     examples = examples.join(records, "record", maintain_order="left")
-    names = [
-        [
-            *terms[:TELLING_TERMS],
-            *(each for key in keys for each in concordance.merged.get(key, [key])),
-        ]
-        for keys, terms in rows.select(pl.col("keys").list.head(4 * TELLING_TERMS), "terms").rows()
-    ]
+    merged = pl.DataFrame(list(concordance.merged.items()), _MERGED, orient="row")
+    keys = rows.select("row", key=pl.col("keys").list.head(4 * TELLING_TERMS)).explode("key")
+    keys = keys.join(merged, "key", "left", maintain_order="left")
+    keys = keys.select("row", keys=pl.coalesce("members", pl.concat_list("key"))).explode("keys")
+    names = rows["row", "terms"].join(
+        keys.group_by("row").agg("keys"), "row", "left", maintain_order="left"
+    )
+    terms = pl.col("terms").list.head(TELLING_TERMS)
+    names = names.select(terms.list.concat(pl.col("keys").fill_null([])))
     return (
-        examples.hstack(quote(examples, names))
+        examples.hstack(quote(examples, names.to_series()))
         .with_columns(
             subject=pl.lit(rows["subject"]).gather(pl.col("row")),
             date=pl.coalesce(pl.col("year").cast(pl.String), "period"),

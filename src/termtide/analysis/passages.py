@@ -1,70 +1,93 @@
 """Where a subject stands in a document, and the words around it."""
 
 import string
-from collections.abc import Sequence
+from itertools import product
 
 import polars as pl
 
 AROUND = 90
 """Characters that a passage shows on either side of the subject."""
 LONGEST_WORD = 25
-_UNSPACED = "\u0e00"
+_UNSPACED = r"[^\x00-\u0dff]"
 """Thai and the scripts after it may have no spaces between words."""
-_MARKS = string.punctuation + "\t\n\r\xa0‐‑–—‘’“”«»"
-_SPACED = str.maketrans(_MARKS + "İ", " " * len(_MARKS) + "i")
+_PLAIN = dict.fromkeys(string.punctuation + "\t\n\r\xa0‐‑–—‘’“”«»", " ") | {"İ": "i"}
+_FIELDS = ("title", "abstract")
+_SLICE = pl.col("start"), pl.col("end")
 
 
-def quote(documents: pl.DataFrame, names: Sequence[Sequence[str]]) -> pl.DataFrame:
+def quote(documents: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
     """For each document, the `mention` of the subject that has the `names` of its `row`, and the
     `passage` around it unless the title shows it. An untitled text always has a passage."""
-    sought = {row: _spellings(names[row]) for row in documents["row"].unique()}
-    texts = documents.select("row", pl.col("title", "abstract").fill_null(""))
-    quoted: list[tuple[str | None, str | None]] = []
-    for row, title, abstract in texts.iter_rows():
-        text, start, end = _find(sought[row], title, abstract) or (title or abstract, 0, 0)
-        passage = None if text is title else _passage(text, start, end)
-        quoted.append((text[start:end] or None, passage))
-    return pl.DataFrame(quoted, {"mention": pl.String, "passage": pl.String}, orient="row")
+    texts = documents.select("row", "record", pl.col(_FIELDS).fill_null("")).with_row_index("place")
+    left, found = texts, []
+    for spellings, field in product(_spellings(names), _FIELDS):
+        found.append(_find(left, spellings, field))
+        left = left.join(found[-1], "place", "anti")
+    texts = texts.join(pl.concat(found), "place", "left", maintain_order="left").with_columns(
+        pl.col("start", "end").fill_null(0), pl.col("in_title").fill_null(pl.col("title") != "")
+    )
+    text, start, end = pl.when("in_title").then("title").otherwise("abstract"), *_SLICE
+    quoted = texts.select(
+        mention=text.str.slice(start, end - start),
+        passage=_passage(pl.when(~pl.col("in_title")).then("abstract")),
+    )
+    return quoted.select(pl.all().replace("", None))
 
 
-def _plain(text: str) -> str:
+def _plain(text: pl.Expr) -> pl.Expr:
     """In lower case, with spaces for punctuation and one at either end. Nothing else moves."""
-    return f" {text.translate(_SPACED).lower()} "
+    return " " + text.str.replace_many(_PLAIN).str.to_lowercase() + " "
 
 
-def _spellings(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """What to look for in plain text: whole words, and else their stems."""
-    whole, stems = [], []
-    for name in filter(None, dict.fromkeys(" ".join(_plain(name).split()) for name in names)):
-        if max(name) >= _UNSPACED:
-            whole += [name, name.replace(" ", "")]
-        else:
-            whole += [f" {name} ", f" {name}s "]
-            stems += [f" {name[: max(4, len(name) - 2)]}"] * (len(name) > 3)
-    return whole, stems
+def _spellings(names: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each `row` with a `form` to look for in plain text: whole words, and else their stems."""
+    name = pl.col("name")
+    listed = pl.DataFrame({"name": names.cast(pl.List(pl.String)), "row": range(len(names))})
+    plain = _plain(name).str.replace_all(r"\s+", " ").str.strip_chars()
+    listed = listed.explode("name", empty_as_null=False).with_columns(name=plain)
+    listed = listed.filter(name != "").unique(maintain_order=True)
+    is_unspaced, length = name.str.contains(_UNSPACED), name.str.len_chars().cast(pl.Int64)
+    whole = (
+        pl.when(is_unspaced)
+        .then(pl.concat_list(name, name.str.replace_all(" ", "")))
+        .otherwise(pl.concat_list(" " + name + " ", " " + name + "s "))
+    )
+    stems = listed.filter(~is_unspaced, length > 3)
+    return (
+        listed.select("row", form=whole).explode("form", empty_as_null=False),
+        stems.select("row", form=" " + name.str.head((length - 2).clip(4))),
+    )
 
 
-def _find(sought: tuple[list[str], ...], *texts: str) -> tuple[str, int, int] | None:
-    """The first text that holds a spelling, and the slice of it, up to the end of a word."""
-    for forms in sought:
-        for text in texts:
-            plain = _plain(text)
-            for form in forms:
-                if (start := plain.find(form)) >= 0:
-                    end = start + len(form)
-                    if form[0] == " ":
-                        start, end = start + 1, plain.find(" ", end - 1)
-                    return text, start - 1, end - 1
-    return None
+def _find(texts: pl.DataFrame, spellings: pl.DataFrame, field: str) -> pl.DataFrame:
+    """Where a field holds a spelling, the `start` and `end` of the first, up to a word's end."""
+    plain, form = pl.col("plain"), pl.col("form")
+    texts = texts.join(spellings, "row", "semi")
+    plains = texts.unique("record").select("record", plain=_plain(pl.col(field)))
+    found = (
+        texts.select("place", "row", "record")
+        .join(plains, "record")
+        .join(spellings, "row", maintain_order="right")
+        .filter(plain.str.contains(form, literal=True))
+        .unique("place", keep="first")
+        .with_columns(plain.str.splitn(form, 2).struct.rename_fields(["before", "after"]))
+        .unnest("plain")
+    )
+    before, is_word = pl.col("before").str.len_chars().cast(pl.Int64), form.str.starts_with(" ")
+    is_stem = is_word & ~form.str.ends_with(" ")
+    rest = pl.when(is_stem).then(pl.col("after").str.extract("^[^ ]*", 0))
+    length = form.str.strip_chars(" ").str.len_chars() + rest.str.len_chars().fill_null(0)
+    start = before - 1 + is_word
+    return found.select("place", start=start, end=start + length, in_title=field == "title")
 
 
-def _passage(text: str, start: int, end: int) -> str | None:
-    """The whole words around a place in a text."""
-    first = max(start - AROUND, 0)
-    last = max(end + AROUND, 2 * AROUND)
-    if first:
-        first = text.find(" ", first, min(first + LONGEST_WORD, start)) + 1 or first
-    if last < len(text):
-        last = max(text.rfind(" ", last - LONGEST_WORD, last), 0) or last
-    passage = " ".join(text[first:last].split())
-    return "… " * (first > 0) + passage + " …" * (last < len(text)) or None
+def _passage(text: pl.Expr) -> pl.Expr:
+    """The whole words around the slice of a text."""
+    start, end = _SLICE
+    first, last = (start - AROUND).clip(0), (end + AROUND).clip(2 * AROUND)
+    before, after = text.str.slice(first, start - first), text.str.slice(start, last - start)
+    word = f"[^ ]{{0,{LONGEST_WORD - 1}}}"
+    before = pl.when(first > 0).then("… " + before.str.replace(f"^{word} ", "")).otherwise(before)
+    is_cut = last < text.str.len_chars()
+    after = pl.when(is_cut).then(after.str.replace(f" {word}$", "") + " …").otherwise(after)
+    return (before + after).str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()

@@ -141,7 +141,7 @@ def _on_emerging(row: dict[str, Any], timeline: Timeline) -> str:
 
 
 def _wholes(findings: Findings, named: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    groups = findings.evidence.subjects.select("subject", "keys", "start", "end")
+    groups = findings.subjects.select("subject", "keys", "start", "end")
     yield (
         groups.join(named, "subject", maintain_order="left")
         .explode("keys")

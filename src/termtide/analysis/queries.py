@@ -8,16 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.analysis.evidence import find_evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.passages import quote
 from termtide.analysis.profiles import Profiles, profiles_of
-from termtide.analysis.subjects import SUBJECTS
+from termtide.analysis.subjects import ACTORS, SUBJECTS
 from termtide.errors import InputError
 from termtide.terms import Concordance
 
 MOST_PARTS = 200
-ACTORS = ("venue", "author", "institution", "country")
 _KINDS = "|".join(("term", "topic", "theme", "emerging", "cluster", "era", *ACTORS))
 _PART = re.compile(
     r'"(?P<quoted>(?:[^"]|"")*)"|“(?P<curled>[^”]*)”|(?P<operator>[()]|\b(?:AND|OR|NOT)\b)'
@@ -50,7 +48,7 @@ class Answer:
         """Some of them, oldest first: `Corpus.records`, with a `mention` and its `passage`."""
         chosen = self.documents.sort("period", "record").slice(start, count)["record"]
         records = _concordance(self.findings).corpus.records(chosen)
-        return records.hstack(quote(records.with_columns(row=0), [self.names]))
+        return records.hstack(quote(records.with_columns(row=0), pl.Series([self.names])))
 
     def records(self) -> pl.DataFrame:
         """All of them, with every field as it was read."""
@@ -63,10 +61,7 @@ class Answer:
         keys = _concordance(run).keys_of(self.names) if self.names else []
         rows = pl.DataFrame([{"subject": subject, "keys": keys, "terms": self.names}], SUBJECTS)
         members = self.documents.select("record", subject=pl.lit(subject), fit=0.0)
-        found = profiles_of(
-            run,
-            find_evidence(run.table, run.context, rows, members, examples=30, actors=run.actors),
-        )
+        found = profiles_of(run, run.look_up(rows, members, examples=30))
         return replace(found, subjects=found.subjects.with_columns(name=pl.lit(name)))
 
 
@@ -129,7 +124,7 @@ def answer(findings: Findings, query: str) -> Answer:
 def _holders(findings: Findings, text: str) -> tuple[pl.Series, list[str]]:
     """The records of a phrase or a subject, and the terms that stand for it."""
     concordance, (kind, _, name) = _concordance(findings), text.partition(":")
-    known = findings.evidence.subjects.filter(subject=text)
+    known = findings.subjects.filter(subject=text)
     keys, terms = known["keys", "terms"].row(0) if known.height else ([name], [name])
     if not re.fullmatch(_KINDS, kind) or not name:
         keys, terms = concordance.keys_of([text]), [text]

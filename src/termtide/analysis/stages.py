@@ -5,10 +5,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from termtide.actors import Actors, describe_actors
-from termtide.analysis.context import find_context
-from termtide.analysis.evidence import find_evidence
-from termtide.analysis.findings import Findings
-from termtide.analysis.network import term_network
+from termtide.analysis.describing import Described, describe_subjects
+from termtide.analysis.findings import ANALYSES, Findings
+from termtide.analysis.overlap import side_by_side
 from termtide.analysis.placing import list_suppliers, place_topics
 from termtide.analysis.subjects import (
     actor_subjects,
@@ -22,16 +21,14 @@ from termtide.analysis.trends import describe_trends
 from termtide.corpus.venues import venue_spans
 from termtide.errors import NotEnoughData
 from termtide.forecast import Emerging, find_emerging, forecast_terms
-from termtide.lifecycles import cluster_lifecycles, find_eras
+from termtide.lifecycles import Eras, Lifecycles, cluster_lifecycles, find_eras
 from termtide.settings import Settings
 from termtide.store import stage
 from termtide.terms import TermTable
-from termtide.themes import find_themes
-from termtide.topics import detect_bursts
+from termtide.themes import Themes, find_themes
+from termtide.topics import Bursts, detect_bursts
 
 T = TypeVar("T")
-EXAMPLES = {"terms": 24_000, "topics": 8_000, "themes": 2_000, "actors": 3_000, "emerging": 600}
-"""About as many example documents as a page has room for."""
 _ASKED_FOR_AS = {"eras": "lifecycles"}
 
 
@@ -52,38 +49,29 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
             skipped[name] = str(error)
             return None
 
-    lifecycles = attempt("lifecycles", cluster_lifecycles)
-    eras = attempt("eras", find_eras)
-    bursts = attempt("bursts", detect_bursts)
-    themes, actors = attempt("themes", find_themes, eras=eras), attempt("actors", _find_actors)
+    eras, actors = attempt("eras", find_eras), attempt("actors", _find_actors)
+    bursts, themes, lifecycles, emerging, trends = side_by_side(
+        table,
+        partial(attempt, "bursts", detect_bursts),
+        partial(attempt, "themes", find_themes, eras=eras),
+        partial(attempt, "lifecycles", cluster_lifecycles),
+        partial(attempt, "emerging", _find_emerging, actors=actors),
+        partial(describe_trends, table),
+    )
     bursts, topic_actors = place_topics(table, bursts, themes, actors)
-    emerging = attempt("emerging", _find_emerging, actors=actors)
     topics = bursts.topic_table if bursts is not None and len(bursts.topic_table) else None
-    spans = None if bursts is None else bursts.bursts.drop("topic")
+    forecast, described, suppliers = side_by_side(
+        table,
+        partial(attempt, "forecast", forecast_terms, topics=topics, themes=themes and themes.table),
+        partial(_describe_all, table, lifecycles, eras, bursts, emerging, themes, actors),
+        partial(list_suppliers, actors, themes, topic_actors),
+    )
     corpus = None if table.concordance is None else table.concordance.corpus
-    context = find_context(table, eras)
-    known = standing_subjects(table, context, lifecycles, eras, spans)
-    describe = partial(find_evidence, table, context)
-    evidence = [
-        describe(known, examples=min(EXAMPLES["terms"], 10 * len(corpus or ())), actors=actors)
-    ]
-    if bursts is not None:
-        subjects = with_members(topic_subjects(bursts), known)
-        evidence.append(describe(subjects, examples=EXAMPLES["topics"]))
-    if emerging is not None and emerging.subjects.height:
-        subjects = emerging_subjects(emerging)
-        evidence.append(describe(subjects, examples=EXAMPLES["emerging"], actors=actors))
-    if themes is not None and themes.themes.height:
-        evidence.append(describe(*theme_subjects(themes), examples=EXAMPLES["themes"]))
-    if actors is not None and actors.actors.height > 1:
-        evidence.append(describe(*actor_subjects(actors), examples=EXAMPLES["actors"]))
     return Findings(
         settings=settings,
         table=table,
-        trends=describe_trends(table),
-        context=context,
-        parts_of_evidence=tuple(evidence),
-        network=term_network(table, lifecycles, spans),
+        trends=trends,
+        described=described,
         corpus=corpus,
         venues=None if corpus is None else stage()(venue_spans)(corpus),
         lifecycles=lifecycles,
@@ -91,11 +79,35 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
         bursts=bursts,
         themes=themes,
         actors=actors,
-        subject_actors=list_suppliers(actors, themes, topic_actors),
-        forecast=attempt("forecast", forecast_terms, topics=topics, themes=themes and themes.table),
+        subject_actors=suppliers,
+        forecast=forecast,
         emerging=emerging,
-        skipped=skipped,
+        skipped={name: skipped[name] for name in ANALYSES if name in skipped},
     )
+
+
+def _describe_all(
+    table: TermTable,
+    lifecycles: Lifecycles | None,
+    eras: Eras | None,
+    bursts: Bursts | None,
+    emerging: Emerging | None,
+    themes: Themes | None,
+    actors: Actors | None,
+) -> dict[str, Described]:
+    describe = partial(describe_subjects, table)
+    spans = None if bursts is None else bursts.bursts.drop("topic")
+    lists, terms = standing_subjects(table, lifecycles, eras, spans)
+    described = {"lists": describe(lists), "terms": describe(terms)}
+    if bursts is not None:
+        described["topics"] = describe(with_members(topic_subjects(bursts), terms))
+    if emerging is not None and emerging.subjects.height:
+        described["emerging"] = describe(emerging_subjects(emerging))
+    if themes is not None and themes.themes.height:
+        described["themes"] = describe(*theme_subjects(themes))
+    if actors is not None and actors.actors.height > 1:
+        described["actors"] = describe(*actor_subjects(actors))
+    return described
 
 
 def _find_emerging(table: TermTable, *, actors: Actors | None, settings: Settings) -> Emerging:

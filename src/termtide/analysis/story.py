@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.analysis import context as company
-from termtide.analysis.context import Context
+from termtide.analysis.context import Context, companions, sense, similar
 from termtide.analysis.documents import ABOUT
 from termtide.analysis.subjects import KIND, NAME, mere_words
 from termtide.analysis.succession import crossings
@@ -28,17 +27,16 @@ def find_links(
     table: TermTable,
     context: Context,
     rows: pl.DataFrame,
-    tables: list[tuple[pl.Series, TermTable]],
     holders: pl.DataFrame,
     own: NDArray[np.bool_],
 ) -> dict[str, pl.DataFrame]:
-    """Each subject's `row` with a term's `key` and `term`, by their relation. `tables` have the
-    subjects' counts, after their rows."""
-    similar = company.similar(context, holders, own)
+    """Each subject's `row` with a term's `key` and `term`, by their relation."""
+    company = context.company(holders, len(own))
+    alike = similar(context, company, own, np.bincount(holders["row"], minlength=len(own)))
     return {
-        "companion": company.companions(context, holders, own),
-        "similar": similar.filter(pl.int_range(pl.len()).over("row") < SHOWN_SIMILAR),
-        **_successions(table, tables, _rivals(table, rows, similar)),
+        "companion": companions(context, company, own),
+        "similar": alike.filter(pl.int_range(pl.len()).over("row") < SHOWN_SIMILAR),
+        **_successions(table, rows, _rivals(table, rows, alike)),
     }
 
 
@@ -47,15 +45,15 @@ def first_documents(
 ) -> pl.DataFrame:
     """The earliest documents about each subject, in the sense that it has in its prime, or else
     in the span of time that has most of its documents."""
-    holders = holders.join(spans.drop("subject"), "row").with_columns(
-        context.documents["span"].gather(holders["record"])
-    )
-    sizes = holders.group_by("row", "span").len().sort("len", "span").unique("row", keep="last")
-    fullest = pl.col("span") == pl.col("row").replace_strict(sizes["row"], sizes["span"])
-    typical = pl.col("period").is_between("start", "end").fill_null(fullest)
-    holders = holders.with_columns(typical=typical)
-    fits = pl.Series(company.sense(context, holders, own), nan_to_null=True)
-    about = holders.with_columns(fit=fits).filter(pl.col("score") >= ABOUT)
+    row, span = holders["row"], pl.Series(context.span[holders["record"]])
+    count = context.spans.height
+    sizes = np.bincount(row * count + span, minlength=len(own) * count).reshape(-1, count)
+    is_fullest = span == pl.Series(count - 1 - sizes[:, ::-1].argmax(axis=1)).gather(row)
+    in_prime = holders["period"].is_between(spans["start"].gather(row), spans["end"].gather(row))
+    holders = holders.with_columns(typical=in_prime.fill_null(is_fullest))
+    about = holders.filter(pl.col("score") >= ABOUT)
+    fits = sense(context, holders.select("row", "record").filter(holders["typical"]), about, own)
+    about = about.with_columns(fit=pl.Series(fits, nan_to_null=True))
     fit, period = pl.col("fit"), pl.col("period")
     # It begins with a document that is surely in that sense. After that, a likely one will do.
     is_early = period < period.filter(fit >= SURE_SENSE).min()
@@ -63,39 +61,33 @@ def first_documents(
     had_other = (usual >= SURE_SENSE) & (fit.filter(is_early).median() < OTHER_SENSE * usual)
     is_other = had_other & (is_early | (fit < 0))
     about = about.filter(~is_other.over("row").fill_null(False))
+    about = about.filter(period <= period.bottom_k(FIRST).max().over("row"))
     earliest = about.sort("row", "period", -pl.col("score"), "record")
     return earliest.filter(pl.int_range(pl.len()).over("row") < FIRST)
 
 
-def _rivals(table: TermTable, rows: pl.DataFrame, similar: pl.DataFrame) -> pl.DataFrame:
+def _rivals(table: TermTable, rows: pl.DataFrame, alike: pl.DataFrame) -> pl.DataFrame:
     """The close pairs in which neither is a mere word of the field."""
     words = mere_words(table).implode()
     mere = rows.filter(KIND == "term", NAME.is_in(words))
-    close = similar.filter(pl.col("cosine") >= LEAST_RIVALRY, ~pl.col("key").is_in(words))
+    close = alike.filter(pl.col("cosine") >= LEAST_RIVALRY, ~pl.col("key").is_in(words))
     return close.join(mere, "row", "anti", maintain_order="left")
 
 
 def _successions(
-    table: TermTable, tables: list[tuple[pl.Series, TermTable]], similar: pl.DataFrame
+    table: TermTable, rows: pl.DataFrame, rivals: pl.DataFrame
 ) -> dict[str, pl.DataFrame]:
-    """Of the `similar` terms, those that a subject passed and those that passed it."""
-    keys = similar["key"].unique().sort()
+    """Of its rivals, those that a subject passed and those that passed it."""
+    keys = rivals["key"].unique().sort()
     others = table.take(table.rows_of(keys.to_list()))
-    theirs = _evidence_of_use(others)[:, keys.search_sorted(similar["key"])]
-    places = np.concatenate([rows for rows, _ in tables])
-    wanted = [(own, np.isin(rows, similar["row"].unique())) for rows, own in tables]
-    places = places[np.concatenate([mask for _, mask in wanted])]
-    ours = np.concatenate([_evidence_of_use(own.take(mask)) for own, mask in wanted], axis=1)
-    ours = ours[:, np.argsort(places)[np.searchsorted(np.sort(places), similar["row"])]]
+    theirs = np.array([others.documents, others.document_exposure], np.float32)
+    theirs = theirs[:, keys.search_sorted(rivals["key"])]
+    curves = rows.select(pl.col("counts").list.to_array(theirs.shape[2]), "exposure")[rivals["row"]]
+    ours = np.array([column.to_numpy() for column in curves], np.float32)
     found = {}
     for name, pair in {"predecessor": (theirs, ours), "successor": (ours, theirs)}.items():
         period = crossings(*pair)
-        passed = similar.with_columns(start=table.periods["period"].gather(period)).filter(
-            period >= 0
-        )
+        passed = rivals.with_columns(start=table.periods["period"].gather(period))
+        passed = passed.filter(period >= 0)
         found[name] = passed.filter(pl.int_range(pl.len()).over("row") < SHOWN_SUCCESSIONS)
     return found
-
-
-def _evidence_of_use(table: TermTable) -> NDArray[np.float32]:
-    return np.array([table.documents, table.document_exposure], np.float32)

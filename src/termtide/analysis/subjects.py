@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.actors import Actors
-from termtide.analysis.context import Context
+from termtide.analysis.context import prominent_terms
 from termtide.forecast import Emerging
 from termtide.lifecycles import Eras, Lifecycles
 from termtide.store import stage
@@ -44,6 +44,8 @@ ACTOR = pl.format("{}:{}", "kind", "name").alias("subject")
 EMERGING = pl.format("emerging:{}", "rank").alias("subject")
 TOPIC = pl.format("topic:{}", "topic").alias("subject")
 KIND = pl.col("subject").str.extract("^([a-z]+):")
+IS_LIST = KIND.is_in(["cluster", "era", "burst"])
+"""These are lists of terms, with no curve of their own."""
 NAME = pl.col("subject").str.extract("(?s)^[a-z]+:(.*)")
 """What follows the kind: a term's key, a number, or an actor's name."""
 
@@ -57,13 +59,9 @@ def candidate_partitions(result: Lifecycles) -> list[Lifecycles]:
 
 @stage()
 def standing_subjects(
-    table: TermTable,
-    context: Context | None,
-    lifecycles: Lifecycles | None,
-    eras: Eras | None,
-    bursts: pl.DataFrame | None,
-) -> pl.DataFrame:
-    """All that does not depend on the topics: clusters, eras, bursts, and the terms that a page
+    table: TermTable, lifecycles: Lifecycles | None, eras: Eras | None, bursts: pl.DataFrame | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """All that does not depend on the topics: clusters, eras and bursts; and the terms that a page
     has room for. Those are the members of the former, the most prominent and the commonest."""
     groups = [
         groups_of(partition.clusters, partition.members, "cluster", f"cluster:{partition.k}")
@@ -75,14 +73,14 @@ def standing_subjects(
         listed = bursts.head(ILLUSTRATED_BURSTS).with_row_index("burst", 1)
         groups.append(groups_of(listed, listed, "burst"))
     found = pl.concat([SUBJECTS.to_frame(), *groups])
-    rankings = [members_of(found), None if context is None else context.terms, bursts]
+    rankings = [members_of(found), prominent_terms(table), bursts]
     keys = [ranking["key"].head(FEATURED) for ranking in rankings if ranking is not None]
     in_turn = pl.concat(each.to_frame().with_row_index() for each in keys).sort("index", "key")
     common = table.terms.sort("selected", "documents", descending=True, maintain_order=True)
     ranked = pl.concat([in_turn["key"], common["key"].head(MOST_TERMS)]).unique(maintain_order=True)
     terms = ranked.to_frame().join(table.terms, on="key", maintain_order="left")
     room = min(MOST_TERMS, MOST_CELLS // table.periods.height)
-    return pl.concat([found, term_subjects(terms.head(room))])
+    return found, term_subjects(terms.head(room))
 
 
 def topic_subjects(bursts: Bursts) -> pl.DataFrame:

@@ -105,9 +105,8 @@ def profile(project: Project, subject: str = "", search: str = "") -> str:
     """A subject's profile, by its id or by what was typed, as the report takes it."""
     run, subject = project.results(), subject or f"search:{search}"
     kind, _, name = subject.partition(":")
-    stored = run.evidence.of([subject])
-    if stored.subjects.height and (kind != "term" or stored.subjects["in_full"].all()):
-        return pack_profiles(profiles_of(run, stored))
+    if kind != "term" and subject in run.subjects["subject"]:
+        return pack_profiles(profiles_of(run, run.evidence_of(subject)))
     if kind == "term":
         name = next(iter(run.table.terms.filter(key=name)["term"]), name)
     if kind == "term" or (search and not is_compound(search)):

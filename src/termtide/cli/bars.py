@@ -1,9 +1,11 @@
 """Shows steps on standard error: as bars in a terminal, and elsewhere a line for a long one."""
 
 import sys
-import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
+from threading import Timer
 
 from termtide.cli.terminal import say
 from termtide.progress import watching
@@ -19,19 +21,19 @@ def showing() -> AbstractContextManager[None]:
 @contextmanager
 def _bars() -> Iterator[None]:
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
     def show(label: str, fraction: float) -> None:
         if fraction == 0:
-            tasks.append(bars.add_task(label, total=None))
+            tasks[label].append(bars.add_task(label, total=None))
         elif fraction == 1:
-            bars.remove_task(tasks.pop())
+            bars.remove_task(tasks[label].pop())
         else:
-            bars.update(tasks[-1], completed=fraction, total=1)
+            bars.update(tasks[label][-1], completed=fraction, total=1)
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
     bars = Progress(*columns, console=Console(stderr=True), transient=True)
-    tasks = bars.task_ids
+    tasks: dict[str, list[TaskID]] = defaultdict(list)
     with bars, watching(show):
         yield
 
@@ -40,15 +42,15 @@ def _bars() -> Iterator[None]:
 def _lines() -> Iterator[None]:
     def show(label: str, fraction: float) -> None:
         if fraction == 0:
-            timers.append(threading.Timer(_LONG_SECONDS, say, [label], {"error": True}))
-            timers[-1].start()
+            timers[label].append(timer := Timer(_LONG_SECONDS, say, [label], {"error": True}))
+            timer.start()
         elif fraction == 1:
-            timers.pop().cancel()
+            timers[label].pop().cancel()
 
-    timers: list[threading.Timer] = []
+    timers: dict[str, list[Timer]] = defaultdict(list)
     try:
         with watching(show):
             yield
     finally:
-        for timer in timers:
+        for timer in chain(*timers.values()):
             timer.cancel()

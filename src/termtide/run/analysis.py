@@ -1,6 +1,6 @@
 """The main job: every analysis that the data can support, and the folder of its results."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from termtide.progress import Progress, watching
 from termtide.run.job import Counted, Job, StrPath
 from termtide.run.output import save_run
 from termtide.settings import Settings, takes
+from termtide.store.keys import UNSTORED
 from termtide.wording import counted
 
 
@@ -19,11 +20,12 @@ from termtide.wording import counted
 class Analysis(Findings):
     """What `analyze` found. An analysis that did not run is None, and `skipped` says why."""
 
-    counted: Counted
+    counted: Counted = field(metadata=UNSTORED)
 
     @classmethod
     def of(cls, findings: Findings, counted: Counted) -> Self:
-        return cls(**vars(replace(findings)), counted=counted)
+        found = {own.name: getattr(findings, own.name) for own in fields(Findings)}
+        return replace(cls(**found, counted=counted), store=counted.store)
 
     @cached_property
     def page(self) -> str:
@@ -37,9 +39,8 @@ class Analysis(Findings):
 
         Returns a sentence for each file that took another name, so as to spare one of yours.
         """
-        findings = Findings(**{field.name: getattr(self, field.name) for field in fields(Findings)})
         with watching(progress):
-            return save_run(folder, self.counted, findings, lambda: self.page)
+            return save_run(folder, self.counted, self, lambda: self.page)
 
     def describe(self) -> list[str]:
         """What was read, found and skipped, in a few lines."""

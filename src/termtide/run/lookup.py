@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.curves import unit_of
-from termtide.analysis.evidence import find_evidence
+from termtide.analysis.evidence import Evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles, profiles_of
 from termtide.analysis.subjects import ACTORS, LISTED_ACTORS, evenly, term_subjects
@@ -49,11 +49,8 @@ class TermHistory(Result):
         """Its state, bursts, outlook, related subjects and example documents, as in the report."""
         run = self._run
         if not self.subject.startswith("term:"):
-            return profiles_of(run, run.evidence.of([self.subject]))
-        subject = term_subjects(self.table.terms)
-        evidence = find_evidence(
-            run.table, run.context, subject, examples=self._quotations, actors=run.actors
-        )
+            return profiles_of(run, run.evidence_of(self.subject))
+        evidence = run.look_up(term_subjects(self.table.terms), examples=self._quotations)
         profile = profiles_of(run, evidence)
         if self._is_tested or not self.table.documents.any():
             return profile
@@ -218,7 +215,7 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
 def _counts_of(run: Findings, subject: str) -> TermTable:
     """The row of one of the run's groups of terms, themes or leading actors."""
     kind, _, name = subject.partition(":")
-    rows = profiles_of(run, run.evidence.of([subject])).subjects
+    rows = profiles_of(run, Evidence(run.subjects.filter(subject=subject))).subjects
     if rows.is_empty():
         raise InputError(
             f"The run describes no {subject}. Give a number from topics.csv, themes.csv or "

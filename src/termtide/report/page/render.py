@@ -15,7 +15,8 @@ import polars as pl
 from termtide import wording
 from termtide.analysis import highlights
 from termtide.analysis.curves import unit_of
-from termtide.analysis.evidence import Evidence, only_curves
+from termtide.analysis.describing import only_curves
+from termtide.analysis.evidence import Evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles, profiles_of
 from termtide.analysis.subjects import KIND, NAME, members_of, term_subjects
@@ -108,9 +109,9 @@ def _other_terms(findings: Findings, named: set[str]) -> Evidence:
     missing = pl.DataFrame({"subject": sorted(named)}, {"subject": pl.String}).filter(
         KIND == "term"
     )
-    keys = missing.join(findings.evidence.subjects, "subject", "anti").select(key=NAME)
+    keys = missing.join(findings.subjects, "subject", "anti").select(key=NAME)
     terms = findings.table.terms.join(keys, "key", "semi", maintain_order="left")
-    return only_curves(findings.table, term_subjects(terms))
+    return Evidence(only_curves(findings.table, term_subjects(terms)))
 
 
 def _lighter(profiles: Profiles, named: set[str]) -> Profiles | None:

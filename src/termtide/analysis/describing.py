@@ -1,0 +1,77 @@
+"""Subjects with their curves, which is all that figures and lists need of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from termtide.analysis.curves import describe_curves
+from termtide.analysis.subjects import IS_LIST, NAME, SUBJECTS
+from termtide.store import stage
+from termtide.terms import TermTable
+from termtide.terms.documents import tabulate_documents
+
+MOST_IN_FULL = 600
+MOST_PAIRS = 3_000_000
+"""Subjects are described in full until their documents add up to this."""
+EARLIER_DOCUMENTS = pl.col("documents").cum_sum() - pl.col("documents")
+
+
+@dataclass(frozen=True, eq=False)
+class Described:
+    subjects: pl.DataFrame
+    """`SUBJECTS`, the columns of `describe_curves`, each period's `exposure`, and `in_full`."""
+    members: pl.DataFrame | None
+    """The `record` and `fit` of each `row`'s documents, if they are not those of its terms."""
+
+
+@stage("Describing subjects")
+def describe_subjects(
+    table: TermTable, subjects: pl.DataFrame, members: pl.DataFrame | None = None
+) -> Described:
+    """Count subjects by their terms, or by `members`: rows of `subject`, `record` and `fit`."""
+    rows = numbered(subjects)
+    if members is not None:
+        members = members.join(rows["subject", "row"], "subject").sort("record", "row")
+        members = members.drop("subject")
+    curves = pl.concat(
+        describe_curves(own).with_columns(
+            row=where, exposure=pl.Series(own.document_exposure.astype(np.float32))
+        )
+        for where, own in _tables(table, rows, members)
+    )
+    is_early = (EARLIER_DOCUMENTS < MOST_PAIRS) & (EARLIER_DOCUMENTS.cum_count() <= MOST_IN_FULL)
+    in_full = is_early.fill_null(False) & (table.concordance is not None)
+    rows = rows.join(curves, "row", "left", maintain_order="left")
+    return Described(rows.drop("row").with_columns(in_full=in_full), members)
+
+
+def only_curves(table: TermTable, subjects: pl.DataFrame) -> pl.DataFrame:
+    """Terms of the table whose documents nobody looks up."""
+    rows = table.take(table.rows_of(subjects.select(NAME).to_series().to_list()))
+    described = subjects.select(SUBJECTS.names()).hstack(describe_curves(rows))
+    return described.with_columns(in_full=False)
+
+
+def numbered(subjects: pl.DataFrame) -> pl.DataFrame:
+    return subjects.with_columns(row=pl.int_range(pl.len()))
+
+
+def _tables(
+    table: TermTable, rows: pl.DataFrame, members: pl.DataFrame | None
+) -> Iterator[tuple[pl.Series, TermTable]]:
+    """Rows of subjects, and their counts. Without documents, a group's first term stands for it."""
+    concordance, rows = table.concordance, rows.remove(IS_LIST)
+    if concordance is not None and members is not None:
+        names = rows["subject"].to_list()
+        yield rows["row"], tabulate_documents(concordance, members.rename({"row": "group"}), names)
+        return
+    key = pl.col("keys").list.first()
+    is_counted = key.is_in(table.terms["key"].implode()) & (
+        (pl.col("keys").list.len() == 1) | (concordance is None)
+    )
+    counted, others = rows.filter(is_counted), rows.remove(is_counted)
+    yield counted["row"], table.take(table.rows_of(counted.select(key).to_series().to_list()))
+    if concordance is not None and others.height:
+        yield others["row"], concordance.tabulate(others["keys"].to_list(), list(others["subject"]))

@@ -114,3 +114,16 @@ def test_a_run_from_a_frame_with_named_columns_repeats_from_its_copy(tmp_path):
     again = tt.analyze(config=tmp_path / "settings.toml")
     assert again.bursts.bursts.equals(first.bursts.bursts)
     assert again.warnings == first.warnings
+
+
+def test_paths_start_from_the_folder_or_from_home(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    own, other = tmp_path / "project/stop.txt", tmp_path / "papers.csv"
+    own.parent.mkdir()
+    recipe = Recipe({"stop_words": (own,)}, (str(other),), hashes=((str(own), "0"),))
+    config = written(own.parent, recipe)
+    assert tmp_path.name not in config.read_text()
+    assert read_recipe(config).inputs == recipe.inputs
+    moved = own.parent.rename(tmp_path / "moved")
+    assert read_recipe(moved / config.name).options == {"stop_words": (moved / own.name,)}

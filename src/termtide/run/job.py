@@ -12,7 +12,15 @@ from termtide.corpus import Corpus, read_corpus
 from termtide.errors import InputError, SettingError
 from termtide.files import file_hash
 from termtide.run.folder import Folder
-from termtide.run.recipe import Recipe, full_name, is_url, map_paths, read_recipe, rule_files
+from termtide.run.recipe import (
+    Recipe,
+    full_name,
+    is_url,
+    map_paths,
+    read_recipe,
+    rule_files,
+    settings_in,
+)
 from termtide.settings import CorpusSettings, Settings, TermSettings
 from termtide.settings.base import Part
 from termtide.settings.reference import names_files, own_fields
@@ -67,7 +75,8 @@ class Job:
 
     Explicit `options` override those of the `config` file, which override those chosen `earlier`
     and the preset's. The file's inputs are read only if no others are given. Stages are sought in
-    the `memory` of an earlier job, and in the stores of `output` and of the file's run.
+    the `memory` of an earlier job, and in the stores of `output` and of the file's run. The
+    relative paths of rule files start from `base`.
     """
 
     def __init__(
@@ -80,6 +89,7 @@ class Job:
         earlier: Mapping[str, Any] = {},
         output: StrPath | None = None,
         memory: Store | None = None,
+        base: Path = Path(),
     ) -> None:
         self._run = run = data[0] if data and isinstance(data[0], Counted) else None
         if run is not None:
@@ -104,8 +114,7 @@ class Job:
             inherited = {k: v for k, v in inherited.items() if k not in own_fields(CorpusSettings)}
         self.data = data
         self._table, self._totals = table, totals
-        settings = Settings.resolve(options, carried_options(*data) | inherited)
-        self.settings = settings.settled(**map_paths(settings.options(), _absolute))
+        self.settings = settings_in(base, options, carried_options(*data) | inherited)
         self._rules = read_rules(self.settings.options())
         homes = [output, config and Path(config).parent]
         folders = [Folder(home).store for home in homes if home]
@@ -178,7 +187,8 @@ class Job:
         )
         if self._run is not None and (corpus is None or not corpus.given):
             before = self._run.recipe
-            read = [pair for pair in before.hashes if Path(pair[0]) not in self._run.rules]
+            ruled = {hashlib.sha256(text).hexdigest() for text in self._run.rules.values()}
+            read = [pair for pair in before.hashes if pair[1] not in ruled]
             return replace(before, options=recipe.options, hashes=(*read, *hashes))
         if corpus is None:
             return recipe
@@ -202,10 +212,6 @@ def _table_files(table: StrPath | None, totals: StrPath | None) -> list[Path]:
     if files and files[0].is_dir():
         files[:1] = [files[0] / TERMS_FILE, files[0] / Path(TERMS_FILE).name]
     return [file for file in files if file.is_file()]
-
-
-def _absolute(path: Path) -> Path:
-    return Path(full_name(path))
 
 
 def _is_paths(item: Any) -> bool:

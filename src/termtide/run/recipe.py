@@ -5,6 +5,7 @@ import textwrap
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -95,6 +96,13 @@ def map_paths(options: Mapping[str, Any], change: Callable[[Path], Any]) -> dict
     return {name: each(value) for name, value in options.items()}
 
 
+def settings_in(folder: Path, options: Mapping[str, Any], earlier: Mapping[str, Any]) -> Settings:
+    """Settings with the full path of each rule file, where relative ones start from `folder`."""
+    settings = Settings.resolve(options, earlier, folder)
+    paths = map_paths(settings.options(), lambda path: Path(full_name(folder / path.expanduser())))
+    return settings.settled(**paths)
+
+
 def rule_files(options: Mapping[str, Any]) -> list[Path]:
     """The paths of the rule files that the options name."""
     found: list[Path] = []
@@ -111,6 +119,15 @@ def full_name(source: str | os.PathLike[str]) -> str:
     if is_url(source):
         return public_name(str(source))
     return os.path.abspath(Path(source).expanduser())  # noqa: PTH100
+
+
+def short_name(source: str | Path, folder: Path) -> str:
+    """A path from `folder` if it lies within, or else from `~`: both tell nothing of the user."""
+    path, home = Path(source), Path("~").expanduser()
+    for start, name in (Path(full_name(folder)), "."), (home, "~"):
+        if path.is_absolute() and path.is_relative_to(start) and start.name:
+            return Path(name, path.relative_to(start)).as_posix()
+    return str(source)
 
 
 def plain(value: Any) -> Any:
@@ -130,20 +147,22 @@ def stored_options(options: Mapping[str, Any], rename: Callable[[Path], str]) ->
 
 def write_recipe(recipe: Recipe, folder: Path) -> str:
     """The text of the `settings.toml` in `folder`."""
-    settings = Settings.resolve({}, recipe.options)
+    settings, here = Settings.resolve({}, recipe.options), folder.resolve()
     chosen = [name for name in settings.options() if name not in MACHINE]
-    sources = {"inputs": list(recipe.inputs), "table": recipe.table, "totals": recipe.totals}
+    short = partial(short_name, folder=folder)
+    sources: dict[str, Any] = {"inputs": list(map(short, recipe.inputs))}
+    sources |= {"table": recipe.table and short(recipe.table)}
+    sources |= {"totals": recipe.totals and short(recipe.totals)}
     blocks = [
         "# Repeat this run with: termtide analyze --config settings.toml -o FOLDER\n",
         tomli_w.dumps({name: value for name, value in sources.items() if value}),
     ]
-    for name, value in settings:
+    for name, value in map_paths(dict(settings), short).items():
         if name not in MACHINE:
             meaning = textwrap.wrap(Settings.model_fields[name].description or "", 98)
             line = f"# {name} =\n" if value is None else tomli_w.dumps({name: plain(value)})
             blocks.append("".join(f"# {text}\n" for text in meaning) + line)
     paths = [*recipe.inputs, recipe.table, recipe.totals, *rule_files(recipe.options)]
-    here = folder.resolve()
     run = _Run(
         format=FORMAT,
         preset=settings.preset,
@@ -152,11 +171,12 @@ def write_recipe(recipe: Recipe, folder: Path) -> str:
         partial_from=recipe.partial_from,
         from_frame=recipe.from_frame,
         relative={
-            str(path): Path(os.path.relpath(path, here)).as_posix()
+            short(path): way
             for path in paths
             if path and not is_url(path) and Path(path).anchor == here.anchor
+            if (way := Path(os.path.relpath(path, here)).as_posix()) != short(path)
         },
-        files=[_Hash(name=name, sha256=digest) for name, digest in recipe.hashes],
+        files=[_Hash(name=short(name), sha256=digest) for name, digest in recipe.hashes],
     )
     record = {"version": version("termtide")} | run.model_dump(exclude_defaults=True)
     blocks.append("# The record of the run. Leave it as it is.\n" + tomli_w.dumps({"run": record}))
@@ -172,22 +192,23 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
     path = Path(path).expanduser()
     file = _parse(path)
     run = file.run or _Run(format=FORMAT)
+    ways = {Path(name): way for name, way in run.relative.items()}
 
     def locate(name: str | Path) -> str:
         """Look first where the file stood from the folder, in case both were moved or copied."""
         if is_url(name):
             return str(name)
         here = path.resolve().parent
-        nearby = here / run.relative.get(str(name), name)
+        nearby = here / ways.get(Path(name), name)
         return full_name(nearby if nearby.exists() else here / Path(name).expanduser())
 
     def locate_rule(name: Path) -> str:
         """A rule file that is gone is still among the run's own copies."""
-        found, digest = locate(name), dict(hashes).get(str(name))
+        found = locate(name)
+        digest = next((entry.sha256 for entry in run.files if Path(entry.name) == name), None)
         copies = [] if Path(found).exists() else sorted(path.resolve().parent.glob("rules/*"))
         return next((str(copy) for copy in copies if file_hash(copy) == digest), found)
 
-    hashes = tuple((entry.name, entry.sha256) for entry in run.files)
     usual = Settings.resolve({"preset": run.preset})
     typed = {
         name: value
@@ -204,7 +225,7 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
         inputs=tuple(map(locate, file.inputs or ["corpus.parquet"] * run.from_frame)),
         table=file.table and locate(file.table),
         totals=file.totals and locate(file.totals),
-        hashes=hashes,
+        hashes=tuple((entry.name, entry.sha256) for entry in run.files),
         partial_from=run.partial_from,
         from_frame=run.from_frame and not file.inputs,
     )

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import polars as pl
@@ -146,4 +147,7 @@ def test_renaming_pinning_and_hiding_read_no_documents(table, result):
     assert renamed.topics["label"][0] == renamed.topic_table.terms["term"][0] == "PEROVSKITE"
     was = result.topics.filter(label="perovskite")["topic"].item()
     assert (renamed.topic_table.documents[0] == result.topic_table.documents[was - 1]).all()
-    assert renamed.examples["record"][:3].equals(result.examples.filter(topic=was)["record"])
+
+
+def test_examples_outlive_a_pickle(table, result):
+    assert pickle.loads(pickle.dumps(tt.detect_bursts(table))).examples.equals(result.examples)

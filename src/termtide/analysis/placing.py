@@ -42,7 +42,6 @@ def place_topics(
         topics=renumbered(topics),
         bursts=renumbered(bursts.bursts),
         members=renumbered(bursts.members).sort("topic", maintain_order=True),
-        examples=renumbered(bursts.examples).sort("topic", maintain_order=True),
         topic_table=bursts.topic_table.take(topics["topic"] - 1),
     )
     return placed, renumbered(suppliers, "number").sort("number", maintain_order=True)

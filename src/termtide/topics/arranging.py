@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
@@ -22,15 +23,15 @@ def arrange(
     bursts. Periods are counted among those that have documents.
     """
     # A listed burst goes to its rule's group, and a leading one takes its followers along.
-    claims = _claims(table, found, rules)
-    group = [
-        claims.get(burst, claims.get(lead, lead)) for burst, lead in found["burst", "lead"].rows()
-    ]
+    claims, lead = _claims(table, found, rules), found["lead"].fill_null(-1).to_numpy()
+    taken = np.where(claims < 0, claims, claims[lead] * (lead >= 0))
+    group = pl.Series("group", np.where(taken < 0, taken, lead))
     is_lead = pl.col("lead").eq_missing(pl.col("burst"))
     dates = is_lead | (pl.int_range(pl.len()) == 0)
     grouped = (
-        found.with_columns(group=pl.Series(group, dtype=pl.Int64))
-        .drop_nulls("group")
+        found.lazy()
+        .with_columns(group)
+        .filter(pl.Series((taken < 0) | (lead >= 0)))
         .sort(~is_lead, -pl.col("rank"), maintain_order=True)
         .group_by("group")
         .agg(
@@ -48,49 +49,54 @@ def arrange(
     ]
     place = pl.when("pinned").then(pl.col("group"))
     topics = (
-        grouped.join(pl.DataFrame(listed, _RULES, orient="row"), "group", "full", coalesce=True)
+        grouped.join(pl.LazyFrame(listed, _RULES, orient="row"), "group", "full", coalesce=True)
         .with_columns(pl.col("pinned", "drawn", "hidden").fill_null(False))
         .filter(pl.col("pinned") | pl.col("burst").is_not_null(), ~pl.col("hidden"))
         .sort(place, -pl.col("strength"), pl.col("burst").list.first(), nulls_last=True)
         .with_columns(topic=pl.int_range(1, pl.len() + 1), row=pl.coalesce("listed", "row"))
+        .collect()
     )
     return topics.hstack(_name(table, topics, settings))
 
 
-def _claims(table: TermTable, found: pl.DataFrame, rules: list[SubjectRule]) -> dict[int, int]:
-    """The first rule that lists each burst, counted from the end: it lists all of a term's bursts,
-    or the one nearest to its period."""
+def _claims(table: TermTable, found: pl.DataFrame, rules: list[SubjectRule]) -> NDArray[np.int64]:
+    """The first rule that lists each burst, counted from the end, or 0. It lists all of a term's
+    bursts, or the one nearest to its period."""
     times = table.times[table.observed]
     rows, starts, ends = found["row"].to_numpy(), times[found["start"]], times[found["end"]]
-    claims: dict[int, int] = {}
+    claims = np.zeros(len(found), np.int64)
     for number, rule in enumerate(rules, -len(rules)):
         for row, time in rule.terms:
             bursts = np.flatnonzero(rows == row)
             if time is not None:
                 distance = np.maximum(starts[bursts] - time, time - ends[bursts])
                 bursts = bursts[np.argsort(distance, kind="stable")[:1]]
-            for burst in bursts.tolist():
-                claims.setdefault(burst, number)
+            claims[bursts] = np.minimum(claims[bursts], number)
     return claims
 
 
 def _name(table: TermTable, topics: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     """By default a topic is labelled with its first term and its acronym, or its whole name."""
     defined = table.terms["stands_for", "key", "documents"].drop_nulls().sort("documents", "key")
-    short, periods = dict(defined.drop("documents").rows()), table.periods.filter(table.observed)
+    short, periods = (
+        dict(defined.drop("documents").rows()),
+        table.periods["period"].filter(table.observed),
+    )
     taken, named = {name.casefold() for name in topics["name"].drop_nulls()}, []
+    used = topics["row"].explode(empty_as_null=False)
+    words = dict(zip(used, table.terms["key", "term", "acronym"][used].rows(), strict=True))
     for name, whole, rows, start, end in topics["name", "whole", "row", "start", "end"].rows():
-        keys, terms = map(list, table.terms["key", "term"][list(dict.fromkeys(rows))])
-        member = dict(zip(keys, terms, strict=True)).get(short.get(keys[0]))
-        acronym = table.terms["acronym"][rows[0]] or member
+        keys, terms, acronyms = map(list, zip(*map(words.get, dict.fromkeys(rows)), strict=True))
+        acronym = acronyms[0] or dict(zip(keys, terms, strict=True)).get(short.get(keys[0]))
         label = name or whole or (f"{terms[0]} ({acronym})" if acronym else terms[0])
         if not name and not taken.isdisjoint({label.casefold(), keys[0]}):
-            label += f", {periods['period'][start]}–{periods['period'][end]}"
+            label += f", {periods[start]}–{periods[end]}"
         taken |= {label.casefold(), keys[0]}
         # A cluster holds everyday words too, so only its first term and acronym are counted.
         is_cluster = settings.topic_grouping == "hierarchical" and not name
         counted = [key for key in keys if not is_cluster or key in (keys[0], short.get(keys[0]))]
-        named.append((label, keys[0], acronym, keys, terms, counted))
-    lists = dict.fromkeys(("keys", "terms", "counted"), pl.List(pl.String))
-    texts = dict.fromkeys(("label", "key", "acronym"), pl.String)
-    return pl.DataFrame(named, pl.Schema([*texts.items(), *lists.items()]), orient="row")
+        named.append((label, keys[0], acronym, *map("\0".join, (keys, terms, counted))))
+    # Polars builds lists from Python's one by one, but splits texts all at once.
+    texts = dict.fromkeys(("label", "key", "acronym", "keys", "terms", "counted"), pl.String)
+    lists = pl.col("keys", "terms", "counted").str.split("\0")
+    return pl.DataFrame(named, texts, orient="row").with_columns(lists)

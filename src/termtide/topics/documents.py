@@ -7,7 +7,11 @@ import numpy as np
 import polars as pl
 
 from termtide.bursts._kernels import Mask, Matrix
+from termtide.bursts.curves import observed
 from termtide.bursts.repeats import Wording
+from termtide.bursts.states import find_states
+from termtide.concordance.cells import Cells
+from termtide.store import stage
 from termtide.terms import TermTable
 
 _SAMPLE = 200_000
@@ -34,47 +38,61 @@ def cooccurrence(
     return shared, np.round(counts / documents[table.observed] * 2**20) @ counts.T / 2**20
 
 
+def find_examples(table: TermTable, topics: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """The documents of each topic's span that are most about it."""
+    if (concordance := table.concordance) is None or topics.is_empty():
+        return pl.DataFrame(schema=_EXAMPLES)
+    groups = members.filter("counted").group_by("topic", maintain_order=True).agg("key")
+    places = {label: place for place, label in enumerate(table.periods["period"])}
+    spans = [
+        (places.get(start, 0), places.get(end, len(places)))
+        for start, end in topics["start", "end"].rows()
+    ]
+    chosen = concordance.examples(groups["key"].to_list(), spans=spans)
+    records = concordance.corpus.records(chosen["record"].unique().sort())
+    examples = chosen.select(
+        pl.col("record").cast(pl.Int64), topic=topics["topic"][chosen["group"]]
+    )
+    return examples.join(records, "record", "left", maintain_order="left").select(list(_EXAMPLES))
+
+
 @dataclass(frozen=True, eq=False)
-class TopicDocuments:
-    """The curves and examples of some topics. Finding them takes two passes over the corpus."""
+class TopicCurves:
+    """The curves of some groups of terms, and where each stands now."""
 
-    searches: pl.DataFrame
-    """A row per topic: the `counted` terms' keys, and its `start` and `end`."""
+    groups: list[tuple[str, ...]]
     table: TermTable
-    examples: pl.DataFrame
+    shares: Matrix
+    """In the periods that have documents."""
+    states: pl.DataFrame
 
-    @classmethod
-    def of(cls, table: TermTable, topics: pl.DataFrame) -> Self:
-        """Without the documents, no two terms can be added up: the first stands for its topic."""
-        searches, concordance = topics.select("counted", "start", "end"), table.concordance
-        groups = topics["counted"].to_list()
-        if concordance is None or not groups:
-            first = table.take(table.rows_of([keys[0] for keys in groups]))
-            return cls(searches, first, pl.DataFrame(schema=_EXAMPLES))
-        periods = np.flatnonzero(table.observed)
-        starts, ends = periods[topics["start"].fill_null(0)], periods[topics["end"].fill_null(-1)]
-        chosen = concordance.examples(groups, spans=list(zip(starts, ends, strict=True)))
-        records = concordance.corpus.records(chosen["record"].unique().sort())
-        examples = chosen.select(
-            pl.col("record").cast(pl.Int64), topic=pl.col("group").cast(pl.Int64) + 1
-        ).join(records, on="record", how="left", maintain_order="left")
-        curves = concordance.tabulate(groups, topics["label"].to_list())
-        return cls(searches, curves, examples.select(list(_EXAMPLES)))
-
-    def recall(self, table: TermTable, topics: pl.DataFrame) -> Self:
-        """Those of `topics`, under their labels. If all of them are known, no document is read."""
-        known = {
-            (tuple(keys), *span): row for row, (keys, *span) in enumerate(self.searches.rows())
-        }
-        wanted = topics.select(self.searches.columns)
-        rows = [known.get((tuple(keys), *span)) for keys, *span in wanted.rows()]
-        if None in rows:
-            return self.of(table, topics).recall(table, topics)
-        curves, labels = self.table.take(np.array(rows)), topics["label"]
+    def recall(self, table: TermTable, topics: pl.DataFrame, turns: bool) -> Self:
+        """Those of `topics`, under their labels. Documents are read only for unknown groups."""
+        wanted, known = list(map(tuple, topics["counted"].to_list())), self
+        if unknown := sorted(set(wanted) - set(self.groups)):
+            more = stage()(trace_topics)(table, unknown, turns)
+            both = replace(
+                more.table,
+                terms=pl.concat([self.table.terms, more.table.terms], how="diagonal_relaxed"),
+                cells=Cells.stack([self.table.cells, more.table.cells]),
+            )
+            shares, states = np.vstack([self.shares, more.shares]), self.states.vstack(more.states)
+            known = type(self)(self.groups + unknown, both, shares, states)
+        places = {group: place for place, group in enumerate(known.groups)}
+        rows = np.array([places[group] for group in wanted], np.int64)
+        curves, labels = known.table.take(rows), topics["label"]
         terms = curves.terms.with_columns(key=labels, term=labels, selected=True)
-        examples = (
-            topics.select("topic", old=pl.Series(rows, dtype=pl.Int64) + 1)
-            .join(self.examples, left_on="old", right_on="topic", maintain_order="left_right")
-            .drop("old")
+        return type(self)(
+            wanted, replace(curves, terms=terms), known.shares[rows], known.states[rows]
         )
-        return type(self)(wanted, replace(curves, terms=terms), examples)
+
+
+def trace_topics(table: TermTable, groups: list[tuple[str, ...]], turns: bool) -> TopicCurves:
+    """Without the documents, no two terms can be added up: the first stands for its group."""
+    firsts = [keys[0] for keys in groups]
+    if table.concordance is None or not groups:
+        curves = table.take(table.rows_of(firsts))
+    else:
+        curves = table.concordance.tabulate(groups, firsts)
+    shares = observed(curves, curves.counts / curves.exposure.clip(1e-9))
+    return TopicCurves(groups, curves, shares, find_states(curves, turns=turns))

@@ -50,35 +50,36 @@ def form_topics(
     rules, warnings = read_rules(settings.topics, table, "topic")
     found = detection.bursts.drop("rank").hstack(groups.bursts)
     topics = arrange(table, found, rules, settings)
+    labels = set(topics["label"])
     warnings += [
         f"The topic {rule.label} has no burst. Pin it to follow it anyway."
         for rule in rules
-        if not rule.hide and rule.label not in topics["label"]
+        if not rule.hide and rule.label not in labels
     ]
-    documents = groups.documents.recall(table, topics)
+    curves = groups.curves.recall(table, topics, settings.burst_method == "scan")
     members = (
         topics.select("topic", "counted", key="keys", term="terms")
         .explode("key", "term", empty_as_null=False)
         .select("topic", "key", "term", counted=pl.col("key").is_in(pl.col("counted")))
     )
-    topic_of = topics.select("topic", "burst").explode("burst", empty_as_null=False)
-    found = found.join(topic_of, on="burst", how="left", maintain_order="left")
-    topics = measure(documents.table, topics, found, settings).with_columns(
+    topic_of = (
+        topics["topic", "burst"].explode("burst", empty_as_null=False).drop_nulls().sort("burst")
+    )
+    found = found.hstack([topics["topic"].clear(len(found)).scatter(*topic_of["burst", "topic"])])
+    topics = measure(curves, topics, found, settings).with_columns(
         pl.col("terms").list.join("; "),
         order=pl.struct("median", "peak", "topic").rank("ordinal").cast(pl.Int64),
     )
     if not topics["drawn"].any():
         topics = topics.with_columns(drawn=_spread_over_time(topics, settings.drawn_topics))
-    keys = pl.concat([found["key"], detection.fading["key"], members["key"]])
     return Bursts(
         bursts=label_periods(found, table).select(_BURST_COLUMNS),
         topics=label_periods(topics, table).select(_TOPIC_COLUMNS),
         members=members,
-        examples=documents.examples,
         fading=detection.fading,
         coverage_effects=detection.coverage_effects,
-        topic_table=documents.table,
-        term_table=table.take(table.terms["key"].is_in(keys.implode()).to_numpy()),
+        topic_table=curves.table,
+        term_table=table,
         tested=detection.tested,
         settings=settings,
         warnings=(*detection.warnings, *warnings),

@@ -13,7 +13,7 @@ from termtide.settings.bursts import NAMING
 from termtide.store import stage
 from termtide.terms import TermTable
 from termtide.topics.arranging import arrange
-from termtide.topics.documents import TopicDocuments, cooccurrence
+from termtide.topics.documents import TopicCurves, cooccurrence, trace_topics
 from termtide.topics.joining import join_bursts
 
 
@@ -25,7 +25,7 @@ class Groups:
     """A row per burst of the detection. `lead` is the burst that leads its group, if any, and
     `rank` is the strength that it gives a topic. `merit` is positive for the bursts that define a
     group, and highest for the most telling. `whole` completes a term that is a piece of a name."""
-    documents: TopicDocuments
+    curves: TopicCurves
     """Of the topics as they are without rules."""
 
 
@@ -42,8 +42,9 @@ def group_bursts(table: TermTable, detection: Detection, *, settings: BurstSetti
     groups = groups.with_columns(bursts["burst"], lead=bursts["burst"].gather(groups["lead"]))
     found = found.drop("rank").join(groups, on="burst", how="left", maintain_order="left")
     found = found.with_columns(rank=pl.coalesce("rank", "strength"))
-    documents = TopicDocuments.of(table, arrange(table, found, [], settings))
-    return Groups(found.select("lead", "merit", "rank", "whole"), documents)
+    counted = map(tuple, arrange(table, found, [], settings)["counted"].to_list())
+    curves = trace_topics(table, list(counted), settings.burst_method == "scan")
+    return Groups(found.select("lead", "merit", "rank", "whole"), curves)
 
 
 def _cluster(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:

@@ -4,25 +4,29 @@ import numpy as np
 import polars as pl
 
 from termtide.bursts._kernels import Mask, Matrix
-from termtide.bursts.curves import Curves, observed, total, within
-from termtide.bursts.states import FALLING, RISING, find_states, recent_periods
+from termtide.bursts.curves import observed, spans_of, total
+from termtide.bursts.states import FALLING, RISING, recent_periods
 from termtide.bursts.tuning import CHANGE
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
+from termtide.topics.documents import TopicCurves
 
 
 def measure(
-    table: TermTable, topics: pl.DataFrame, found: pl.DataFrame, settings: BurstSettings
+    traced: TopicCurves, topics: pl.DataFrame, found: pl.DataFrame, settings: BurstSettings
 ) -> pl.DataFrame:
-    """`topics` with their figures. `table` has their curves, and `found` has all bursts.
+    """`topics` with their figures. `found` has all bursts.
 
     A topic's own time ends halfway to any other burst of its first term, so a topic is past once
     its word has burst again. The published methods know neither this nor turns.
     """
-    is_scan, curves = settings.burst_method == "scan", Curves.of(table)
+    table, is_scan = traced.table, settings.burst_method == "scan"
+    others = found["row", "start", "end", "topic"].filter(is_scan)
     start, end, begins, ends = map(pl.col, ("start", "end", "start_other", "end_other"))
     times = (
-        topics.join(found.filter(is_scan), "key", "left", suffix="_other", maintain_order="left")
+        topics.lazy()
+        .select("topic", "start", "end", pl.col("row").list.first())
+        .join(others.lazy(), "row", "left", suffix="_other", maintain_order="left")
         .with_columns(is_other=pl.col("topic").ne_missing(pl.col("topic_other")))
         .group_by("topic", maintain_order=True)
         .agg(
@@ -31,16 +35,15 @@ def measure(
             start=begins.is_not_null().any() * start.first(),
             stop=pl.when(begins.is_not_null().any()).then(end.first() + 1),
         )
+        .collect()
     )
     own, span = (
-        within(
-            times[a].fill_null(0).to_numpy(), times[b].fill_null(2**16).to_numpy(), curves.n_periods
-        )
+        spans_of(times.select(start=pl.col(a).fill_null(0), stop=pl.col(b).fill_null(2**16)), table)
         for a, b in (("since", "until"), ("start", "stop"))
     )
-    passed = np.cumsum(curves.counts / curves.exposure * span, axis=1)
+    passed = np.cumsum(traced.shares * span, axis=1)
     is_current, state = times["until"].is_null(), pl.col("state")
-    states = find_states(table, turns=is_scan).with_columns(
+    states = traced.states.with_columns(
         pl.when(is_current).then(pl.col("size", "growth")),
         state=pl.when(is_current).then(state).otherwise(pl.lit("past")),
     )

@@ -1,12 +1,15 @@
 """What `detect_bursts` returns."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import polars as pl
 
 from termtide.results import Result
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
+from termtide.topics.documents import find_examples
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,9 +27,6 @@ class Bursts(Result):
     members: pl.DataFrame
     """A row per term of each topic, the most telling first: `topic`, `key`, `term`, and whether
     it is `counted` in the topic's curve, as all are except under hierarchical grouping."""
-    examples: pl.DataFrame
-    """Each topic's most telling documents from its span, best first: `topic`, `record`, `period`,
-    `title`, `venue`, `doi`. A ready-made table gives none."""
     fading: pl.DataFrame
     """A row per term that is now well below its earlier level, the greatest loss first."""
     coverage_effects: pl.DataFrame
@@ -34,11 +34,21 @@ class Bursts(Result):
     topic_table: TermTable
     """The topics' curves: row `i` is topic `i + 1`, and its `term` is the label."""
     term_table: TermTable
-    """The curves of every term in `bursts`, `members` and `fading`. Find one with `rows_of`."""
+    """The table that was searched. Find a term's curve in it with `rows_of`."""
     tested: int
     """How many terms were examined."""
     settings: BurstSettings
     warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def examples(self) -> pl.DataFrame:
+        """Each topic's most telling documents from its span, best first: `topic`, `record`,
+        `period`, `title`, `venue`, `doi`. A ready-made table gives none."""
+        return find_examples(self.term_table, self.topics, self.members)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled table loses its documents, so the examples are found first."""
+        return vars(self) | {"examples": self.examples}
 
     def to_frame(self) -> pl.DataFrame:
         """The bursts, strongest first."""

@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 from themed_papers import NAMES, papers
 
 import termtide as tt
+from termtide.store import Store
 
 FRAMES = ("themes", "curves", "bursts", "flows", "spans", "terms")
 
@@ -191,6 +192,15 @@ def test_rules_rename_merge_and_hide(table, found):
     assert set(result.themes["found_as"][0].split("; ")) == {"coral reef", "soil erosion"}
     assert result.documents["theme"].null_count() == sizes["sign language"]
     assert set(result.flows["to_label"]) == {"Nature", "Energy"} and not result.warnings
+
+
+def test_a_new_label_redoes_nothing_else(table):
+    with Store(tt.Settings()).using():
+        before = tt.find_themes(table)
+        after = tt.find_themes(table, theme_rules={"Energy": ["solar cell"]})
+    assert after.documents is before.documents and after.curves is before.curves
+    assert "Energy" in after.bursts["label"] and "Energy" in after.spans["label"]
+    assert after.table.terms["term"].to_list() == after.themes["label"].to_list()
 
 
 def test_the_suggested_rules_change_nothing_and_edits_survive_new_records(table, found, field):

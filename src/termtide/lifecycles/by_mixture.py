@@ -13,9 +13,10 @@ from termtide.lifecycles.partition import Assignment, explained, runner_up
 from termtide.lifecycles.periods import in_all_periods
 from termtide.lifecycles.recommendation import advise, keep_stable
 from termtide.lifecycles.results import Lifecycles
-from termtide.lifecycles.stability import resample, stability
+from termtide.lifecycles.stability import Resamples, resample, stability
 from termtide.lifecycles.tuning import CLUSTER_COST, FIRM, MINOR_CLUSTER, NOISE_GAIN, SPREADS
 from termtide.settings import LifecycleSettings
+from termtide.store import stage
 from termtide.terms.smoothing import estimate_shares
 from termtide.terms.table import TermTable
 from termtide.workers import Workers
@@ -26,21 +27,9 @@ def by_mixture(
 ) -> Lifecycles:
     """Mixtures of one cluster and of each of these numbers."""
     data, ks = counts.pooled().weighted(), sorted({1, *ks})
-
-    def descend(spread: float) -> tuple[float, float, list[Floats], Floats]:
-        rng = np.random.default_rng(settings.seed)
-        fits = list(Mixture(data, spread).descend(ks[-1] + 1, rng))[::-1]
-        likelihoods = np.array([log_sum(scores).sum() for scores in fits])
-        return (CLUSTER_COST * np.arange(len(fits)) - likelihoods).min(), spread, fits, likelihoods
-
-    _, spread, fits, likelihoods = min(Workers(settings.threads).map(descend, SPREADS))
+    fits, resamples = _fit(data, ks[-1], settings)
+    likelihoods = _likelihoods(fits)
     gains = np.diff(likelihoods)
-
-    def recluster(rows: Labels, rng: np.random.Generator) -> dict[int, Labels]:
-        descent = Mixture(data.take(rows), spread).descend(ks[-1], rng, tries=2)
-        return {len(scores): scores.argmax(axis=0) for scores in descent}
-
-    resamples = resample(len(table), ks[-1], recluster, settings)
     assignments = {k: _assign(fits[k - 1], data.totals) for k in ks}
     stabilities = {k: stability(each.labels, resamples) for k, each in assignments.items()}
     advice = advise(gains, NOISE_GAIN, MINOR_CLUSTER, "clusters", ks[1:])
@@ -77,6 +66,31 @@ def by_mixture(
         assignments={k: replace(assignments[k], stability=stabilities[k]) for k in ks},
         settings=settings,
     )
+
+
+@stage(ignoring=("clusters", "eras"))
+def _fit(data: Counts, most: int, settings: LifecycleSettings) -> tuple[list[Floats], Resamples]:
+    """The scores of 1 to `most` + 1 clusters, under the better spread, and the resamples' labels.
+
+    It sees only counts, so a thesaurus that leaves those as they are fits nothing again.
+    """
+
+    def descend(spread: float) -> tuple[float, float, list[Floats]]:
+        rng = np.random.default_rng(settings.seed)
+        fits = list(Mixture(data, spread).descend(most + 1, rng))[::-1]
+        return (CLUSTER_COST * np.arange(len(fits)) - _likelihoods(fits)).min(), spread, fits
+
+    _, spread, fits = min(Workers(settings.threads).map(descend, SPREADS))
+
+    def recluster(rows: Labels, rng: np.random.Generator) -> dict[int, Labels]:
+        descent = Mixture(data.take(rows), spread).descend(most, rng, fewest=2, tries=2)
+        return {len(scores): scores.argmax(axis=0) for scores in descent}
+
+    return fits, resample(len(data.counts), most, recluster, settings)
+
+
+def _likelihoods(fits: list[Floats]) -> Floats:
+    return np.array([log_sum(scores).sum() for scores in fits])
 
 
 def _assign(scores: Floats, totals: Floats) -> Assignment:

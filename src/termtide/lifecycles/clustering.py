@@ -5,8 +5,7 @@ from dataclasses import replace
 from termtide.errors import NotEnoughData
 from termtide.lifecycles.by_kmeans import by_kmeans
 from termtide.lifecycles.by_mixture import by_mixture
-from termtide.lifecycles.choosing import choose_terms
-from termtide.lifecycles.periods import observed_counts
+from termtide.lifecycles.periods import observe_terms
 from termtide.lifecycles.results import Lifecycles
 from termtide.lifecycles.structure import cautions, sole_cause
 from termtide.settings import LifecycleSettings, takes
@@ -29,9 +28,8 @@ def cluster_lifecycles(table: TermTable, *, settings: LifecycleSettings) -> Life
     >>> tt.cluster_lifecycles(tt.count_terms("papers.csv"), clusters=3).clusters.height
     3
     """
-    table = choose_terms(table, settings)
+    table, observed = observe_terms(table, settings)
     ks = _ks_to_try(len(table), settings)
-    observed = observed_counts(table, settings)
     counts = observed.plain if settings.uses_kmeans else observed.for_curves()
     with one_blas_thread():
         result = (by_kmeans if settings.uses_kmeans else by_mixture)(table, counts, ks, settings)

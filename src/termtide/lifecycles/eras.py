@@ -7,10 +7,9 @@ import polars as pl
 
 from termtide.errors import NotEnoughData
 from termtide.lifecycles.arrays import Labels, divide
-from termtide.lifecycles.choosing import choose_terms
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.cuts import Profiles
-from termtide.lifecycles.periods import Observed, observed_counts, solid_periods
+from termtide.lifecycles.periods import Observed, observe_terms, solid_periods
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras
 from termtide.lifecycles.structure import cautions, sole_cause
@@ -31,7 +30,7 @@ FEWER_ERAS = (
 
 
 @takes(LifecycleSettings)
-@stage("Finding eras")
+@stage("Finding eras", ignoring=("clusters",))
 def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     """Cut the periods into eras, each with its distinctive terms.
 
@@ -43,7 +42,7 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     >>> tt.find_eras(tt.count_terms("papers.csv"), eras=2).eras["era"].to_list()
     [1, 2]
     """
-    table, observed = _pool_spellings(table, choose_terms(table, settings), settings)
+    table, observed = _pool_spellings(table, *observe_terms(table, settings))
     periods = table.periods.filter(table.observed)
     wanted, solid = settings.eras or 0, solid_periods(table, settings)
     if wanted > periods.height:
@@ -85,16 +84,16 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
 
 
 def _pool_spellings(
-    table: TermTable, chosen: TermTable, settings: LifecycleSettings
+    table: TermTable, chosen: TermTable, observed: Observed
 ) -> tuple[TermTable, Observed]:
     """The chosen terms and their counts, each in all its spellings: no era begins when a journal
     turns from "generalized" to "generalised"."""
     variants = table.terms.select("key", "variant_of").drop_nulls()
     rarer = variants.filter(pl.col("variant_of").is_in(chosen.terms["key"].to_list()))
-    chosen = chosen.take(np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list())))
-    observed = observed_counts(chosen, settings)
+    kept = np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list()))
+    chosen, observed = chosen.take(kept), Observed(*(each.take(kept) for each in observed))
     others = table.take(table.rows_of(rarer["key"].to_list())).counts[:, table.observed]
-    pooled = observed.plain.counts.copy()
+    pooled = observed.plain.counts
     np.add.at(pooled, chosen.rows_of(rarer["variant_of"].to_list()), others)
     return chosen, Observed(*(replace(each, counts=pooled) for each in observed))
 

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from termtide.errors import InputError
 from termtide.lifecycles.arrays import Floats, divide
+from termtide.lifecycles.choosing import choose_terms
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.tuning import LEFT_BY_VENUES, THIN
 from termtide.settings import LifecycleSettings
+from termtide.store import stage
 from termtide.terms.coverage import Coverage
 from termtide.terms.smoothing import estimate_shares
 from termtide.terms.table import TermTable
@@ -37,19 +39,21 @@ class Observed(NamedTuple):
         return replace(self.plain, exposure=exposure)
 
 
-def observed_counts(table: TermTable, settings: LifecycleSettings) -> Observed:
-    """The table's counts, with all exposures alike unless `allow_for_coverage`."""
+@stage(ignoring=("clusters", "eras"))
+def observe_terms(table: TermTable, settings: LifecycleSettings) -> tuple[TermTable, Observed]:
+    """The chosen terms and their counts, with all exposures alike unless `allow_for_coverage`."""
+    table = choose_terms(table, settings)
     seen = table.observed
     times = table.times[seen] if settings.time_axis == "real" else np.arange(1.0, seen.sum() + 1)
     if not (np.diff(times) > 0).all():
         raise InputError("The periods' times must increase. Put the columns in order of time.")
     plain = Counts(table.counts[:, seen].astype(np.float64), table.exposure[:, seen], times)
     if not settings.allow_for_coverage:
-        return Observed(plain, plain, plain)
+        return table, Observed(plain, plain, plain)
     by_rate, fitted = Coverage.of(table).exposures()
     link = divide(_linked_by_titles(table, plain), plain.exposure)
     exposures = table.exposure, fitted, by_rate
-    return Observed(*(replace(plain, exposure=each[:, seen] * link) for each in exposures))
+    return table, Observed(*(replace(plain, exposure=each[:, seen] * link) for each in exposures))
 
 
 def _change(data: Counts) -> Floats:

@@ -37,13 +37,17 @@ def resample(
 
 def stability(labels: Labels, resamples: Resamples) -> Floats:
     """Each cluster's mean best Jaccard match. NaN for a lone cluster, or with too few terms."""
-    k, matches = labels.max() + 1, []
-    for rows, anew in resamples:
-        if k == 1 or k not in anew:
-            return np.full(k, np.nan)
-        both = np.bincount(labels[rows] * k + anew[k], minlength=k * k).reshape(k, k)
-        matches.append(divide(both, both.sum(axis=1)[:, None] + both.sum(axis=0) - both))
-    return np.max(matches, axis=2).mean(axis=0)
+    k = labels.max() + 1
+    if k == 1 or any(k not in anew for _, anew in resamples):
+        return np.full(k, np.nan)
+    return np.mean([best_matches(labels[rows], anew[k], k) for rows, anew in resamples], axis=0)
+
+
+def best_matches(labels: Labels, anew: Labels, k: int) -> Floats:
+    """For each of `k` groups, its Jaccard index with the most like of those found `anew`."""
+    both = np.zeros((k, anew.max() + 1))
+    np.add.at(both, (labels, anew), 1)
+    return divide(both, both.sum(axis=1)[:, None] + both.sum(axis=0) - both).max(axis=1)
 
 
 def kmeans_stability(

@@ -43,8 +43,8 @@ def _differ_in_time(counts: Counts, settings: LifecycleSettings) -> bool:
         if periods < VERY_SHORT or not is_scattered:
             return bool(is_scattered)
     nearness = np.exp(-lags / max(1, periods / 20))
-    orders = (rng.permutation(periods) for _ in range(SHUFFLES))
-    shuffled = np.array([np.vdot(nearness, likeness[order][:, order]) for order in orders])
+    orders = rng.permuted(np.tile(np.arange(periods), (SHUFFLES, 1)), axis=1)
+    shuffled = np.array([np.vdot(nearness, likeness.take(o, 0).take(o, 1)) for o in orders])
     as_alike = (shuffled >= np.vdot(nearness, likeness)).sum()
     return bool(as_alike + 1 <= (SHORT_LEVEL if periods < SHORT else LEVEL) * (SHUFFLES + 1))
 

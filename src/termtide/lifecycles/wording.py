@@ -5,7 +5,7 @@ import polars as pl
 
 from termtide.lifecycles.arrays import Floats
 from termtide.lifecycles.tuning import AGREEMENT, FAD, SLIGHT, STEADY
-from termtide.terms import relate
+from termtide.terms.relations import are_inside
 
 LISTED = 12
 
@@ -36,5 +36,5 @@ def _shape(shares: Floats, times: Floats, steady: float) -> str:
 def list_terms(ranked: pl.DataFrame) -> str:
     """The first terms of a frame of `key` and `term`, less any that repeat part of another."""
     ranked = ranked.head(10 * LISTED)
-    repeats = np.tril(relate(ranked["key"].to_list()).inside).any(axis=1)
+    repeats = np.tril(are_inside(ranked["key"].to_list())).any(axis=1)
     return "; ".join(ranked["term"][np.flatnonzero(~repeats)[:LISTED]])

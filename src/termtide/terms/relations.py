@@ -36,7 +36,7 @@ def relate(keys: Sequence[str], table: TermTable | None = None) -> Relations:
     spelt_out = [" ".join(phrases.get(word, word) for word in key.split()) for key in keys]
     stems = plain_spelling(pl.Series(spelt_out, dtype=pl.String), endings=False).rank("dense")
     same = (stems.to_numpy()[:, None] == stems.to_numpy()) & ~np.eye(len(keys), dtype=bool)
-    return Relations(_inside(keys), same, _cognate(keys))
+    return Relations(are_inside(keys), same, _cognate(keys))
 
 
 def distinct(ranked: pl.DataFrame, count: int, table: TermTable | None = None) -> pl.DataFrame:
@@ -47,7 +47,8 @@ def distinct(ranked: pl.DataFrame, count: int, table: TermTable | None = None) -
     return ranked[np.flatnonzero(~repeats)[:count]]
 
 
-def _inside(keys: list[str]) -> NDArray[np.bool_]:
+def are_inside(keys: list[str]) -> NDArray[np.bool_]:
+    """`Relations.inside` alone."""
     places: dict[str, list[int]] = {}
     for place, key in enumerate(keys):
         places.setdefault(key, []).append(place)
@@ -55,7 +56,8 @@ def _inside(keys: list[str]) -> NDArray[np.bool_]:
     for phrase, words in enumerate(map(str.split, keys)):
         for start in range(len(words)):
             for stop in range(start + 1, len(words) + (start > 0)):
-                inside[places.get(" ".join(words[start:stop]), []), phrase] = True
+                for part in places.get(" ".join(words[start:stop]), ()):
+                    inside[part, phrase] = True
     return inside
 
 
@@ -64,7 +66,7 @@ def _cognate(keys: list[str]) -> NDArray[np.bool_]:
     order = sorted(range(len(keys)), key=keys.__getitem__)
     for place, one in enumerate(order):
         root = keys[one][: max(4, len(keys[one]) - 2)]
-        for other in order[place + 1 :]:
+        for other in (order[later] for later in range(place + 1, len(order))):
             if len(root) < 4 or not keys[other].startswith(root):
                 break
             longest = len(root) + (6 if keys[other].startswith(keys[one]) else 4)

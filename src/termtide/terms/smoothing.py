@@ -73,8 +73,7 @@ def _fit(counts: Floats, exposure: Floats, bands: Floats) -> tuple[Floats, Float
     unused = counts.cumsum(axis=1) == 0
     # Left out of the fit, such periods cannot blunt a sudden arrival.
     absent = unused & ((exposure * levels * unused).sum(axis=1, keepdims=True) > MISSED)
-    flat, work = exposure * levels * ~absent, np.zeros((3, len(bands) + 2))
-    logs, pivots, variances = np.zeros((3, *counts.shape))
+    flat, logs = exposure * levels * ~absent, np.zeros(counts.shape)
     fits, evidence, fit = [], [], np.exp(logs)
     for stiffness in STIFFNESSES:
         for _ in range(3):
@@ -82,13 +81,13 @@ def _fit(counts: Floats, exposure: Floats, bands: Floats) -> tuple[Floats, Float
             # Newton's step for a Poisson mean overshoots from below, unless damped by the count.
             weights = np.maximum(expected, (counts + expected) / 2)
             targets = weights * logs + counts - expected
-            _solve(stiffness * bands, weights, targets, logs, pivots, variances, work)
+            logs, pivots, variances = solve_banded(stiffness * bands, weights, targets)
             fit = np.exp(logs)
         # At the solution, the penalty's gradient is what the weighted fit leaves over.
         roughness = logs * (targets - weights * logs)
         cells = counts * logs - flat * fit - (roughness + np.log(pivots)) / 2
         evidence.append(cells.sum(axis=1) + (len(bands) - 1) / 2 * np.log(stiffness))
-        fits.append([fit, logs.copy(), logs**2 + variances])
+        fits.append([fit, logs, logs**2 + variances])
     chances = np.exp(evidence - np.max(evidence, axis=0))[:, None, :, None]
     line, mean, square = (chances * fits).sum(axis=0) / chances.sum(axis=0)
     return ~absent * levels * line, np.sqrt((square - mean**2).clip(0))
@@ -104,6 +103,14 @@ def _penalty_bands(times: Floats) -> Floats:
         for a, b in zip(*np.triu_indices(len(stencil)), strict=True):
             bands[b : b + stencil.shape[1], b - a] += stencil[a] * stencil[b]
     return bands
+
+
+def solve_banded(bands: Floats, weights: Floats, targets: Floats) -> Floats:
+    """The `logs`, `pivots` and `variances` of `_solve`, given a penalty's `_penalty_bands`."""
+    found, work = np.empty((3, *targets.shape)), np.zeros((3, len(bands) + 2))
+    weights, targets = np.ascontiguousarray(weights), np.ascontiguousarray(targets)
+    _solve(bands, weights, targets, found[0], found[1], found[2], work)
+    return found
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

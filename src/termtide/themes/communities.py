@@ -46,18 +46,29 @@ def find_communities(links: Sparse, resolution: float, rng: np.random.Generator)
     labels, network = np.arange(links.shape[0]), links
     while (merged := settle(network, np.arange(network.shape[0]))).max() + 1 < len(merged):
         labels = settle(links, merged[labels])
-        network = (members(labels) @ links @ members(labels).T).tocsr()
+        groups = members(labels)
+        network = groups @ links @ groups.T.tocsr()
     return labels
 
 
 def renumbered(labels: Labels) -> Labels:
-    return np.unique(labels, return_inverse=True)[1].astype(np.int64)
+    labels = labels - labels.min()
+    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
 
 
 def members(labels: Labels) -> Sparse:
     """A row per group, with a 1 for each of its members."""
     layout = np.argsort(labels, kind="stable"), np.append(0, np.bincount(labels).cumsum())
     return Sparse((np.ones(len(labels), np.float32), *layout), (labels.max() + 1, len(labels)))
+
+
+def add_up(labels: Labels, rows: Sparse) -> Dense:
+    """The sum of each group's rows. It is `members(labels) @ rows` as an array, but far quicker."""
+    sums = np.zeros((labels.max() + 1, rows.shape[1]), np.float32)
+    cells = np.repeat(labels * rows.shape[1], np.diff(rows.indptr))
+    cells += rows.indices
+    np.add.at(sums.ravel(), cells, rows.data)
+    return sums
 
 
 @kernel

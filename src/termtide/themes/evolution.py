@@ -11,8 +11,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
-from termtide.themes.communities import Labels, members, renumbered
-from termtide.themes.naming import Namer, name_groups
+from termtide.themes.communities import Labels, add_up, members, renumbered
+from termtide.themes.naming import Division, by_group, name_groups
 from termtide.themes.partition import merge_groups
 from termtide.themes.vectors import Dense, Sample, Sparse, unit
 from termtide.wording import span
@@ -57,30 +57,36 @@ def cut_spans(sizes: NDArray[np.int64], eras: list[int]) -> list[int]:
     return []
 
 
+def divide_spans(sample: Sample, labels: Labels, starts: list[int]) -> list[Division]:
+    """The themes of each span, given the standing groups."""
+    span_of = np.searchsorted(starts, sample.documents["period"], "right") - 1
+    within = (np.flatnonzero(span_of == number) for number in range(len(starts)))
+    return [_themes_within(sample.vectors, labels, rows) for rows in within]
+
+
 def trace_evolution(
     sample: Sample,
     points: Dense,
-    labels: Labels,
-    terms: pl.DataFrame,
-    namer: Namer,
-    eras: list[int],
+    periods: pl.DataFrame,
+    starts: list[int],
+    divisions: list[Division],
+    leading_terms: list[pl.DataFrame],
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Frames of SPANS and LINKS. `labels` are the standing groups, `terms` their leading terms,
-    and `eras` first periods."""
-    periods, period = namer.table.periods, sample.documents["period"].to_numpy()
-    starts = cut_spans(np.bincount(period, minlength=periods.height), eras)
-    stands_for, points = sample.documents["stands_for"].to_numpy(), points - points.mean(axis=0)
+    """Frames of SPANS and LINKS. The first division, and its terms, are the standing groups."""
+    labels, terms = divisions[0].labels, leading_terms[0]
+    period, stands_for = (sample.documents[name].to_numpy() for name in ("period", "stands_for"))
+    points = points - points.mean(axis=0)
     nodes, links, before = SPANS.to_frame(), LINKS.to_frame(), None
-    for start, stop in pairwise([*starts, periods.height] if starts else []):
+    for (start, stop), (rows, found), leading in zip(
+        pairwise([*starts, periods.height]), divisions[1:], leading_terms[1:], strict=True
+    ):
         is_within = (period >= start) & (period < stop)
-        rows, found = _themes_within(sample.vectors, labels, np.flatnonzero(is_within))
-        parts = (members(found) @ members(labels)[:, rows].T).toarray()
+        parts = add_up(found, members(labels).T.tocsr()[rows])
         now = unit(members(found) @ points[rows]), parts
         if before is not None:
             links = links.vstack(
                 _links(before[0] @ now[0].T, before[1] @ parts.T > 0, nodes.height)
             )
-        leading = namer.leading(found, rows)
         others = (parts > 0)[:, labels] & ~is_within
         distinctive = leading.filter(_is_distinctive(leading, rows, found, others, sample))
         held = periods[start:stop].filter(pl.col("documents") > 0)
@@ -102,9 +108,7 @@ def trace_evolution(
     return nodes, links
 
 
-def _themes_within(
-    vectors: Sparse, labels: Labels, rows: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], Labels]:
+def _themes_within(vectors: Sparse, labels: Labels, rows: NDArray[np.int64]) -> Division:
     """Those of `rows` whose theme is present among them, and their groups: themes that do not
     differ there are one."""
     sizes = np.bincount(labels[rows])[labels[rows]]
@@ -115,7 +119,7 @@ def _themes_within(
         large = rows[is_large]
         count = len(np.unique(labels[large]))
         found[is_large] = -1 - merge_groups(vectors[large], renumbered(labels[large]), 1, count, 0)
-    return rows, renumbered(found)
+    return Division(rows, renumbered(found))
 
 
 def _is_distinctive(
@@ -129,7 +133,7 @@ def _is_distinctive(
     theme's documents in the other spans, both by document and by length of text."""
     group, places = leading["group"].to_numpy(), np.arange(leading.height)
     held = sample.occurrences[:, leading["column"].to_numpy()].sign()
-    here = (members(found) @ held[rows]).toarray()[group, places].astype(np.int64)
+    here = add_up(found, held[rows])[group, places].astype(np.int64)
     elsewhere = (others @ held)[group, places].astype(np.int64)
     sizes = np.column_stack([np.ones(held.shape[0]), np.diff(sample.occurrences.indptr)])
     own = members(found) @ sizes[rows]
@@ -143,7 +147,7 @@ def _suit(
     """Whether each standing group's name suits its documents among `rows`. Papers on "language
     models" of 1990 may fall in the theme of "large language models", but cannot be called so."""
     first, groups = terms.unique("group", keep="first"), members(labels)[:, rows]
-    held = sample.occurrences[rows][:, first["column"].to_numpy()].sign()
+    held = sample.occurrences[:, first["column"].to_numpy()][rows].sign()
     found = (groups @ held).toarray()[first["group"], np.arange(first.height)]
     expected = groups.sum(axis=1)[first["group"]] * first["coverage"].to_numpy()
     suits = np.ones(groups.shape[0], bool)
@@ -152,7 +156,9 @@ def _suit(
 
 
 def _listed(terms: pl.DataFrame, count: int) -> pl.Series:
-    return pl.Series(["; ".join(terms.filter(group=n)["term"]) or None for n in range(count)])
+    return pl.Series(
+        ["; ".join(r["term"] for r in rows) or None for rows in by_group(terms, count)]
+    )
 
 
 def _links(likeness: Dense, is_same: NDArray[np.bool_], first_later: int) -> pl.DataFrame:

@@ -15,15 +15,9 @@ from termtide.store import stage
 from termtide.terms import Concordance, TermTable
 from termtide.themes.communities import Labels, link_neighbours
 from termtide.themes.embedding import Embeddings
-from termtide.themes.evolution import trace_evolution
-from termtide.themes.naming import make_namer, name_groups
-from termtide.themes.partition import (
-    Space,
-    centres,
-    cosines,
-    find_consensus,
-    structure,
-)
+from termtide.themes.evolution import cut_spans, divide_spans, trace_evolution
+from termtide.themes.naming import Division, make_namer, name_groups
+from termtide.themes.partition import Space, centres, cosines, find_consensus, structure
 from termtide.themes.vectors import (
     Dense,
     Sample,
@@ -92,9 +86,12 @@ def group_documents(
         wanted = settings.themes or (None if has_structure else 1)
         labels, stability = find_consensus(space, rng, wanted, workers)
         count, namer = int(labels.max()) + 1, make_namer(sample, table)
-        scores = namer.score(labels, np.arange(size))
-        terms = namer.leading(labels, np.arange(size))
-        spans, links = trace_evolution(sample, points, labels, terms, namer, eras)
+        sizes = np.bincount(sample.documents["period"], minlength=table.periods.height)
+        starts = cut_spans(sizes, eras)
+        divisions = [Division(np.arange(size), labels), *divide_spans(sample, labels, starts)]
+        leading = namer.leading(divisions)
+        scores, terms = namer.score(divisions[0])[0], leading[0]
+        spans, links = trace_evolution(sample, points, table.periods, starts, divisions, leading)
         documents = _place_documents(concordance, sample, space, labels)
     held = sample.occurrences[:, terms["column"].to_numpy()].sign()
     homes = namer.terms.select("key", group=scores.argmax(axis=0)).filter(scores.max(axis=0) > 0)
@@ -143,7 +140,7 @@ def _place_documents(
 def _place_shard(
     shard: TokenShard, sampled: NDArray[np.int64], matcher: Matcher, weights: Dense, centres: Dense
 ) -> pl.DataFrame:
-    chosen = np.flatnonzero(~np.isin(shard.record, sampled))
+    chosen = np.flatnonzero(~np.isin(shard.record, sampled, kind="table"))
     fits = weigh(*count_in(shard, matcher, chosen), weights) @ centres
     groups = np.where(fits.any(axis=1), fits.argmax(axis=1), UNPLACED)
     return pl.DataFrame({"record": shard.record[chosen], "group": groups, "fit": fits.max(axis=1)})

@@ -1,4 +1,6 @@
-"""The cheap stage of themes: the user's rules, and the description of what they leave."""
+"""From groups of documents to themes: the user's rules, and the description of what they leave."""
+
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -52,21 +54,29 @@ def find_themes(table: TermTable, eras: Eras | None = None, *, settings: ThemeSe
         synonyms = suggest_synonyms(table, model, settings=settings)
     starts = table.periods["period"].is_in([] if eras is None else eras.eras["start"].to_list())
     groups = group_documents(table, starts.arg_true().to_list(), embeddings, settings=settings)
-    return form_themes(table, groups, synonyms, settings=settings)
-
-
-@stage()
-def form_themes(
-    table: TermTable, groups: Groups, synonyms: pl.DataFrame | None, *, settings: ThemeSettings
-) -> Themes:
-    """Name, merge and hide the groups as the rules say, and describe the themes that result."""
-    assert table.concordance is not None
-    corpus = table.concordance.corpus
     rules, warnings = read_rules(settings.theme_rules, table, "theme")
     parts, unused = _apply_rules(groups, rules, table)
-    found = groups.groups.height if groups.has_structure or settings.themes else 0
-    if not found:
+    if not (groups.has_structure or settings.themes):
         parts, unused = parts.clear(), []
+    as_found = parts.with_columns(label=pl.col("found_as").first().over("theme"))
+    themes = form_themes(table, groups, as_found, synonyms, settings=settings)
+    if settings.theme_rules is None:
+        return themes
+    return _rename(themes, groups, parts, (*warnings, *unused), settings)
+
+
+@stage(ignoring=("theme_rules",))
+def form_themes(
+    table: TermTable,
+    groups: Groups,
+    parts: pl.DataFrame,
+    synonyms: pl.DataFrame | None,
+    *,
+    settings: ThemeSettings,
+) -> Themes:
+    """Describe the themes that `_apply_rules` makes of the groups."""
+    assert table.concordance is not None
+    corpus = table.concordance.corpus
     numbers, titles = parts.select("group", "theme"), ["title"] * (len(corpus) <= TITLED)
     documents = (
         corpus.metadata("id", *titles)
@@ -78,7 +88,6 @@ def form_themes(
         pl.col("label").first(),
         pl.col("documents").sum(),
         stability=pl.col("stability").dot("documents") / pl.col("documents").sum(),
-        found_as=pl.col("found_as").str.join("; "),
     )
     placed = documents.drop_nulls("theme")
     members = placed.select("record", group=pl.col("theme") - 1)
@@ -100,7 +109,7 @@ def form_themes(
             (pl.col("documents") / documents.height).alias("share"),
             "size",
             "growth",
-            pl.when(pl.col("found_as") != pl.col("label")).then("found_as"),
+            pl.lit(None, pl.String).alias("found_as"),
         )
     )
     spans, flows = theme_flows(groups, parts)
@@ -121,10 +130,36 @@ def form_themes(
         examples.select("theme", "record", "period", "title", "venue", "doi"),
         counts,
         groups.sampled,
-        found,
+        groups.groups.height if groups.has_structure or settings.themes else 0,
         synonyms,
         settings,
-        (*warnings, *unused, *_cautions(groups, themes, settings)),
+        tuple(_cautions(groups, themes, settings)),
+    )
+
+
+@stage()
+def _rename(
+    themes: Themes,
+    groups: Groups,
+    parts: pl.DataFrame,
+    warnings: tuple[str, ...],
+    settings: ThemeSettings,
+) -> Themes:
+    """The themes under the user's labels, which is all the work that a new label takes."""
+    names = parts.group_by("theme", maintain_order=True).agg(
+        pl.col("label").first(), pl.col("found_as").str.join("; ")
+    )
+    labels, (spans, flows) = names["label"], theme_flows(groups, parts)
+    found_as = pl.when(names["found_as"] != labels).then(names["found_as"])
+    return replace(
+        themes,
+        themes=themes.themes.with_columns(labels, found_as),
+        bursts=themes.bursts.with_columns(labels.gather(themes.bursts["theme"] - 1)),
+        flows=flows,
+        spans=spans.drop("start"),
+        table=replace(themes.table, terms=themes.table.terms.with_columns(key=labels, term=labels)),
+        settings=settings,
+        warnings=(*warnings, *themes.warnings),
     )
 
 
@@ -135,7 +170,7 @@ def _apply_rules(
 
     Groups change with new records, so a rule's terms vote for those that they describe best.
     """
-    homes = dict(groups.homes.rows())
+    homes = dict(groups.homes.rows()) if rules else {}
     votes = np.zeros((len(rules) + 1, groups.groups.height))
     for row, rule in zip(votes[1:], rules, strict=True):
         keys = set(table.terms["key"].gather([term for term, _ in rule.terms]))
@@ -154,7 +189,7 @@ def _apply_rules(
         .with_columns(pl.col("found_as").fill_null(OTHER))
         .with_columns(pl.col("label").fill_null(pl.col("found_as")))
         .filter(pl.col("hide").ne_missing(True))
-        .sort(-whole, "label", -pl.col("documents"), "group")
+        .sort(-whole, pl.col("found_as").min().over("label"), -pl.col("documents"), "group")
         .with_columns(theme=pl.col("label").rle_id().cast(pl.Int64) + 1)
     )
     return parts, [

@@ -1,13 +1,14 @@
 """The terms that tell a group of documents from the rest, and the name that they give it."""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from termtide.lifecycles.arrays import Floats
 from termtide.terms import TermTable, relate
-from termtide.themes.communities import Labels, members
+from termtide.themes.communities import Labels, add_up
 from termtide.themes.vectors import Sample, Sparse
 
 SHOWN_TERMS = 10
@@ -24,6 +25,13 @@ SECOND_NAME, COVERAGE = 0.75, 0.3
 second fraction of the group's documents hold it."""
 
 
+class Division(NamedTuple):
+    """Some rows of a sample, and the group of each."""
+
+    rows: Labels
+    labels: Labels
+
+
 @dataclass(frozen=True, eq=False)
 class Namer:
     """Describes groups of a sample's documents."""
@@ -34,36 +42,52 @@ class Namer:
     """How far each document is about each of them."""
     table: TermTable
 
-    def score(self, labels: Labels, rows: NDArray[np.int64]) -> NDArray[np.float64]:
-        """How well each term describes each group of the documents in `rows`: by how much of the
-        group is about it, and how much more of it is in the group than chance would put there."""
-        about, sizes = self.about[rows], np.bincount(labels)[:, None]
-        inside, holders = ((members(labels) @ each).toarray() for each in (about, about.sign()))
-        chance = sizes / len(rows)
+    def score(self, division: Division) -> tuple[Floats, Floats]:
+        """How well each term describes each group, and the part of the group that holds it.
+
+        A score grows with how much of the group is about the term, and with how much more of the
+        term is in the group than chance would put there.
+        """
+        about, sizes = self.about[division.rows], np.bincount(division.labels)[:, None]
+        inside, holders = (add_up(division.labels, each) for each in (about, about.sign()))
+        chance = sizes / sizes.sum()
         # Two documents' worth is added outside the group, against the luck of rare terms.
         purity = (inside / (inside.sum(axis=0) + 2) - chance) / (1 - chance).clip(1e-9)
         scores = np.sqrt(inside / sizes * purity.clip(0)) * (holders > 1)
         scores *= np.sqrt(holders / sizes / NARROW).clip(None, 1)
-        return scores * self.terms["merit"].to_numpy()
+        return scores * self.terms["merit"].to_numpy(), holders / sizes
 
-    def leading(self, labels: Labels, rows: NDArray[np.int64]) -> pl.DataFrame:
-        """Each `group`'s best terms, without repeats: their `score`, their `coverage` of it, and
-        whether it is their `home`, the group that they describe best."""
-        scores = self.score(labels, rows)
-        holders = (members(labels) @ self.about[rows].sign()).toarray()
-        best = np.argsort(-scores, axis=1, kind="stable")[:, : 5 * SHOWN_TERMS]
-        candidates, places = np.unique(best, return_inverse=True)
+    def leading(self, divisions: list[Division]) -> list[pl.DataFrame]:
+        """For each division, each `group`'s best terms, without repeats: their `score`, their
+        `coverage` of it, and whether it is their `home`, the group that they describe best."""
+        scored = [self.score(division) for division in divisions]
+        ranked = [_best(scores, 5 * SHOWN_TERMS) for scores, _ in scored]
+        candidates = np.unique(np.vstack(ranked))
         inside, same, cognate = relate(self.terms["key"].gather(candidates).to_list(), self.table)
-        repeats = (inside | inside.T | same | cognate)[places[:, :, None], places[:, None]]
-        is_new = ~np.tril(repeats).any(axis=2) & (np.take_along_axis(scores, best, axis=1) > 0)
-        groups, ranks = np.nonzero(is_new & (is_new.cumsum(axis=1) <= SHOWN_TERMS))
-        chosen = best[groups, ranks]
-        return self.terms.select("key", "term", "plain", "column")[chosen].with_columns(
-            group=groups,
-            score=scores[groups, chosen],
-            home=scores.argmax(axis=0)[chosen] == groups,
-            coverage=holders[groups, chosen] / np.bincount(labels)[groups],
-        )
+        related, frames = inside | inside.T | same | cognate, []
+        for (scores, coverage), best in zip(scored, ranked, strict=True):
+            places = np.searchsorted(candidates, best)
+            is_repeat = np.tril(related[places[:, :, None], places[:, None]]).any(axis=2)
+            is_new = ~is_repeat & (np.take_along_axis(scores, best, axis=1) > 0)
+            groups, ranks = np.nonzero(is_new & (is_new.cumsum(axis=1) <= SHOWN_TERMS))
+            chosen = best[groups, ranks]
+            frames.append(
+                self.terms["key", "term", "plain", "column"][chosen].with_columns(
+                    group=groups,
+                    score=scores[groups, chosen],
+                    home=scores[:, chosen].argmax(axis=0) == groups,
+                    coverage=coverage[groups, chosen],
+                )
+            )
+        return frames
+
+
+def _best(scores: Floats, count: int) -> Labels:
+    """The columns of each row's highest scores, without sorting the many that are far below."""
+    least = np.sort(scores, axis=1)[:, -count:][:, 0]
+    near = (np.flatnonzero(row >= low) for row, low in zip(scores, least, strict=True))
+    ranked = zip(scores, near, strict=True)
+    return np.array([own[np.argsort(-row[own], kind="stable")[:count]] for row, own in ranked])
 
 
 def make_namer(sample: Sample, table: TermTable) -> Namer:
@@ -86,19 +110,24 @@ def make_namer(sample: Sample, table: TermTable) -> Namer:
 def name_groups(leading: pl.DataFrame, count: int) -> list[str]:
     """A different name for each group: its best term, and the next if that says too little."""
     names: list[str] = []
-    foremost = leading.filter(pl.int_range(pl.len()).over("group") < 2)
-    for group in range(count):
-        rows = leading.filter(group=group).rows(named=True)
+    ranked = by_group(leading, count)
+    foremost = [row["key"] for rows in ranked for row in rows[:2]]
+    for group, rows in enumerate(ranked):
         options = []
         for first in rows[:1]:
             others = [row for row in rows if not _roots(row["key"]) & _roots(first["key"])]
             options = [f"{first['term']} & {other['term']}" for other in others]
             is_close = others and others[0]["score"] >= SECOND_NAME * first["score"]
-            is_own = (foremost["key"] == first["key"]).sum() == 1
+            is_own = foremost.count(first["key"]) == 1
             is_whole = is_own and not first["plain"] and first["coverage"] >= COVERAGE
             options.insert(0 if is_whole and not is_close else len(options), first["term"])
         names.append(next((one for one in options if one not in names), f"group {group + 1}"))
     return names
+
+
+def by_group(leading: pl.DataFrame, count: int) -> list[list[dict[str, Any]]]:
+    rows = leading.rows_by_key("group", named=True)
+    return [rows.get(group, []) for group in range(count)]
 
 
 def _roots(key: str) -> set[str]:

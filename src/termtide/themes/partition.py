@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.themes.communities import Labels, find_communities, members, renumbered
+from termtide.lifecycles.arrays import Floats
+from termtide.lifecycles.stability import best_matches
+from termtide.themes.communities import Labels, add_up, find_communities, renumbered
 from termtide.themes.vectors import Dense, Sample, Sparse, leading_directions, unit
 from termtide.workers import Workers
-
-Floats = NDArray[np.float64]
 
 MOST_THEMES = 20
 RESOLUTION = 1.5
@@ -57,13 +57,13 @@ def divide(space: Space, rng: np.random.Generator, count: int | None = None) -> 
 
 
 def centres(vectors: Sparse, labels: Labels) -> Dense:
-    return unit((members(labels) @ vectors).toarray())
+    return unit(add_up(labels, vectors))
 
 
 def cosines(vectors: Sparse, labels: Labels) -> Dense:
     """Each document's cosine with the centre of each group, which is taken without it. With it,
     a document would hold itself in whatever small group it first fell into."""
-    sums = (members(labels) @ vectors).toarray()
+    sums = add_up(labels, vectors)
     products, squares = vectors @ sums.T, (sums**2).sum(axis=1)
     own = np.arange(len(labels)), labels
     found = products / np.sqrt(squares).clip(1e-9)
@@ -75,8 +75,10 @@ def _reassign(vectors: Sparse, labels: Labels) -> Labels:
     """Move documents to the group whose terms they fit best. No group is emptied."""
     for _ in range(ROUNDS):
         best = cosines(vectors, labels).argmax(axis=1)
-        while (is_emptied := ~np.isin(labels, best)).any():
+        while (is_emptied := np.bincount(best, minlength=len(labels))[labels] == 0).any():
             best[is_emptied] = labels[is_emptied]
+        if np.array_equal(best, labels):
+            break
         labels = best
     return renumbered(labels)
 
@@ -85,7 +87,7 @@ def merge_groups(
     vectors: Sparse, labels: Labels, fewest: int, most: int, smallest: float
 ) -> Labels:
     """Join groups by twos: a small one to its like, then those too alike, then by Ward."""
-    sums = (members(labels) @ vectors).toarray().astype(np.float64)
+    sums = add_up(labels, vectors).astype(np.float64)
     products, sizes = sums @ sums.T, np.bincount(labels).astype(np.float64)
     while len(sizes) > fewest:
         likeness, directions, gains = _compare(products, sizes)
@@ -100,7 +102,7 @@ def merge_groups(
         else:
             break
         merged = renumbered(np.where(np.arange(len(sizes)) == pair[0], pair[1], range(len(sizes))))
-        joining = members(merged).toarray()
+        joining = np.eye(merged.max() + 1)[:, merged]
         labels, sizes, products = merged[labels], joining @ sizes, joining @ products @ joining.T
     return labels
 
@@ -138,17 +140,8 @@ def find_consensus(
 
     repeats = list(workers.map(repeat, rng.spawn(REPEATS)))
     labels = divide(space.favouring([labels for _, labels in repeats]), rng, count)
-    matches = [
-        jaccard(members(labels)[:, rows], members(again[rows])).max(axis=1)
-        for rows, again in repeats
-    ]
-    return labels, np.mean(matches, axis=0, dtype=np.float64)
-
-
-def jaccard(some: Sparse, others: Sparse) -> Dense:
-    """The documents that each two groups share, out of those in either."""
-    shared = (some @ others.T).toarray()
-    return shared / (some.sum(axis=1)[:, None] + others.sum(axis=1) - shared)
+    matches = [best_matches(labels[rows], again[rows], labels.max() + 1) for rows, again in repeats]
+    return labels, np.mean(matches, axis=0)
 
 
 def structure(sample: Sample, rng: np.random.Generator) -> float:

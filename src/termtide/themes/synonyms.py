@@ -5,7 +5,8 @@ import polars as pl
 
 from termtide.settings import ThemeSettings
 from termtide.store import stage
-from termtide.terms import TermTable, relate
+from termtide.terms import TermTable
+from termtide.terms.relations import are_inside
 from termtide.themes.embedding import Model
 from termtide.workers import Workers, one_blas_thread
 
@@ -25,7 +26,7 @@ def suggest_synonyms(table: TermTable, model: Model, *, settings: ThemeSettings)
     with one_blas_thread():
         cosines = np.tril(vectors @ vectors.T, -1)
     # To a model, a phrase is much like its own part, and "type 1" like "type 2".
-    inside = relate(terms["key"].to_list(), table).inside
+    inside = are_inside(terms["key"].to_list())
     digits = terms["key"].str.replace_all(r"\D", "").rank("dense").to_numpy()
     cosines *= ~(inside | inside.T) & np.equal.outer(digits, digits)
     pairs = terms["term"], terms["term"].gather(cosines.argmax(axis=1)), cosines.max(axis=1)

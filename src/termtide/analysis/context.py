@@ -83,7 +83,8 @@ class Context:
 
     def _seen(self, rows: Numbers, records: Numbers, count: int) -> NDArray[np.float32]:
         seen = np.zeros((count, self.terms.height), np.float32)
-        _add_terms(*_writable(rows, records), self.runs, self.held, seen)
+        rows, records = _writable(rows, records)
+        _add_terms(rows, records, self.runs, self.held, seen)
         return seen
 
     def _room(self, cells: Numbers, records: Numbers, count: int) -> NDArray[np.float32]:

@@ -1,5 +1,7 @@
 """The command line, which only translates arguments. It loads no heavy library until it works."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -30,6 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    # Libraries make a million lasting objects, which the collector would go through many times.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Imported here, so that even an instant Ctrl-C finds its handler.
     from cyclopts import CycloptsError
 

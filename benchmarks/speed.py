@@ -1,25 +1,28 @@
-"""Speed and memory of counting, of the whole job, at scale and on a cluster.
+"""Speed and memory of counting, of the whole job and of each command and function.
 
-    python benchmarks/speed.py [--corpora FOLDER] [--only counting,scale,cluster,commands]
+    python benchmarks/speed.py [--corpora FOLDER] [--only counting,release,edits,commands,functions]
 
 FOLDER holds Parquet files with year, title and abstract. Without it the abstracts are generated.
-Every figure comes from a process of its own. The scale part needs 6 GB of disk. Unix only.
+Every figure comes from a process of its own. 2.6 million records need 20 GB of disk. Unix only.
 """
 
 import argparse
-import logging
+import filecmp
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import pairwise
+from functools import cache
 from pathlib import Path
+from statistics import median
 
 import generate
 import polars as pl
 
 HERE = Path(__file__).parent
+FIRST_RELEASE = "40eaed4"
 # A process started from this one would inherit its peak memory, so a small one stands between.
 _WATCH = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
@@ -50,34 +53,38 @@ def table(header, rows):
     print("", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
 
 
-def abstracts(corpora, work, size):
-    path = work / f"{size}.parquet"
-    if corpora:
-        columns = ["year", "title", "abstract"]
-        files = (
-            f for f in sorted(corpora.glob("*.parquet")) if "abstract" in pl.read_parquet_schema(f)
-        )
-        frame = pl.concat(pl.read_parquet(file, columns=columns) for file in files)
+@cache
+def abstracts(size):
+    """So many of the real abstracts, or generated ones where there are far too few."""
+    path = WORK / f"{size}.parquet"
+    files = sorted(ARGUMENTS.corpora.glob("*.parquet")) if ARGUMENTS.corpora else []
+    files = [file for file in files if "abstract" in pl.read_parquet_schema(file)]
+    if files:
+        frame = pl.concat(pl.read_parquet(f, columns=["year", "title", "abstract"]) for f in files)
         frame = frame.filter(pl.col("abstract").str.len_bytes() > 0)
-        frame.sample(min(size, frame.height), seed=0).write_parquet(path)
-    else:
-        generate.generate(size).write_parquet(path)
+        if size < 2 * frame.height:
+            frame.sample(min(size, frame.height), seed=ARGUMENTS.seed).write_parquet(path)
+            return path
+    generate.write(path, size, seed=ARGUMENTS.seed)
     return path
 
 
-def counting(corpora, work):
-    path = abstracts(corpora, work, 100_000)
-    termtide("analyze", path, "-o", work / "warm")
+def analyze(size, *options, **environment):
+    """A run into a new folder."""
+    shutil.rmtree(WORK / "new", ignore_errors=True)
+    return termtide("analyze", abstracts(size), "-o", WORK / "new", *options, **environment)
+
+
+def counting():
     runs = {}
     for name, label in (
         ("sklearn", "`CountVectorizer`"),
         ("polars", "Polars on integer codes"),
         ("termtide", "`count_terms`"),
     ):
-        _, peak, (seconds, terms) = measure(HERE / "counters.py", name, path)
+        _, peak, (seconds, terms) = measure(HERE / "counters.py", name, abstracts(100_000))
         runs[label] = float(seconds), peak, f"{int(terms):,}"
-    jobs = sorted(termtide("analyze", path, "-o", work / f"job {n}") for n in range(3))
-    runs["`termtide analyze`, whole process"] = *jobs[1], ""
+    runs["`termtide analyze`, whole process"] = *sorted(analyze(100_000) for _ in range(3))[1], ""
     slowest = runs["`CountVectorizer`"][0]
     table(
         ["100,000 abstracts", "Seconds", "Times as fast as `CountVectorizer`", "Peak GB", "Terms"],
@@ -88,102 +95,101 @@ def counting(corpora, work):
     )
 
 
-def edits(corpora, work):
-    """What a stored run saves, against the first run."""
-    path, out = abstracts(corpora, work, 100_000), work / "edits"
-    job = "analyze", path, "-o", out
-    termtide("analyze", abstracts(corpora, work, 2_000), "-o", work / "warm edits")
-    runs = {"The first run": termtide(*job)[0]}
-    one, two = pl.read_csv(out / "tables/bursts.csv")["term"].unique(maintain_order=True)[:2]
-    (work / "topics.csv").write_text(f"label,terms\nRenamed,{one}\n", "utf-8")
-    (work / "thesaurus.txt").write_text(f"label\treplace by\n{two}\t{one}\n", "utf-8")
-    runs["`termtide term`"] = termtide("term", out, two)[0]
-    runs["A changed topics file"] = termtide(*job, "--topics", work / "topics.csv")[0]
-    runs["A changed thesaurus"] = termtide(*job, "--thesaurus", work / "thesaurus.txt")[0]
-    rows = [[name, f"{s:.1f}", f"{s / runs['The first run']:.2f}"] for name, s in runs.items()]
-    table(["100,000 abstracts", "Seconds", "Against the first run"], rows)
+def release():
+    """Against the first release, which is taken from this repository's history."""
+    archive = WORK / "release.tar"
+    subprocess.run(["git", "archive", "-o", archive, FIRST_RELEASE], cwd=HERE.parent, check=True)
+    shutil.unpack_archive(archive, WORK / "release")
+    sources = WORK / "release/src", HERE.parent / "src"
 
+    def row(name, size, *options, tries=1):
+        def seconds(source):
+            cache = WORK / f"kernels {sources.index(source)}"
+            return analyze(size, *options, PYTHONPATH=str(source), NUMBA_CACHE_DIR=str(cache))[0]
 
-def generated(work, size):
-    if not (folder := work / f"generated {size}").exists():
-        generate.write(folder, size)
-    return folder
+        old, new = map(median, zip(*(map(seconds, sources) for _ in range(tries)), strict=True))
+        return [name, f"{old:.1f}", f"{new:.1f}", f"{new / old:.2f}"]
 
-
-def scale(corpora, work):
-    termtide("analyze", generated(work, 2_000), "-o", work / "warm scale")
-    sizes = 260_000, 2_600_000
-    runs = [
-        termtide("analyze", generated(work, size), "-o", work / f"scale {size}") for size in sizes
+    rows = [
+        row("The first run after installing, 1,000 records", 1_000),
+        row("1,000 records", 1_000, tries=5),
+        row("128,000 abstracts", 128_000, tries=3),
+        row("4,000 records, with `--figures png`", 4_000, "--figures", "png"),
     ]
-    table(
-        ["Generated abstracts", "Seconds for `termtide analyze`", "Against the first", "Peak GB"],
-        [
-            [f"{size:,}", f"{s:.1f}", f"{s / runs[0][0]:.1f}", f"{peak:.2f}"]
-            for size, (s, peak) in zip(sizes, runs, strict=True)
-        ],
-    )
+    table(["Seconds for `termtide analyze`", "Version 0.1.0", "Now", "Ratio"], rows)
 
 
-def cluster(corpora, work):
-    """Everything between client, scheduler and workers crosses the loopback interface."""
-    import psutil
-    from distributed import Client, LocalCluster
+def edits():
+    """What a stored run saves, and whether its tables are those of a fresh run, byte for byte."""
+    first, out = analyze(100_000)[0], WORK / "edited"
+    (WORK / "new").rename(out)
+    one, two = pl.read_csv(out / "tables/bursts.csv")["term"].unique(maintain_order=True)[:2]
+    (WORK / "topics.csv").write_text(f"label,terms\nRenamed,{one}\n", "utf-8")
+    (WORK / "thesaurus.txt").write_text(f"label\treplace by\n{two}\t{one}\n", "utf-8")
 
-    import termtide as tt
+    def row(name, seconds, same=""):
+        return [name, f"{seconds:.1f}", f"{seconds / first:.2f}", same]
 
-    def sent():
-        interfaces = psutil.net_io_counters(pernic=True)
-        return (interfaces.get("lo") or interfaces["lo0"]).bytes_sent
+    def again(name, *options, compare=True):
+        seconds = termtide("analyze", abstracts(100_000), "-o", out, *options)[0]
+        if compare:
+            analyze(100_000, *options)
+        names = [file.name for file in (WORK / "new/tables").glob("*.csv")]
+        same = filecmp.cmpfiles(out / "tables", WORK / "new/tables", names, shallow=False)[0]
+        return row(name, seconds, f"{len(same)} of {len(names)}")
 
-    rows = []
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.ERROR}
-    with LocalCluster(2, threads_per_worker=1, **options) as local, Client(local) as client:
-        for size in (260_000, 1_000_000):
-            folder, marks = generated(work, size), [sent()]
-            corpus = tt.read_corpus(folder, scheduler=client)
-            marks.append(sent())
-            tt.count_terms(corpus)
-            marks.append(sent())
-            traffic = [f"{(b - a) / size:,.0f}" for a, b in pairwise(marks)]
-            rows.append([f"{size:,}", *traffic])
-    table(["Abstracts on two workers", "MB sent per million: reading", "Counting"], rows)
-
-
-def commands(corpora, work):
-    rows, inputs = [], [abstracts(corpora, work, size) for size in (2_000, 100_000)]
-    inputs.append(generated(work, 2_600_000))
-    word = pl.read_parquet(inputs[0])["title"][0].split()[-1]
-    for name, arguments in {
-        "read": lambda path, out: [path, "-o", f"{out}.parquet"],
-        "count": lambda path, out: [path, "-o", f"{out} counts"],
-        "analyze": lambda path, out: [path, "-o", out],
-        "term": lambda path, out: [out, word if path.is_file() else generate.planted()["term"][0]],
-        "compare": lambda path, out: [
-            path,
-            inputs[0] if path.is_file() else generated(work, 260_000),
-            "-o",
-            f"{out} compared",
-        ],
-    }.items():
-        runs = (termtide(name, *arguments(path, work / f"commands {path.stem}")) for path in inputs)
-        rows.append([f"`{name}`", *(f"{s:.1f} ({peak:.1f})" for s, peak in runs)])
-    cold = termtide("analyze", inputs[0], "-o", work / "cold", NUMBA_CACHE_DIR=str(work / "numba"))
-    rows.append(["`analyze`, first run after install", f"{cold[0]:.1f} ({cold[1]:.1f})", "", ""])
-    rows.append(["`--help`", f"{termtide('--help')[0]:.2f}", "", ""])
-    table(["Seconds (peak GB)", "2,000 records", "100,000", "2,600,000 generated"], rows)
+    thesaurus = "--thesaurus", WORK / "thesaurus.txt"
+    rows = [
+        row("The first run", first),
+        row("`termtide term`", termtide("term", out, two)[0]),
+        again("A changed topics file", "--topics", WORK / "topics.csv"),
+        again("A changed thesaurus", *thesaurus),
+    ]
+    for file in sorted((out / ".termtide/store").iterdir())[::2]:
+        with file.open("rb+") as stored:
+            stored.seek(file.stat().st_size // 2)
+            stored.write(b"damage")
+    rows.append(again("Half of the store damaged", *thesaurus, compare=False))
+    shutil.rmtree(out / ".termtide/store")
+    rows.append(again("The store deleted", *thesaurus, compare=False))
+    table(["100,000 abstracts", "Seconds", "Against the first run", "Tables as if fresh"], rows)
 
 
-def main():
-    parts = {part.__name__: part for part in (counting, edits, scale, cluster, commands)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", type=Path)
-    parser.add_argument("--only", default=",".join(parts))
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        for name in arguments.only.split(","):
-            parts[name](arguments.corpora, Path(work))
+def commands():
+    columns = []
+    for size in ARGUMENTS.sizes:
+        path, out = abstracts(size), WORK / "out"
+        word = pl.scan_parquet(path).head(1).collect()["title"].item().split()[-1]
+        runs = {
+            "read": [path, "-o", out / "read.parquet"],
+            "count": [path, "-o", out / "counted"],
+            "analyze": [path, "-o", out / "run"],
+            "term": [out / "run", word],
+            "compare": [out / "run", abstracts(size // 10), "-o", out / "compared"],
+        }
+        columns.append(["{:.1f} ({:.1f})".format(*termtide(n, *runs[n])) for n in runs])
+        shutil.rmtree(out)
+    rows = [[f"`{name}`", *cells] for name, *cells in zip(runs, *columns, strict=True)]
+    table(["Seconds (peak GB)", *(f"{size:,} records" for size in ARGUMENTS.sizes)], rows)
+
+
+def functions():
+    timed = [measure(HERE / "functions.py", abstracts(size))[2] for size in ARGUMENTS.sizes]
+    names = [f"`{name}`" for name in timed[0][::2]]
+    rows = zip(names, *(words[1::2] for words in timed), strict=True)
+    table(["Seconds", *(f"{size:,} records" for size in ARGUMENTS.sizes)], rows)
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (counting, release, edits, commands, functions)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpora", type=Path)
+    parser.add_argument("--only", default=",".join(parts))
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1_000, 100_000, 2_600_000])
+    ARGUMENTS = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        WORK = Path(folder)
+        analyze(1_000)
+        for name in ARGUMENTS.only.split(","):
+            parts[name]()

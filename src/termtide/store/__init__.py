@@ -70,7 +70,7 @@ class Store:
         self._folders: list[Path] = list(
             dict.fromkeys([*folders, *(earlier._folders if earlier else ())])
         )
-        self._used: set[str] = set()
+        self._results: set[str] = set()
         self._found: dict[Path, list[str]] = earlier._found if earlier else {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -88,7 +88,7 @@ class Store:
     def add(self, key: str, value: T) -> T:
         """Take a value among those to store."""
         self.keys.add(key, value)
-        self._used.add(key)
+        self._results.add(key)
         return value
 
     def load(self, key: str) -> Any:
@@ -106,7 +106,7 @@ class Store:
         """Write the stages that this run used, and remove all others. A full disk stops nothing."""
         if folder.is_symlink() or folder.parent.is_symlink():
             return  # In a folder from someone else, a link could lead to the user's own files.
-        waiting, saved = list(self._used), set()
+        waiting, saved = list(self._results), set()
         with suppress(OSError):
             while waiting:
                 if (key := waiting.pop()) not in saved:

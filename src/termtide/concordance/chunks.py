@@ -5,6 +5,7 @@ Everything that needs Unicode or a language then runs on the distinct chunks, wh
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 import polars as pl
@@ -13,11 +14,12 @@ from numpy.typing import NDArray
 
 from termtide.cleaning.rewriting import as_bytes
 from termtide.concordance._kernels import text as kernels
-from termtide.concordance._kernels.hashing import FULL, new_table
 from termtide.concordance.forms import WordForms
+from termtide.concordance.numbering import Numbering
 from termtide.corpus.shards import FIELDS
 from termtide.workers import Bulky, Kept
 
+_BLOCK = 2**18
 _PENDING_CHUNKS = 2_000_000
 
 
@@ -114,19 +116,44 @@ def merge_chunks(
 def _scan(
     data: NDArray[np.uint8], bounds: NDArray[np.int64], cased: NDArray[np.bool_], capacity: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.uint64], Distinct]:
+    """The chunks of some fields, with 0 for a break; each field's end and fingerprint; and the
+    distinct chunks, of which about `capacity` are expected."""
     data.flags.writeable = False  # Numba would compile a second kernel for a writable array.
-    chunks, ends = np.empty(len(data) + len(bounds), np.uint32), np.empty(len(bounds), np.int64)
-    size, fingerprints = FULL, np.empty(len(bounds), np.uint64)
-    batch = np.empty((5, kernels.BATCH), np.uint64)
-    while size == FULL:
-        slots, keys = new_table(capacity + kernels.BATCH)
-        spans, uses = np.empty(keys.shape, np.int64), np.zeros(keys.shape, np.int64)
-        size = kernels.scan(
-            data, bounds, cased, slots, keys, spans, uses, chunks, ends, fingerprints, batch
+    sizes, table = bounds[:, 1] - bounds[:, 0] + 1, Numbering(capacity)
+    ends, fingerprints = np.empty(len(bounds), np.int64), np.empty(len(bounds), np.uint64)
+    most, known, written = (_BLOCK + sizes.max(initial=0)) // 2 + 1, np.zeros((0, 4), np.int64), 0
+    keys, spans = np.empty((most, 2), np.uint64), np.empty((most, 3), np.int64)
+    chunks = np.zeros(sizes.sum(), np.uint32)
+    for block in blocks(sizes, _BLOCK):
+        size = kernels.cut(
+            data, bounds[block], cased[block], keys, spans, ends[block], fingerprints[block]
         )
-        capacity = 2 * len(keys)
-    chunks.resize(ends[-1] if len(ends) else 0, refcheck=False)
-    lengths = spans[1:size, 1] - spans[1:size, 0]
-    distinct = Distinct(np.empty(lengths.sum(), np.uint8), lengths, uses[1:size].copy())
-    kernels.copy_spans(data, spans[1:size], distinct.data)
-    return chunks, ends, fingerprints, distinct
+        done = 0
+        while done < size:
+            numbers = table.number(keys[done:size])
+            if len(known) < len(table.keys):
+                known, earlier = np.zeros((len(table.keys), 4), np.int64), known
+                known[: len(earlier)] = earlier
+            done += kernels.place_chunks(data, spans[done:], numbers, known, chunks[written:])
+            keys[done, 1] += 1  # Two long chunks share a hash, so the later takes the next.
+        ends[block] += written
+        written = ends[block][-1]
+    chunks.resize(written, refcheck=False)
+    known = known[1 : table.size]
+    text = copy_spans(data, known[:, :2])
+    return chunks, ends, fingerprints, Distinct(text, known[:, 1] - known[:, 0], known[:, 2:].copy())
+
+
+def copy_spans(data: NDArray[np.uint8], spans: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """The bytes from each start to its stop, one after another."""
+    data.flags.writeable = False
+    out = np.empty(np.diff(spans).sum(), np.uint8)
+    kernels.copy_spans(data, np.ascontiguousarray(spans), out)
+    return out
+
+
+def blocks(sizes: NDArray[np.int64], size: int) -> list[slice]:
+    """Runs of items that are small enough for the processor's cache: without its first item, none
+    is larger than `size`."""
+    edges = np.flatnonzero(np.diff(np.cumsum(sizes) // size, prepend=-1, append=-1))
+    return list(starmap(slice, pairwise(edges)))

@@ -16,6 +16,7 @@ from termtide.concordance.keywords import keyword_texts, shared_keywords
 from termtide.concordance.matching import (
     Matcher,
     count_groups,
+    count_neighbours,
     count_pairs,
     list_holdings,
     pick_examples,
@@ -155,6 +156,15 @@ class Index:
             pairs += more_pairs
             counts += more_counts
         return pairs + pairs.T - np.diag(pairs.diagonal()), counts
+
+    def neighbours(self, groups: Groups, within: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Each group's uses in the periods marked in its row of `within`: all of them, those that
+        follow a content word, and those that a content word follows."""
+        first, matcher = self.vocabulary.first_content, self.matcher(groups)
+        found = self.workers.map(
+            count_neighbours, self.shards, matcher=matcher, within=within, first_content=first
+        )
+        return sum(found, np.zeros((len(groups), 3), np.int64))
 
     def examples(
         self, groups: Groups, count: int = 3, spans: Sequence[tuple[int, int]] | None = None

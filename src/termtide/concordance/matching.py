@@ -12,24 +12,17 @@ from termtide.concordance._kernels import phrases as kernels
 from termtide.concordance._kernels.hashing import FULL
 from termtide.concordance.numbering import Numbering
 from termtide.concordance.strata import STRATA
-from termtide.concordance.tally import Counts
+from termtide.concordance.tally import Counts, count_hits
 from termtide.concordance.tokens import LOTS, TokenShard
 from termtide.concordance.vocabulary import Vocabulary
-
-_FEW_PHRASES = 6
-"""For so few, it is quicker to seek the rarest word of each first."""
 
 
 @dataclass(frozen=True)
 class Matcher:
-    """Groups of phrases as a trie: see the kernel `count_groups`."""
+    """Groups of phrases as a trie: see the kernel `find_phrases`."""
 
     n_groups: int
-    anchors: NDArray[np.int64]
-    roots: NDArray[np.int32]
-    nodes: Numbering
-    group_starts: NDArray[np.int64]
-    groups: NDArray[np.int64]
+    trie: tuple[NDArray[np.integer], ...]
 
     @classmethod
     def of(cls, groups: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Self:
@@ -38,40 +31,45 @@ class Matcher:
         keys = keys.str.split("\n" if vocabulary.forms.whole else " ")
         group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         lengths = keys.list.len().to_numpy().astype(np.int64)
-        words, starts = (
-            vocabulary.numbers_of(keys.explode(empty_as_null=False)),
-            np.cumsum(lengths) - lengths,
-        )
+        words = vocabulary.numbers_of(keys.explode(empty_as_null=False))
         # A word that is not in the corpus wraps round to a number that no token has.
-        trie, node = Numbering(), np.zeros(len(keys), np.int64)
-        roots = np.zeros(len(vocabulary.keys) + 1, np.int32)
+        trie, node = Numbering(len(words)), np.zeros(len(keys), np.int64)
+        roots, starts = np.zeros(len(vocabulary.keys) + 1, np.uint32), np.cumsum(lengths) - lengths
+        nodes = np.zeros((len(words) + 2, 3), np.int64)
         for position in range(lengths.max(initial=0)):
             rows = np.flatnonzero(lengths > position)
-            word = words[starts[rows] + position]
-            node[rows] = trie.number(np.column_stack([node[rows], word]).view(np.uint64))
-            if position == 0:
+            word, parent = words[starts[rows] + position], node[rows]
+            node[rows] = trie.number(np.column_stack([parent, word]).view(np.uint64))
+            if position:
+                np.bitwise_or.at(nodes[:, 1], parent, 1 << (word & 63))
+            else:
                 roots[word] = node
         members = np.unique(node << 32 | group)
-        group_starts = np.searchsorted(members >> 32, np.arange(trie.size + 1))
-        anchors = np.empty(0, np.int64)
-        if len(keys) <= _FEW_PHRASES:
-            phrases = np.split(words, starts[1:]) if len(keys) else []
-            anchors = np.array([own[vocabulary.occurrences[own].argmin()] for own in phrases], int)
-        return cls(len(groups), anchors, roots, trie, group_starts, members % 2**32)
+        nodes[:, 0] = np.searchsorted(members >> 32, np.arange(len(nodes)))
+        nodes[:, 2] = nodes[:, 1]
+        nodes[node, 2] = -1
+        return cls(len(groups), (roots, trie.slots, trie.keys, nodes, members.astype(np.uint32)))
+
+    def find(
+        self, shard: TokenShard, documents: NDArray[np.int64]
+    ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """Rows of (group, start, end) in the shard's tokens, and where each document's rows end."""
+        lengths, ends = documents[:, 2] - documents[:, 0], np.empty(len(documents), np.int64)
+        size, capacity = FULL, lengths.sum() + 1
+        starts = np.empty(lengths.max(initial=0), np.uint32)
+        while size == FULL:
+            latest, hits = np.zeros((self.n_groups, 2), int), np.empty((capacity, 3), np.uint32)
+            size = kernels.find_phrases(
+                shard.tokens, documents, *self.trie, latest, starts, hits, ends
+            )
+            capacity *= 4
+        return hits[:size], ends
 
     def count(
         self, shard: TokenShard, documents: NDArray[np.int64], unit_ends: NDArray[np.int64]
     ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-        trie = self.roots, self.nodes.slots, self.nodes.keys, self.group_starts, self.groups
-        size, capacity, ends = FULL, len(shard.tokens) + self.n_groups, np.empty_like(unit_ends)
-        while size == FULL:
-            seen, rows = np.zeros((self.n_groups, 4), np.int32), np.zeros((capacity, 4), np.int32)
-            size = kernels.count_groups(
-                shard.tokens, documents, unit_ends, self.anchors, *trie, seen, rows, ends
-            )
-            capacity *= 4
-        rows.resize((size, 4), refcheck=False)
-        return ends, rows
+        """Where the rows of each run of documents end, and the rows: see `Counts`."""
+        return count_hits(*self.find(shard, documents), documents, unit_ends, self.n_groups)
 
     def holders(
         self, shard: TokenShard, chosen: NDArray[np.int64]
@@ -94,6 +92,20 @@ def list_holdings(
         shard, np.flatnonzero(shard.lot < fractions[shard.cell // STRATA] * LOTS)
     )
     return _documents(shard, document, rows[:, 0]).with_columns(occurrences=rows[:, 2])
+
+
+def count_neighbours(
+    shard: TokenShard, *, matcher: Matcher, within: NDArray[np.bool_], first_content: int
+) -> NDArray[np.int64]:
+    """Each group's uses in its periods: all, those after a content word, and those before one."""
+    chosen = np.flatnonzero(within.any(axis=0)[shard.cell // STRATA])
+    hits, ends = matcher.find(shard, shard.documents[chosen])
+    period = np.repeat(shard.cell[chosen] // STRATA, np.diff(ends, prepend=0))
+    kept = np.flatnonzero(within.take(hits[:, 0] * np.int64(within.shape[1]) + period))
+    group, start, end = hits.take(kept, axis=0).T.astype(np.int64)
+    sides = (shard.tokens[side] >> kernels.WORD_SHIFT >= first_content for side in (start - 1, end))
+    counts = [np.bincount(group, side, matcher.n_groups) for side in (None, *sides)]
+    return np.column_stack(counts).astype(np.int64)
 
 
 def count_pairs(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels import cells as kernels
+from termtide.concordance._kernels import phrases
 from termtide.concordance.cells import Cells
 from termtide.concordance.strata import STRATA
 from termtide.workers import Workers
@@ -23,6 +24,21 @@ class Counts:
     cells: NDArray[np.int64]
     ends: NDArray[np.int64]
     rows: NDArray[np.int32]
+
+
+def count_hits(
+    hits: NDArray[np.uint32],
+    ends: NDArray[np.int64],
+    documents: NDArray[np.int64],
+    unit_ends: NDArray[np.int64],
+    n_terms: int,
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """The `ends` and `rows` of `Counts`, for runs of documents that end at `unit_ends`."""
+    seen, row_ends = np.zeros((n_terms, 2), np.int32), unit_ends.astype(np.int64)
+    rows = np.zeros((len(hits), 4), np.int32)
+    phrases.count_hits(hits, ends, documents, row_ends, seen, rows)
+    rows.resize((row_ends.max(initial=0), 4), refcheck=False)
+    return row_ends, rows
 
 
 class Tally:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from termtide.concordance._kernels.hashing import GOLDEN
 from termtide.concordance._kernels.text import expand
-from termtide.concordance.chunks import ChunkShard
+from termtide.concordance.chunks import ChunkShard, copy_spans
 from termtide.concordance.strata import STRATA, strata_of
 from termtide.workers import Bulky
 
@@ -60,10 +60,12 @@ def write_tokens(
     cells, inverse, sizes = np.unique(cell, return_inverse=True, return_counts=True)
     sums = (np.bincount(inverse, values) for values in (words.sum(axis=1), words[:, 0] > 0))
     totals = np.column_stack([cells, sizes, *sums]).astype(np.int64)
+    spans, sizes = documents[order], np.diff(documents[order][:, ::2])
+    shift = np.cumsum(sizes)[:, None] - spans[:, 2:]
     return TokenShard(
-        tokens,
-        documents[order],
-        cased.T[order].copy(),
+        copy_spans(tokens.view(np.uint8), 4 * spans[:, ::2]).view(np.uint32),
+        spans + shift,
+        np.ascontiguousarray(cased.T[order] + shift),
         shard.record[order],
         cell[order],
         lot[order],

@@ -5,22 +5,24 @@ understates one. The second counts exactly those that the sketch does not rule o
 hold the words themselves. So a rare phrase is neither stored nor sent anywhere.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels import phrases as kernels
-from termtide.concordance._kernels.hashing import FULL, new_table
+from termtide.concordance.chunks import blocks
 from termtide.concordance.labels import add_votes
 from termtide.concordance.numbering import Numbering
-from termtide.concordance.tally import Counts, Tally
+from termtide.concordance.tally import Counts, Tally, count_hits
 from termtide.concordance.tokens import TokenShard
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.workers import Kept, Workers
 
 _LARGEST_SKETCH = 2**29
+_BLOCK = 2**18
 _PENDING_VOTES = 2_000_000
 _SHIFTS = kernels.WORD_BITS * np.arange(3, dtype=np.uint64)
 
@@ -80,12 +82,13 @@ def count_ngrams(
         count_shard, shards, limits=limits, sketch=sketch, threshold=threshold
     ):
         terms = np.concatenate([np.arange(first_phrase + 1), first_phrase + phrases.number(keys)])
-        rows = np.require(counts.rows, requirements="W")
-        rows[:, 0] = terms.astype(np.int32).take(rows[:, 0])
-        tally.add(Counts(counts.cells, counts.ends, rows), first_phrase + phrases.size)
+        for part in counts:
+            rows = np.require(part.rows, requirements="W")
+            rows[:, 0] = terms.take(rows[:, 0])
+            tally.add(Counts(part.cells, part.ends, rows), first_phrase + phrases.size)
         if len(cased) < first_phrase + phrases.size:
             cased = np.pad(cased, (0, 2 * phrases.size))
-        cased[terms] += more_cased
+        cased[terms[first_phrase + 1 :]] += more_cased
         votes.append(np.column_stack([terms[first_phrase + spellings[:, 0]], spellings[:, 1:]]))
         if sum(map(len, votes)) > 2 * len(votes[0]) + _PENDING_VOTES:
             votes = [add_votes(np.concatenate(votes))]
@@ -98,41 +101,46 @@ def sketch_shards(
     """The first pass."""
     sketch = np.zeros(size, np.uint8)
     for shard in shards:
-        work = _work_space(shard, limits[-1])
-        kernels.add_to_sketch(shard.tokens, shard.documents, *limits, work, sketch)
+        for _, _, hashes, _, _ in _candidates(shard, limits):
+            kernels.pass_sketch(hashes, sketch, 1)
     return sketch
 
 
 def count_shard(
     shard: TokenShard, *, limits: tuple[int, int, int], sketch: NDArray[np.uint8], threshold: int
-) -> tuple[Counts, NDArray[np.uint64], NDArray[np.int64], NDArray[np.int32]]:
+) -> tuple[list[Counts], NDArray[np.uint64], NDArray[np.int64], NDArray[np.int64]]:
     """The second pass: counts, the keys of their phrases, rows of (phrase, spelling, votes), and
-    each term's occurrences whose case tells."""
-    _, first_phrase, longest = limits
-    cells, cell_ends = shard.cell_runs()
-    work, ends = _work_space(shard, longest), np.empty_like(cells)
-    most = len(shard.tokens) * longest
-    size, capacity = FULL, len(shard.tokens) // 12
-    while size == FULL:
-        slots, keys = new_table(capacity)
-        seen = np.zeros((first_phrase + len(keys), 4), np.int32)
-        rows, spellings = np.zeros((most, 4), np.int32), np.empty((2 * most, 2), np.uint32)
-        size, n_spellings = kernels.count_phrases(
-            *(shard.tokens, shard.documents, shard.cased, cell_ends, *limits, work),
-            *(sketch, threshold, slots, keys, seen, rows, ends, spellings),
-        )
-        capacity = 2 * len(keys)
-    rows.resize((ends.max(initial=0), 4), refcheck=False)
-    pairs, votes = np.unique(spellings[:n_spellings].view(np.int64), return_counts=True)
-    spelt = np.column_stack([pairs.view(np.uint32).reshape(-1, 2), votes])
-    return (
-        Counts(cells, ends, rows),
-        keys[1:size].copy(),
-        spelt,
-        seen[: first_phrase + size, 2].copy(),
-    )
+    each phrase's occurrences whose case tells."""
+    first_phrase, phrases = limits[1], Numbering(len(shard.tokens) // 16)
+    counts, votes, cased = [], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for block, words, hashes, places, (word_ends, ends) in _candidates(shard, limits):
+        kernels.pass_sketch(hashes, sketch, 0)
+        kept = np.flatnonzero(hashes >= threshold)
+        places, ends = places.take(kept), np.searchsorted(kept, ends)
+        keys, spellings = np.empty((len(kept), 2), np.uint64), np.empty((2, len(kept)), np.uint32)
+        kernels.describe_phrases(shard.tokens, places, ends, shard.cased[block], keys, spellings)
+        phrase, hits = phrases.number(keys), np.empty((len(kept), 2), np.uint32)
+        hits[:, 0], hits[:, 1] = first_phrase + phrase, places >> 3
+        cells, sizes = np.unique(shard.cell[block], return_counts=True)
+        units = shard.documents[block], np.cumsum(sizes), first_phrase + phrases.size
+        counts += [Counts(cells, *count_hits(*own, *units)) for own in ((words, word_ends), (hits, ends))]
+        for own, plain in zip(spellings, (0, kernels.CASE), strict=True):
+            rows = np.flatnonzero(own > plain)
+            votes.append(phrase.take(rows) << 32 | own.take(rows))
+        cased.append(phrase[spellings[1] > 0])
+    pairs, n_votes = np.unique(np.concatenate(votes), return_counts=True)
+    spelt = np.column_stack([pairs >> 32, pairs % 2**32, n_votes])
+    told = np.bincount(np.concatenate(cased), minlength=phrases.size)
+    return counts, phrases.keys[1 : phrases.size].copy(), spelt, told[1:]
 
 
-def _work_space(shard: TokenShard, longest: int) -> NDArray[np.uint64]:
-    size = np.max(shard.documents[:, 2] - shard.documents[:, 0], initial=1)
-    return np.empty((4, size * longest), np.uint64)
+def _candidates(shard: TokenShard, limits: tuple[int, int, int]) -> Iterator[tuple[Any, ...]]:
+    """Runs of documents, small enough for the cache, and what `list_candidates` finds in each."""
+    lengths = shard.documents[:, 2] - shard.documents[:, 0]
+    longest = lengths.max(initial=0)
+    work, words = np.empty((longest, 2), np.uint64), np.empty((longest + _BLOCK, 2), np.uint32)
+    hashes, places = (np.empty(len(words) * limits[-1], kind) for kind in (np.uint64, np.int64))
+    for block in blocks(lengths, _BLOCK):
+        documents, ends = shard.documents[block], np.empty((2, len(lengths[block])), np.int64)
+        kernels.list_candidates(shard.tokens, documents, *limits, work, words, hashes, places, ends)
+        yield block, words[: ends[0, -1]], hashes[: ends[1, -1]], places, ends

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-kernel: Any = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+_OPTIONS: Any = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
 """Compiles a loop that allocates nothing. Counting references would halve its speed."""
-inlined: Any = njit(inline="always")
+inlined: Any = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+"""Compiles a part of kernels, once for all of them. Python cannot call it."""
 signed: Any = np.int64
 """Numba turns a mix of signed and unsigned integers into a float, so kernels cast with this."""
 at: Any = np.uint64

@@ -5,101 +5,56 @@ import string
 import numpy as np
 
 from termtide.concordance._kernels import Array, at, inlined, kernel, signed
-from termtide.concordance._kernels.hashing import FULL, GOLDEN, intern, warm
+from termtide.concordance._kernels.hashing import GOLDEN
 from termtide.concordance._kernels.machine import eight_bytes, trailing_zeros
 
-BATCH = 256
 PADDING = 16
 """Spaces that must follow the text, which is read sixteen bytes at a time."""
 _SPACE, _COMMA = 32, 44
 _PUNCTUATION = np.zeros(256, np.uint8)
 _PUNCTUATION[[ord(mark) for mark in string.punctuation if mark not in "'+#"]] = 1
+_EXCLAMATIONS, _HIGH_BITS = np.uint64(0x2121212121212121), np.uint64(0x8080808080808080)
 _FIRST_BYTES = np.array([256 ** min(max(n, 0), 8) - 1 for n in range(-8, 17)], np.uint64)
 
 
 @inlined
 def _before_space(eight: np.uint64) -> int:
     """How many of eight bytes come before the first space or control character."""
-    spaces = (eight - np.uint64(0x2121212121212121)) & ~eight & np.uint64(0x8080808080808080)
-    return signed(trailing_zeros(spaces)) >> 3
+    return signed(trailing_zeros((eight - _EXCLAMATIONS) & ~eight & _HIGH_BITS)) >> 3
 
 
 @kernel
-def _number(
-    data: Array,
-    batch: Array,
-    waiting: int,
-    slots: Array,
-    keys: Array,
-    size: int,
-    spans: Array,
-    uses: Array,
-    chunks: Array,
-) -> int:
-    """Number a batch of chunks, and return the new size of `keys`.
-
-    Its rows are the two halves of a key, the start and stop in `data`, and twice the place in
-    `chunks`, plus one in mid-sentence. A long chunk's key is a hash, so its bytes are compared.
-    """
-    warm(slots, keys, batch[0, :waiting], batch[1, :waiting])
-    for row in range(waiting):
-        high, start, stop = batch[1, row], signed(batch[2, row]), signed(batch[3, row])
-        while True:
-            chunk = intern(slots, keys, size, batch[0, row], high)
-            if stop - start <= 16 or chunk == size:
-                break
-            place, shift = start, spans[chunk, 0] - start
-            while place < stop and data[at(place)] == data[at(place + shift)]:
-                place += 1
-            if place == stop:
-                break
-            high += np.uint64(1)
-        spans[at(size), 0], spans[at(size), 1] = start, stop
-        size += chunk == size
-        chunks[batch[4, row] >> np.uint64(1)] = chunk
-        uses[at(chunk), 0] += 1
-        uses[at(chunk), 1] += signed(batch[4, row]) & 1
-    return size
-
-
-@kernel
-def scan(
+def cut(
     data: Array,
     bounds: Array,
     cased: Array,
-    slots: Array,
     keys: Array,
     spans: Array,
-    uses: Array,
-    chunks: Array,
     ends: Array,
     fingerprints: Array,
-    batch: Array,
 ) -> int:
-    """Cut the fields `data[bounds[i, 0] : bounds[i, 1]]` at spaces, and number the chunks.
+    """Cut the fields `data[bounds[i, 0] : bounds[i, 1]]` at spaces, and count the chunks.
 
-    ASCII punctuation around a chunk, and the end of a field, become chunk 0: a break. For each
-    chunk, `spans` gets its first place, and `uses` its occurrences in all and in mid-sentence
-    (after a word, in a field that is `cased`). Each field gets its end in `chunks` and a
-    fingerprint of its text. Returns the number of distinct chunks with the break, or FULL.
+    Each chunk gets a key, and in `spans` its start, its stop, and twice its place among chunks and
+    breaks, plus one in mid-sentence (after a word, in a field that is `cased`). ASCII punctuation
+    around a chunk is a break, as is the end of a field. Each field gets the place at which it
+    ends, and a fingerprint of its text.
     """
-    size, written, waiting = 1, 0, 0
+    row, written = at(0), 0
     for field in range(len(bounds)):
         start, end = bounds[field, 0], bounds[field, 1]
-        mid_sentence, fingerprint = False, np.uint64(0)
+        mid_sentence, fingerprint = False, at(0)
         while start < end:
-            first = _before_space(eight_bytes(data, start))
-            second = _before_space(eight_bytes(data, start + 8))
-            after = start + first + (first >> 3) * second
+            low, high = eight_bytes(data, start), eight_bytes(data, start + 8)
+            first = _before_space(low)
+            after = start + first + (first >> 3) * _before_space(high)
             if after - start == 16:
                 while after < end and data[after] > _SPACE:
                     after += 1
-            after = min(after, end)
-            if after == start or _PUNCTUATION[data[at(start)]]:
+            after = after if after < end else end
+            if after == start or _PUNCTUATION[low & 255]:
                 if after > start:
-                    chunks[written] = 0
-                    written += 1
-                    mid_sentence = False
+                    written, mid_sentence = written + 1, False
                 start += 1
                 while start < after and _PUNCTUATION[data[start]]:
                     start += 1
@@ -107,38 +62,47 @@ def scan(
             stop = after - _PUNCTUATION[data[at(after - 1)]]
             while _PUNCTUATION[data[at(stop - 1)]]:
                 stop -= 1
-            length = stop - start
-            if length <= 16:
-                low = eight_bytes(data, start) & _FIRST_BYTES[at(length + 8)]
-                high = eight_bytes(data, start + 8) & _FIRST_BYTES[at(length)]
+            if stop - start <= 16:
+                low &= _FIRST_BYTES[at(stop - start + 8)]
+                high &= _FIRST_BYTES[at(stop - start)]
             else:
                 # No short chunk begins with a zero byte, so this cannot be the key of one.
-                low, high = np.uint64(length << 8), np.uint64(0)
+                low, high = at(stop - start << 8), at(0)
                 for place in range(start, stop, 8):
-                    high = (high ^ (high >> np.uint64(29))) + eight_bytes(
-                        data, min(place, stop - 8)
-                    )
-                    high *= GOLDEN
+                    eight = eight_bytes(data, place if place < stop - 8 else stop - 8)
+                    high = ((high ^ (high >> 29)) + eight) * GOLDEN
             fingerprint = (fingerprint + low) * GOLDEN
-            row = at(waiting)
-            batch[0, row], batch[1, row], batch[2, row], batch[3, row] = low, high, start, stop
-            batch[4, row] = 2 * written + mid_sentence
-            waiting += 1
-            if waiting == BATCH:
-                size, waiting = (
-                    _number(data, batch, BATCH, slots, keys, size, spans, uses, chunks),
-                    0,
-                )
-                if size + BATCH > len(keys):
-                    return FULL
-            chunks[at(written + 1)] = 0
+            keys[row, 0], keys[row, 1] = low, high
+            spans[row, 0], spans[row, 1], spans[row, 2] = start, stop, 2 * written + mid_sentence
+            row += at(1)
             written += 1 + (stop < after)
             mid_sentence = cased[field] & ((stop == after) | (data[at(stop)] == _COMMA))
             start = after + 1
-        chunks[written] = 0
         written += 1
         ends[field], fingerprints[field] = written, fingerprint
-    return _number(data, batch, waiting, slots, keys, size, spans, uses, chunks)
+    return signed(row)
+
+
+@kernel
+def place_chunks(data: Array, spans: Array, numbers: Array, known: Array, chunks: Array) -> int:
+    """Write each chunk's number at its place, and add to its row of `known`: its first start and
+    stop, and its occurrences in all and in mid-sentence.
+
+    A long chunk's key is a hash, so its bytes are compared with the first's. Returns the row at
+    which they differ, or else the number of rows.
+    """
+    for row in range(len(numbers)):
+        chunk, start, stop = at(numbers[row]), spans[row, 0], spans[row, 1]
+        if not known[chunk, 2]:
+            known[chunk, 0], known[chunk, 1] = start, stop
+        elif stop - start > 16:
+            for place in range(stop - start):
+                if data[start + place] != data[known[chunk, 0] + place]:
+                    return row
+        chunks[at(spans[row, 2] >> 1)] = chunk
+        known[chunk, 2] += 1
+        known[chunk, 3] += spans[row, 2] & 1
+    return len(numbers)
 
 
 @kernel
@@ -146,9 +110,10 @@ def copy_spans(data: Array, spans: Array, out: Array) -> None:
     """Copy the spans of `data` into `out`, one after another."""
     written = 0
     for span in range(len(spans)):
-        for place in range(spans[span, 0], spans[span, 1]):
-            out[at(written)] = data[at(place)]
-            written += 1
+        start = at(spans[span, 0])
+        for place in range(at(spans[span, 1]) - start):
+            out[at(written) + place] = data[start + place]
+        written += spans[span, 1] - spans[span, 0]
 
 
 @kernel
@@ -163,7 +128,8 @@ def expand(
     written, start = 0, 0
     for field in range(len(ends)):
         words = 0
-        for chunk in chunks[start : ends[field]]:
+        for place in range(at(start), at(ends[field])):
+            chunk = chunks[place]
             first, length = readings[chunk, 0], readings[chunk, 1]
             tokens[at(written)] = pieces[at(first)]
             if length > 1:

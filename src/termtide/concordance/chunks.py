@@ -135,13 +135,18 @@ def _scan(
                 known, earlier = np.zeros((len(table.keys), 4), np.int64), known
                 known[: len(earlier)] = earlier
             done += kernels.place_chunks(data, spans[done:], numbers, known, chunks[written:])
-            keys[done, 1] += 1  # Two long chunks share a hash, so the later takes the next.
+            keys[done:size, 1][:1] += 1  # Of two long chunks with one hash, the later moves on.
         ends[block] += written
         written = ends[block][-1]
     chunks.resize(written, refcheck=False)
     known = known[1 : table.size]
     text = copy_spans(data, known[:, :2])
-    return chunks, ends, fingerprints, Distinct(text, known[:, 1] - known[:, 0], known[:, 2:].copy())
+    return (
+        chunks,
+        ends,
+        fingerprints,
+        Distinct(text, known[:, 1] - known[:, 0], known[:, 2:].copy()),
+    )
 
 
 def copy_spans(data: NDArray[np.uint8], spans: NDArray[np.int64]) -> NDArray[np.uint8]:

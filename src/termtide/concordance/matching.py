@@ -98,7 +98,7 @@ def count_neighbours(
     shard: TokenShard, *, matcher: Matcher, within: NDArray[np.bool_], first_content: int
 ) -> NDArray[np.int64]:
     """Each group's uses in its periods: all, those after a content word, and those before one."""
-    chosen = np.flatnonzero(within.any(axis=0)[shard.cell // STRATA])
+    chosen = np.flatnonzero(np.take(within.any(axis=0), shard.cell // STRATA))
     hits, ends = matcher.find(shard, shard.documents[chosen])
     period = np.repeat(shard.cell[chosen] // STRATA, np.diff(ends, prepend=0))
     kept = np.flatnonzero(within.take(hits[:, 0] * np.int64(within.shape[1]) + period))

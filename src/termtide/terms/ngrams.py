@@ -82,10 +82,10 @@ def count_ngrams(
         count_shard, shards, limits=limits, sketch=sketch, threshold=threshold
     ):
         terms = np.concatenate([np.arange(first_phrase + 1), first_phrase + phrases.number(keys)])
-        for part in counts:
-            rows = np.require(part.rows, requirements="W")
+        for own in counts:
+            rows = np.require(own.rows, requirements="W")
             rows[:, 0] = terms.take(rows[:, 0])
-            tally.add(Counts(part.cells, part.ends, rows), first_phrase + phrases.size)
+            tally.add(Counts(own.cells, own.ends, rows), first_phrase + phrases.size)
         if len(cased) < first_phrase + phrases.size:
             cased = np.pad(cased, (0, 2 * phrases.size))
         cased[terms[first_phrase + 1 :]] += more_cased
@@ -112,6 +112,7 @@ def count_shard(
     """The second pass: counts, the keys of their phrases, rows of (phrase, spelling, votes), and
     each phrase's occurrences whose case tells."""
     first_phrase, phrases = limits[1], Numbering(len(shard.tokens) // 16)
+    sketch = np.require(sketch, requirements="W")
     counts, votes, cased = [], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for block, words, hashes, places, (word_ends, ends) in _candidates(shard, limits):
         kernels.pass_sketch(hashes, sketch, 0)
@@ -123,7 +124,8 @@ def count_shard(
         hits[:, 0], hits[:, 1] = first_phrase + phrase, places >> 3
         cells, sizes = np.unique(shard.cell[block], return_counts=True)
         units = shard.documents[block], np.cumsum(sizes), first_phrase + phrases.size
-        counts += [Counts(cells, *count_hits(*own, *units)) for own in ((words, word_ends), (hits, ends))]
+        counts.append(Counts(cells, *count_hits(words, word_ends, *units)))
+        counts.append(Counts(cells, *count_hits(hits, ends, *units)))
         for own, plain in zip(spellings, (0, kernels.CASE), strict=True):
             rows = np.flatnonzero(own > plain)
             votes.append(phrase.take(rows) << 32 | own.take(rows))

@@ -6,17 +6,9 @@ Such a term is bound: it is a piece of a name, and the texts tell how it goes on
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask
 from termtide.bursts.curves import spans_of
 from termtide.bursts.tuning import BOUND, CONTINUED
-from termtide.concordance._kernels import Array, at, kernel, signed
-from termtide.concordance._kernels.hashing import find_slot
-from termtide.concordance._kernels.phrases import WORD_SHIFT
-from termtide.concordance.matching import Matcher
-from termtide.concordance.strata import STRATA
-from termtide.concordance.tokens import TokenShard
 from termtide.terms import TermTable
 
 
@@ -30,14 +22,7 @@ def name_bursts(table: TermTable, bursts: pl.DataFrame) -> pl.DataFrame:
         return bursts.select(bound=pl.col("row") < 0).with_columns(whole=pl.lit(None, pl.String))
     within = np.zeros((len(bursts), len(table.times)), bool)
     within[:, table.observed] = spans_of(bursts, table)
-    matcher, first = (
-        index.matcher([[key] for key in bursts["key"]]),
-        index.vocabulary.first_content,
-    )
-    uses = np.zeros((len(bursts), 3), np.int64)
-    uses += sum(
-        index.workers.map(_count, index.shards, matcher=matcher, within=within, first=first)
-    )
+    uses = index.neighbours([[key] for key in bursts["key"]], within)
     # With two free uses added, a few bound ones prove nothing.
     is_bound = uses[:, 1:].max(axis=1) >= BOUND * (uses[:, 0] + 2)
     own = terms[bursts["row"]].select("number", "plain", place=pl.int_range(pl.len()))
@@ -77,44 +62,3 @@ def _either(first: str, second: str = "") -> str | None:
     if len(one) == len(other) > 1 and one[1:] == other[1:]:
         return f"{one[0]}/{second}"
     return None
-
-
-def _count(shard: TokenShard, *, matcher: Matcher, within: Mask, first: int) -> NDArray[np.int64]:
-    uses = np.zeros((matcher.n_groups, 3), np.int64)
-    trie = (
-        matcher.roots,
-        matcher.nodes.slots,
-        matcher.nodes.keys,
-        matcher.group_starts,
-        matcher.groups,
-    )
-    _add_uses(shard.tokens, shard.documents, shard.cell // STRATA, within, first, *trie, uses)
-    return uses
-
-
-@kernel
-def _add_uses(
-    tokens: Array,
-    documents: Array,
-    periods: Array,
-    within: Array,
-    first_content: int,
-    roots: Array,
-    slots: Array,
-    keys: Array,
-    group_starts: Array,
-    groups: Array,
-    uses: Array,
-) -> None:
-    """Walks the trie as `count_groups` does. Every document ends in a break."""
-    for document in range(len(documents)):
-        for start in range(documents[document, 0], documents[document, 2]):
-            node, end = signed(roots[tokens[at(start)] >> WORD_SHIFT]), start + 1
-            while node:
-                word = np.uint64(tokens[end] >> WORD_SHIFT)
-                for group in groups[group_starts[node] : group_starts[node + 1]]:
-                    if within[group, periods[document]]:
-                        uses[group, 0] += 1
-                        uses[group, 1] += signed(tokens[start - 1] >> WORD_SHIFT) >= first_content
-                        uses[group, 2] += signed(word) >= first_content
-                node, end = signed(slots[find_slot(slots, keys, np.uint64(node), word)]), end + 1

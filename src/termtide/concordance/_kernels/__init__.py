@@ -1,5 +1,6 @@
 """Compiled loops. Each takes only arrays and scalars, and writes into arrays that it is given."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-_OPTIONS: Any = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
-kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
+_compiler: Any = partial(njit, _nrt=False, no_cfunc_wrapper=True, error_model="numpy")
+kernel: Any = _compiler(cache=True, nogil=True)
 """Compiles a loop that allocates nothing. Counting references would halve its speed."""
-inlined: Any = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+inlined: Any = _compiler(forceinline=True, no_cpython_wrapper=True)
 """Compiles a part of kernels, once for all of them. Python cannot call it."""
 signed: Any = np.int64
 """Numba turns a mix of signed and unsigned integers into a float, so kernels cast with this."""

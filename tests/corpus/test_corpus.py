@@ -61,6 +61,13 @@ def test_every_record_is_accounted_for(dirty):
     )
 
 
+def test_counts_cover_excluded_records_and_metadata_does_not(dirty):
+    corpus = tt.read_corpus(dirty)
+    counts = dict(corpus.counts("excluded").rows())
+    assert counts == {None: len(corpus)} | {k: n for k, n in corpus.summary.excluded.items() if n}
+    assert sum(corpus.map(len, "year")) == corpus.metadata().height == len(corpus)
+
+
 def test_records_come_cleaned_in_the_order_asked(dirty):
     corpus = tt.read_corpus(dirty)
     found = corpus.records([110, 108, 110]).select("id", "period", "title", "abstract")

@@ -2,11 +2,18 @@
 
 from itertools import permutations
 
+import numpy as np
 import polars as pl
 import pytest
-from made_up_papers import documents, papers, reasons
+from hypothesis import given
+from hypothesis import strategies as st
+from made_up_papers import documents, papers, reasons, together
+from polars.testing import assert_frame_equal
 
 import termtide as tt
+from termtide.corpus import loading
+from termtide.corpus.suspects import connect, gather_suspects
+from termtide.workers import threads
 
 TITLE = "Gödel's theorem and the limits of formal systems"
 PAPER = {"year": 2001, "title": TITLE, "abstract": None, "doi": None}
@@ -184,3 +191,33 @@ def test_a_joint_conference_listed_under_both_its_names_counts_once():
     listed = papers(5, years=[2001]).select("year", "title")
     both = (listed.with_columns(venue=pl.lit(name)) for name in ("Mind", "Synthese"))
     assert reasons(*both).count("duplicate") == 5
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(0, 29), st.integers(0, 29)), max_size=12)))
+def test_connected_records_match_the_twin(batches):
+    groups = {}
+    for one, other in (link for batch in batches for link in batch):
+        joined = groups.get(one, {one}) | groups.get(other, {other})
+        groups |= dict.fromkeys(joined, joined)
+    links = (np.array(batch, np.uint32).reshape(-1, 2).T for batch in batches)
+    records, firsts = connect(links, 30)
+    assert dict(zip(records, firsts, strict=True)) == {n: min(own) for n, own in groups.items()}
+
+
+def test_copies_are_settled_alike_in_any_number_of_batches(monkeypatch):
+    works = papers(60).drop("id").with_columns(doi=pl.format("10.1/{}", pl.int_range(60)))
+    # A chain of three, of which the outer two share nothing; and a joint meeting, which shows only
+    # in the number of its titles.
+    middle = works[:40].with_columns(abstract=None, keywords=pl.lit("walls"))
+    last = works[:40].with_columns(title="On " + pl.col("title"))
+    meeting = papers(3, seed=1, years=[2001]).select("year", "title")
+    joint = (meeting.with_columns(venue=pl.lit(name)) for name in ("Mind", "Synthese"))
+    frame = together(works.drop("doi"), middle, last, *joint)
+    whole = tt.read_corpus(frame)
+    monkeypatch.setattr(loading, "SHARD_BYTES", frame.estimated_size() // 4)
+    monkeypatch.setattr(loading, "KEYED_RECORDS", 40)
+    monkeypatch.setattr(threads, "_FRAMES_PER_DEAL", 2)
+    spread = tt.read_corpus(frame)
+    assert len(gather_suspects(spread._loaded)) > 2
+    assert whole.summary.excluded["duplicate"] == 83
+    assert_frame_equal(spread.to_frame(), whole.to_frame())

@@ -15,13 +15,7 @@ def fingerprint(*columns: pl.Series) -> pl.Series:
     return pl.Series(hash_texts(*as_bytes(joined))).set(columns[0].is_null(), None)
 
 
-def content_id(hashes: pl.Series, twins: pl.Series | None = None) -> pl.Expr:
+def content_id(hashes: pl.Series | pl.Expr, twins: pl.Expr | None = None) -> pl.Expr:
     """The id of a record that came without one. `twins` numbers those with the same content."""
-    number = pl.lit(twins, pl.UInt32)
-    return pl.concat_str(
-        pl.lit("doc"),
-        hashes,
-        pl.when(number > 0).then(number + 1),
-        separator="-",
-        ignore_nulls=True,
-    )
+    number = [] if twins is None else [pl.when(twins > 0).then(twins + 1)]
+    return pl.concat_str(pl.lit("doc"), hashes, *number, separator="-", ignore_nulls=True)

@@ -145,92 +145,105 @@ def gather_evidence(texts: pl.DataFrame, read_abstract: bool) -> pl.DataFrame:
     )
 
 
+SHOWN = ("body", "likeliest", "clear", "venue", "declared")
+"""What tells a record's language: columns of `gather_evidence`, and two hashes that give hints."""
+
+
 class Languages(NamedTuple):
-    """The languages of a corpus, and what they mean for each record."""
+    """The languages of a corpus, and the rules by which its records get theirs."""
 
-    codes: tuple[str, ...]
-    kept: int
+    by_chance: bool
+    """Whether only clear evidence counts."""
+    order: list[int]
+    """All languages from the commonest down, as places in `CODES`."""
+    hints: dict[str, pl.DataFrame]
+    """The usual `language` of each `hint` that has one."""
+    codes: tuple[str, ...] = ()
+    kept: int = _ALL
     """The `bits` of the languages whose text is used."""
-    records: pl.DataFrame
-    """`language`; and whether the record is `foreign`, has a `foreign_title`, or is `mixed`."""
+    unlisted: bool = False
+    """Whether one of those has no list of function words."""
 
-
-def choose_languages(facts: pl.DataFrame, settings: CorpusSettings) -> Languages:
-    """Decide from `gather_evidence`'s columns and the hashes `declared` and `venue`.
-
-    Only records that are not `excluded` count.
-    """
-    candidate = facts["excluded"].is_null()
-    asked = [] if settings.language in (None, "all") else str(settings.language).split(",")
-    expected = next((code for code in asked if code in CODES), "en")
-    if _shows_no_language(facts.select("body", "likeliest", "clear").filter(candidate), expected):
-        sets = ("title_languages", "body", "tail")
-        facts = facts.with_columns(
-            pl.when("clear").then(name).otherwise(_ALL).alias(name) for name in sets
+    def judge(self, facts: pl.DataFrame) -> pl.DataFrame:
+        """Each record's `language`, and whether it is `foreign`, has a `foreign_title`, or is
+        `mixed`."""
+        language = self.assign(facts)
+        title, tail = (_possible(facts, n, self.by_chance) for n in ("title_languages", "tail"))
+        is_kept = self.kept >> np.arange(len(CODES)) & 1 == 1
+        body_kept = is_kept[language]
+        differs = (tail != _ALL) & (tail >> language & 1 == 0)
+        tail_kept = differs & is_kept[_commonest(tail, self.order)]
+        return pl.select(
+            language=pl.Series(CODES, dtype=pl.Enum(CODES)).gather(language),
+            foreign=~body_kept & ~tail_kept,
+            foreign_title=title & self.kept == 0,
+            mixed=differs & (body_kept != tail_kept),
         )
-    counted, sure = candidate.to_numpy(), facts["body"].to_numpy() != _ALL
-    language, order = _assign(facts, counted, expected)
-    counts = np.bincount(language[counted], minlength=len(CODES))
-    ranked = [CODES[n] for n in sorted(order, key=lambda n: -counts[n]) if counts[n]]
+
+    def assign(self, facts: pl.DataFrame) -> NDArray[np.int8]:
+        """Each row's language, as a place in `CODES`."""
+        body, likeliest = _possible(facts, "body", self.by_chance), facts["likeliest"].to_numpy()
+        language = _commonest(body, self.order)
+        for hint, usual in self.hints.items():
+            hinted = facts[hint].replace_strict(*usual, default=-1).to_numpy()
+            agrees = (likeliest == 0) | (likeliest >> hinted.clip(0) & 1 == 1)
+            language = np.where((body == _ALL) & (hinted >= 0) & agrees, hinted, language)
+        return np.where(self.unlisted & (body == _ALL), CODES.index(UNKNOWN), language)
+
+
+def choose_languages(shown: pl.DataFrame, settings: CorpusSettings) -> Languages:
+    """Decide from the `records` by `SHOWN` that nothing else excludes."""
+    asked = [] if settings.language in (None, "all") else str(settings.language).split(",")
+    rules = _learn(shown, next((code for code in asked if code in CODES), "en"))
+    counts = np.bincount(rules.assign(shown), shown["records"], len(CODES))
+    ranked = [CODES[n] for n in sorted(rules.order, key=lambda n: -counts[n]) if counts[n]]
     shares = np.sort(counts)[::-1][: len(ranked)] / max(counts.sum(), 1)
     if settings.language == "all" or not settings.drop_foreign:
-        languages, kept = asked or ranked[: max(1, (shares >= 0.005).sum())], _ALL
+        languages = asked or ranked[: max(1, (shares >= 0.005).sum())]
     else:
         least = shares[np.searchsorted(np.cumsum(shares), _COVERED + 1e-9)] / 2 if ranked else 0
         languages = asked or ranked[: (shares >= least).sum()]
-        kept = bits(languages)
         # A language without a list is easily taken for its neighbours.
-        if any(code == UNKNOWN or code not in CODES for code in languages):
-            kept |= _ALL & ~bits(["en"])
-            language = np.where(sure, language, CODES.index(UNKNOWN))
-    tail = facts["tail"].to_numpy()
-    is_kept = kept >> np.arange(len(CODES)) & 1 == 1
-    body_kept = is_kept[language]
-    differs = (tail != _ALL) & (tail >> language & 1 == 0)
-    tail_kept = differs & is_kept[_commonest(tail, order)]
-    records = pl.select(
-        language=pl.Series(CODES, dtype=pl.Enum(CODES)).gather(language),
-        foreign=~body_kept & ~tail_kept,
-        foreign_title=facts["title_languages"].to_numpy() & kept == 0,
-        mixed=differs & (body_kept != tail_kept),
-    )
-    known = tuple(code for code in languages if code != UNKNOWN)
-    return Languages(known or ("en",), kept, records)
+        unlisted = any(code == UNKNOWN or code not in CODES for code in languages)
+        kept = bits(languages) | (_ALL & ~bits(["en"]) if unlisted else 0)
+        rules = rules._replace(kept=kept, unlisted=unlisted)
+    return rules._replace(codes=tuple(code for code in languages if code != UNKNOWN) or ("en",))
 
 
-def _shows_no_language(facts: pl.DataFrame, expected: str) -> bool:
+def _learn(shown: pl.DataFrame, expected: str) -> Languages:
+    by_chance = _shows_no_language(shown, expected)
+    body, records = _possible(shown, "body", by_chance), shown["records"].to_numpy()
+    sure = records * (body != _ALL)
+    votes = _votes(shown["likeliest"].to_numpy(), sure)
+    # Texts that show no language, such as lists of keywords, are taken to be in the one expected.
+    if sure.sum() < records.sum() / 5:
+        votes[expected] += records.sum()
+    order = [CODES.index(code) for code in sorted(CODES, key=lambda code: -votes[code])]
+    shown = shown.with_columns(language=_commonest(body, order), sure=sure)
+    hints = {hint: _usual(shown, hint) for hint in ("venue", "declared")}
+    return Languages(by_chance, order, {hint: own for hint, own in hints.items() if own.height})
+
+
+def _possible(facts: pl.DataFrame, name: str, by_chance: bool) -> NDArray[np.int64]:
+    return np.where(facts["clear"].to_numpy() | (not by_chance), facts[name].to_numpy(), _ALL)
+
+
+def _shows_no_language(shown: pl.DataFrame, expected: str) -> bool:
     """Whether the texts' function words are few and scattered over languages, as by chance.
 
     So it is with codes, invented words and languages that have no list.
     """
-    shown = facts.filter(pl.col("body") != _ALL)
-    votes, sure = _votes(shown["likeliest"].to_numpy()), shown.height
-    agreed = 5 * sure >= facts.height and max(votes.values()) >= _COVERED * sure
-    return not (agreed or 2 * votes[expected] >= sure or 2 * shown["clear"].sum() >= sure)
+    body, likeliest, clear, records = map(
+        np.asarray, shown["body", "likeliest", "clear", "records"]
+    )
+    showing = records * (body != _ALL)
+    votes, sure = _votes(likeliest, showing), showing.sum()
+    agreed = 5 * sure >= records.sum() and max(votes.values()) >= _COVERED * sure
+    return not (agreed or 2 * votes[expected] >= sure or 2 * (showing @ clear) >= sure)
 
 
-def _votes(likeliest: NDArray[np.int64]) -> dict[str, int]:
-    sets, sizes = np.unique(likeliest, return_counts=True)
-    return {code: int(sizes @ (sets >> bit & 1)) for bit, code in enumerate(CODES)}
-
-
-def _assign(
-    facts: pl.DataFrame, counted: NDArray[np.bool_], expected: str
-) -> tuple[NDArray[np.int8], list[int]]:
-    """Each record's language, and all languages from the commonest down, as places in `CODES`."""
-    body, likeliest = facts["body"].to_numpy(), facts["likeliest"].to_numpy()
-    sure = body != _ALL
-    votes = _votes(likeliest[sure & counted])
-    # Texts that show no language, such as lists of keywords, are taken to be in the one expected.
-    if (sure & counted).sum() < counted.sum() / 5:
-        votes[expected] += counted.sum()
-    order = [CODES.index(code) for code in sorted(CODES, key=lambda code: -votes[code])]
-    language = _commonest(body, order)
-    for hint in ("venue", "declared"):
-        hinted = _hinted(facts.select(hint=hint, language=language, sure=sure, counted=counted))
-        agrees = (likeliest == 0) | (likeliest >> hinted.clip(0) & 1 == 1)
-        language = np.where(~sure & (hinted >= 0) & agrees, hinted, language)
-    return language, order
+def _votes(likeliest: NDArray[np.int64], records: NDArray[np.int64]) -> dict[str, int]:
+    return {code: int(records @ (likeliest >> bit & 1)) for bit, code in enumerate(CODES)}
 
 
 def _commonest(possible: NDArray[np.int64], order: list[int]) -> NDArray[np.int8]:
@@ -239,14 +252,12 @@ def _commonest(possible: NDArray[np.int64], order: list[int]) -> NDArray[np.int8
     return np.array(order, np.int8)[firsts][np.searchsorted(sets, possible)]
 
 
-def _hinted(records: pl.DataFrame) -> NDArray[np.int8]:
-    """The language of nearly all the records with the same hint whose text shows one, or -1.
+def _usual(shown: pl.DataFrame, hint: str) -> pl.DataFrame:
+    """The language of nearly all the records with the same hint whose text shows one.
 
     A declared language is not taken at its word: databases give it for translated titles too.
     """
-    sure, shown = pl.col("sure"), pl.col("sure").sum().over("hint")
-    counts = records.drop_nulls("hint").filter("counted").group_by("hint", "language")
-    usual = counts.agg(sure.sum(), pl.len()).filter(
-        sure >= 5, sure >= 0.8 * shown, 3 * shown >= pl.col("len").sum().over("hint")
-    )
-    return records["hint"].replace_strict(usual["hint"], usual["language"], default=-1).to_numpy()
+    sure, showing = pl.col("sure"), pl.sum("sure").over(hint)
+    counts = shown.drop_nulls(hint).group_by(hint, "language").agg(pl.sum("sure", "records"))
+    enough = sure >= 5, sure >= 0.8 * showing, 3 * showing >= pl.sum("records").over(hint)
+    return counts.filter(enough)[hint, "language"]

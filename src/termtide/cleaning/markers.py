@@ -11,6 +11,7 @@ from polars import col
 from termtide.cleaning.function_words import function_words
 from termtide.cleaning.rewriting import trimmed
 from termtide.cleaning.word_lists import pattern, word_list
+from termtide.workers import Totals
 
 _KINDS = {kind["name"]: kind for kind in word_list("markers")["kind"]}
 _FEWEST_DOCUMENTS, _MOST_MARKERS = 5, 200
@@ -18,7 +19,7 @@ _SAMPLE = 30_000
 _MOSTLY = 2 / 3
 
 
-def count_markers(texts: pl.DataFrame, records: int) -> pl.DataFrame:
+def count_markers(texts: pl.DataFrame, records: int) -> Totals:
     """The `kind`, `words` and `documents` of all that may be a marker.
 
     Of a corpus with many `records`, a sample of the abstracts is read, drawn by their length.
@@ -44,10 +45,10 @@ def count_markers(texts: pl.DataFrame, records: int) -> pl.DataFrame:
         words = words.filter(col("words").str.contains("[a-z ]") | (name != "tag"))
         grouped = words.group_by(col("words").str.to_lowercase(), kind=pl.lit(name))
         counts.append(grouped.agg(documents=col("index").n_unique()))
-    return pl.concat(counts)
+    return Totals(pl.concat(counts), "kind", "words")
 
 
-def recurring_markers(counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+def recurring_markers(counts: Totals) -> pl.DataFrame:
     """Those of the shards' counts that recur.
 
     A label such as "We ask:" is part of its sentence, and "(iii)" or "(Quercus sp.)" is no cue.
@@ -61,9 +62,7 @@ def recurring_markers(counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
     is_word &= col("words").str.contains("(?:^|[a-z])[a-z]{3}$")
     is_apart = pl.when(kind="cue").then(is_word).otherwise(~in_sentence)
     return (
-        pl.concat(counts)
-        .group_by("kind", "words")
-        .sum()
+        counts.to_frame()["kind", "words", "documents"]
         .filter(col("documents") >= _FEWEST_DOCUMENTS, is_apart)
         .sort("documents", "kind", "words", descending=True)
         .filter(pl.int_range(pl.len()).over("kind") < _MOST_MARKERS)

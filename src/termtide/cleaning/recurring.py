@@ -5,7 +5,6 @@ A sample of the documents' hashes names the candidates, the workers count these 
 from content that merely repeats, by the documents that hold them.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from termtide.cleaning.function_words import function_words
 from termtide.cleaning.overlap import shared_pairs
 from termtide.cleaning.rewriting import as_bytes, pieces
 from termtide.cleaning.word_lists import pattern
+from termtide.workers import Totals
 
 PROSE = ("title", "abstract")
 """The fields that have sentences."""
@@ -55,10 +55,10 @@ def find_spans(texts: pl.Series) -> pl.DataFrame:
 
 
 class Sample(NamedTuple):
-    """The hashes of a shard's sampled spans, and the number of texts that they are from."""
+    """The hashes of each shard's sampled spans, and the number of texts that they are from."""
 
-    sentences: NDArray[np.int64]
-    glued: NDArray[np.int64]
+    sentences: list[NDArray[np.int64]]
+    glued: list[NDArray[np.int64]]
     texts: int
 
 
@@ -67,23 +67,21 @@ def sample_hashes(texts: pl.Series, spans: pl.DataFrame, records: int) -> Sample
     if (rate := -(-records // SAMPLE)) > 1:
         spans = spans.filter(fingerprint(texts.str.tail(400)).gather(spans["row"]) % rate == 0)
     hashes, whole = spans["hash"].to_numpy(), spans["kind"].to_numpy() == SENTENCE
-    return Sample(hashes[whole], hashes[~whole], spans["row"].n_unique())
+    return Sample([hashes[whole]], [hashes[~whole]], spans["row"].n_unique())
 
 
-def find_candidates(
-    samples: Sequence[dict[str, Sample]], records: int
-) -> tuple[pl.Series, list[str]]:
+def find_candidates(samples: dict[str, Sample], records: int) -> tuple[pl.Series, list[str]]:
     """The hashes that repeat in the shards' samples, and the fields whose sentences commonly do."""
     least, repeated, templated = 3 if records <= 2 * SAMPLE else 2, [], []
-    texts = {name: sum(shard[name].texts for shard in samples) for name in PROSE}
-    for name in PROSE:
-        whole = np.concatenate([shard[name].sentences for shard in samples])
+    texts = {name: sample.texts for name, sample in samples.items()}
+    for name, sample in samples.items():
+        whole = np.concatenate(sample.sentences)
         counts = np.unique(whole, return_counts=True)[1]
         stock = (counts >= least).sum() > len(counts) / 10 + _FEW * (len(counts) >= 4 * _FEW)
         # One text that some records have where the rest have none is a notice, and no template.
         lone = (counts >= texts[name]).all() and texts[name] < max(texts.values())
         templated += [name] if stock and not lone else []
-        hashes = np.sort(np.concatenate([whole, *(shard[name].glued for shard in samples)]))
+        hashes = np.sort(np.concatenate([whole, *sample.glued]))
         repeated.append(hashes[least - 1 :][hashes[least - 1 :] == hashes[: 1 - least]])
     return pl.Series(np.unique(np.concatenate(repeated))), templated
 
@@ -91,8 +89,8 @@ def find_candidates(
 class Tally(NamedTuple):
     """A shard's part of the evidence."""
 
-    sentences: pl.DataFrame
-    neighbours: pl.DataFrame
+    sentences: Totals
+    neighbours: Totals
     words: int
 
 
@@ -126,10 +124,9 @@ def _tally(texts: pl.Series, spans: pl.DataFrame, has_own: NDArray[np.bool_]) ->
     text = pieces(texts, sentences)
     counts = (
         sentences.with_columns(cue=text.str.contains(_CUE), heading=text.str.contains(_HEADING))
-        .group_by("hash")
+        .group_by("hash", "words")
         .agg(
             col("cue", "heading", "own", "long", "wordy", "edge").sum(),
-            col("words").max(),
             documents=col("row").n_unique(),
             whole=_IS_SENTENCE.sum(),
             leading=(col("start") == 0).sum(),
@@ -137,22 +134,21 @@ def _tally(texts: pl.Series, spans: pl.DataFrame, has_own: NDArray[np.bool_]) ->
             opening=(col("kind") == OPENING).sum(),
         )
     )
-    neighbours = found.filter(~_IS_SENTENCE).group_by("hash", "neighbour").len()
-    return Tally(counts, neighbours, int(spans.filter(_IS_SENTENCE)["words"].sum()))
+    neighbours = Totals.of(found.filter(~_IS_SENTENCE), "hash", "neighbour")
+    words = int(spans.filter(_IS_SENTENCE)["words"].sum())
+    return Tally(Totals(counts, "hash", "words"), neighbours, words)
 
 
-def find_suspects(tallies: Sequence[Tally], templated: list[str], field: str) -> pl.DataFrame:
+def find_suspects(total: Tally, templated: list[str], field: str) -> pl.DataFrame:
     """The `hash` of what may be a notice in one field, and whether it is mostly `cued` by a
     publisher's wording, at a text's `edge`, `wordy`, or too `short` to be a sentence."""
     counts = (
-        pl.concat(part.sentences for part in tallies)
-        .group_by("hash")
-        .agg(pl.exclude("words").sum(), col("words").max())
+        total.sentences.to_frame()
         .filter(col("documents") >= FEWEST_DOCUMENTS)
-        .join(_neighbours(tallies), on="hash", how="left")
+        .join(_neighbours(total.neighbours.to_frame()), on="hash", how="left")
     )
     sizes = (counts["whole"] * counts["words"].cast(pl.Int64)).sort(descending=True)
-    stock = field in templated or sizes[_FEW:].sum() > sum(part.words for part in tallies) / 3
+    stock = field in templated or sizes[_FEW:].sum() > total.words / 3
     in_title = field == "title"
     cued = (2 * col("cue") > col("documents")) & (col("words") >= 2)
     # It stands alone, mostly in documents that have something of their own to say.
@@ -179,16 +175,13 @@ def find_suspects(tallies: Sequence[Tally], templated: list[str], field: str) ->
     )
 
 
-def _neighbours(tallies: Sequence[Tally]) -> pl.DataFrame:
+def _neighbours(counts: pl.DataFrame) -> pl.DataFrame:
     """Whether the words that touch a glued span are `varied`, and the share of `function_words`."""
     listed = find_spans(pl.Series(sorted(function_words("en"))))
     is_listed = col("neighbour").is_in(listed["hash"].cast(pl.Int32, wrap_numerical=True).implode())
-    count = col("len")
+    count = col("records")
     return (
-        pl.concat(part.neighbours for part in tallies)
-        .group_by("hash", "neighbour")
-        .agg(count.sum())
-        .with_columns(listed=count * is_listed)
+        counts.with_columns(listed=count * is_listed)
         .group_by("hash")
         .agg(
             varied=(pl.len() >= 8) & (2 * count.max() <= count.sum()),
@@ -197,11 +190,11 @@ def _neighbours(tallies: Sequence[Tally]) -> pl.DataFrame:
     )
 
 
-def find_uses(
-    texts: pl.DataFrame, spans: pl.DataFrame, hashes: pl.Series, field: str
-) -> pl.DataFrame:
-    """The `row` and `hash` of each suspect's uses, whether it has a `name`, a year or a link, and
-    whether it shows itself to be `content`.
+def count_uses(
+    texts: pl.DataFrame, spans: pl.DataFrame, issues: pl.DataFrame, hashes: pl.Series, field: str
+) -> Totals:
+    """The `count` of each suspect's uses by `issues`, which has each text's `venue` and `year`.
+    Also those in which it has a `name`, a year or a link, and that show it to be `content`.
 
     A subtitle does so by following a colon or a question. A sentence of an abstract does so by
     sharing two words in a row with its title.
@@ -214,22 +207,19 @@ def find_uses(
         content = before.str.contains(r"(?:[:?–—]|\s-)\s*$")
     else:
         content = shared_pairs(text, texts["title"].gather(uses["row"])) > 0
-    return uses.select(
-        "row", "hash", name=text.str.contains(_NAME), content=content.fill_null(False)
-    )
+    signs = uses.select("hash", name=text.str.contains(_NAME), content=content)
+    counts = signs.hstack(issues[uses["row"]]).group_by(keys := ("hash", "venue", "year"))
+    return Totals(counts.agg(pl.sum("name", "content"), count=pl.len()), *keys)
 
 
-def choose_notices(suspects: pl.DataFrame, uses: pl.DataFrame, records: pl.DataFrame) -> pl.Series:
-    """The notices among suspects, from the `venue` and `year` of their uses and of all records."""
+def choose_notices(suspects: pl.DataFrame, uses: pl.DataFrame, issues: pl.DataFrame) -> pl.Series:
+    """The notices among suspects, from their uses and all `records` by `venue` and `year`."""
     if uses.is_empty():
         return suspects.filter("cued")["hash"]
-    issues = records.group_by("venue", "year").len("records")
     issues = issues.with_columns(of_year=col("records").sum().over("year"))
     count = col("count").cast(pl.Int64)
     signs = (
-        uses.group_by("hash", "venue", "year")
-        .agg(col("name", "content").sum(), count=pl.len())
-        .join(issues, on=["venue", "year"], nulls_equal=True)
+        uses.join(issues, on=["venue", "year"], nulls_equal=True)
         .with_columns(of_venue=count.sum().over("hash", "venue"))
         .group_by("hash")
         .agg(

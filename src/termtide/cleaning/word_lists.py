@@ -1,6 +1,7 @@
 """The word lists and patterns in `words/`."""
 
 import re
+from functools import cache
 from typing import Any
 
 from termtide.files import read_data
@@ -12,5 +13,9 @@ def word_list(name: str) -> dict[str, Any]:
 
 def pattern(name: str, value: str | list[str]) -> str:
     """A regular expression. A list is a choice, and `<key>` stands for an entry of the file."""
-    joined = value if isinstance(value, str) else f"(?:{'|'.join(value)})"
-    return re.sub("<([a-z_]+)>", lambda key: pattern(name, word_list(name)[key[1]]), joined)
+    return _expand(name, value if isinstance(value, str) else f"(?:{'|'.join(value)})")
+
+
+@cache
+def _expand(name: str, text: str) -> str:
+    return re.sub("<([a-z_]+)>", lambda key: pattern(name, word_list(name)[key[1]]), text)

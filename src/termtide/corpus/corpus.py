@@ -1,23 +1,24 @@
 """The corpus: every record found, and the cleaned text of those that are used."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
-from termtide.cleaning.fingerprints import content_id
-from termtide.corpus.duplicates import bare_doi
 from termtide.corpus.loading import Inputs, Loaded, load, named_columns
-from termtide.corpus.saving import is_saved, outcome, save_records
+from termtide.corpus.saving import is_saved, made_id, outcome, save_records, saved_id
 from termtide.corpus.screening import Screened, screen
 from termtide.corpus.summary import Summary
+from termtide.corpus.suspects import bare_doi
 from termtide.errors import InputError
 from termtide.results import Result
 from termtide.settings import CorpusSettings, takes
-from termtide.workers import Kept, Workers, detached, find_workers
+from termtide.workers import Kept, Totals, Workers, add_up, detached, find_workers
+
+T = TypeVar("T")
 
 
 @takes(CorpusSettings)
@@ -103,7 +104,7 @@ class Corpus(Result):
     @property
     def _shards(self) -> tuple[Sequence[Any], ...]:
         """The arguments of `outcome`."""
-        return self._loaded.shards, self._screened.verdicts, self._screened.merged
+        return self._loaded.shards, self._screened.records
 
     def __len__(self) -> int:
         return self.summary.used
@@ -135,7 +136,17 @@ class Corpus(Result):
     def metadata(self, *columns: str) -> pl.DataFrame:
         """A row per used document: `record`, `period` (a row of `periods`), and these columns of
         `to_frame`."""
-        return pl.concat(self.workers.map(_metadata, *self._shards, columns=columns))
+        return pl.concat(self.map(detached, *columns))
+
+    def map(self, function: Callable[..., T], *columns: str, **shared: Any) -> Iterator[T]:
+        """What `function` makes of each shard's `metadata`, which stays with its worker."""
+        records = self._screened.records
+        return self.workers.map(_on_metadata, records, apply=function, names=columns, shared=shared)
+
+    def counts(self, *columns: str) -> pl.DataFrame:
+        """The number of `records`, used or not, with each combination of these columns' values."""
+        counts = add_up(self.workers.map(_counts, self._screened.records, names=columns))
+        return counts.to_frame().sort(columns)
 
     def records(self, ids: Iterable[int]) -> pl.DataFrame:
         """These records, in the order given: `record`, `id`, `year`, `date`, `period` (its label),
@@ -144,29 +155,33 @@ class Corpus(Result):
         wanted, last = pl.DataFrame([list(ids)], {"record": pl.Int64}), self.summary.read - 1
         for record in wanted["record"].filter(~wanted["record"].is_between(0, last)):
             raise InputError(f"There is no record {record}: the last is {last}.")
+        labels, fields = self.periods["period"], self._asked.fields
+        found = self._select(_cleaned_records, wanted, self.texts, labels=labels, fields=fields)
+        return wanted.join(found, on="record", maintain_order="left")
+
+    def _select(
+        self, function: Callable[..., pl.DataFrame], wanted: pl.DataFrame, *more: Any, **shared: Any
+    ) -> pl.DataFrame:
+        """Call `function` on only those shards that hold a wanted `record`, with its rows there."""
         parts = self._loaded.split(wanted.unique().sort("record"))
+        rows = [part["record"] - n for part, n in zip(parts, self._loaded.starts, strict=True)]
         shards = [n for n, part in enumerate(parts) if part.height] or [0]
-        columns = ([column[n] for n in shards] for column in (*self._shards, self.texts, parts))
-        labels, fields = self.periods["period"], self.settings.fields
-        found = self.workers.map(_cleaned_records, *columns, labels=labels, fields=fields)
-        return wanted.join(pl.concat(found), on="record", maintain_order="left")
+        columns = ([column[n] for n in shards] for column in (*self._shards, rows, *more))
+        return pl.concat(self.workers.map(function, *columns, **shared))
 
     @property
     def outcomes(self) -> pl.DataFrame:
         """Every `record`, why it is `excluded`, or else its `period` as a row of `periods`."""
-        return pl.concat(part["record", "excluded", "period"] for part in self._screened.verdicts)
+        return pl.concat(self.workers.map(_outcomes, self._screened.records))
 
     def to_frame(self, records: pl.Series | None = None) -> pl.DataFrame:
         """Every record with its raw text, as `save` writes it, or only these `records`.
         `excluded` is null if it is used."""
         column = self._loaded.columns.period
-        frames = self.workers.map(outcome, *self._shards, column=column)
-        if records is not None:
-            wanted = (part["record"].is_in(records.implode()) for part in self._screened.verdicts)
-            frames = (
-                detached(frame.filter(rows)) for frame, rows in zip(frames, wanted, strict=True)
-            )
-        return pl.concat(frames)
+        if records is None:
+            return pl.concat(self.workers.map(outcome, *self._shards, column=column))
+        known = records.cast(pl.Int64).filter(records.is_between(0, self.summary.read - 1))
+        return self._select(_saved, known.to_frame("record"), column=column)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `to_frame` as .parquet (a folder of shards where large) or .csv."""
@@ -175,32 +190,43 @@ class Corpus(Result):
         save_records(self._loaded, self._shards, path)
 
 
-def _metadata(
-    raw: pl.DataFrame, verdicts: pl.DataFrame, merged: pl.DataFrame, columns: tuple[str, ...]
+def _on_metadata(
+    records: pl.DataFrame, apply: Callable[..., T], names: tuple[str, ...], shared: dict[str, Any]
+) -> T:
+    columns = (saved_id() if name == "id" else name for name in names)
+    rows = records.select("record", pl.col("index").alias("period"), *columns)
+    return apply(rows.filter(records["excluded"].is_null()), **shared)
+
+
+def _counts(records: pl.DataFrame, names: tuple[str, ...]) -> Totals:
+    return Totals.of(records, *names)
+
+
+def _outcomes(records: pl.DataFrame) -> pl.DataFrame:
+    return records.select("record", "excluded", period="index")
+
+
+def _saved(
+    raw: pl.DataFrame, records: pl.DataFrame, rows: pl.Series, column: str | None
 ) -> pl.DataFrame:
-    rows = verdicts["record", "period"].hstack(outcome(raw, verdicts, merged).select(columns))
-    return detached(rows.filter(verdicts["excluded"].is_null()))
+    return detached(outcome(raw[["abstract"]][rows], records[rows], column))
 
 
 def _cleaned_records(
     raw: pl.DataFrame,
-    verdicts: pl.DataFrame,
-    merged: pl.DataFrame,
+    records: pl.DataFrame,
+    rows: pl.Series,
     texts: pl.DataFrame,
-    wanted: pl.DataFrame,
     labels: pl.Series,
     fields: tuple[str, ...],
 ) -> pl.DataFrame:
-    made_id = content_id(verdicts["identity"], verdicts["twin"])
-    rows = (
-        outcome(raw, verdicts, merged)
-        .with_columns(verdicts["record"], pl.col("id").fill_null(made_id))
-        .join(wanted, on="record", how="semi")
-        .join(texts, on="record", how="left", suffix="_cleaned")
-    )
+    found = records[rows].with_columns(raw["abstract"][rows])
+    found = found.join(texts.drop("period"), on="record", how="left", suffix="_cleaned")
     used = pl.col("excluded").is_null()
-    rows = rows.with_columns(
-        pl.when(used).then(f"{name}_cleaned").otherwise(name).alias(name) for name in fields
-    ).with_columns(labels.gather(rows["period"]))
+    found = found.with_columns(
+        *(pl.when(used).then(f"{name}_cleaned").otherwise(name).alias(name) for name in fields),
+        pl.col("id").fill_null(made_id()),
+        labels.gather(found["index"]),
+    )
     shown = "record", "id", "year", "date", "period", "title", "abstract", "venue", bare_doi()
-    return detached(rows.select(*shown, "authors", "citations"))
+    return detached(found.select(*shown, "authors", "citations"))

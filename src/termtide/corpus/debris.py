@@ -11,38 +11,30 @@ from termtide.cleaning.recurring import (
     PROSE,
     Tally,
     choose_notices,
+    count_uses,
     find_candidates,
     find_suspects,
-    find_uses,
     tally,
 )
 from termtide.corpus.shards import Debris, Draft, DraftSummary
-from termtide.workers import Kept, Workers
+from termtide.workers import Kept, Totals, Workers, add_up
 
 
 def find_debris(
-    workers: Workers, drafts: Sequence[Kept[Draft]], notes: Sequence[DraftSummary]
+    workers: Workers, drafts: Sequence[Kept[Draft]], note: DraftSummary, count: int
 ) -> Debris:
-    """The notices and markers of a corpus."""
-    count = sum(note.records.height for note in notes)
-    hashes, templated = find_candidates([note.samples for note in notes], count)
-    tallies = list(workers.map(_tally, drafts, candidates=hashes))
-    suspects = {name: find_suspects([t[name] for t in tallies], templated, name) for name in PROSE}
-    markers = recurring_markers([note.markers for note in notes])
+    """The notices and markers of a corpus of `count` records."""
+    hashes, templated = find_candidates(note.samples, count)
+    totals = add_up(workers.map(_tally, drafts, candidates=hashes))
+    suspects = {name: find_suspects(totals[name], templated, name) for name in PROSE}
+    markers = recurring_markers(note.markers)
     doubtful = {name: found.filter(~col("cued"))["hash"] for name, found in suspects.items()}
-    records = [note.records["venue", "year", "has_title", "has_abstract"] for note in notes]
-    uses, mentions = zip(
-        *workers.map(_uses, drafts, records, suspects=doubtful, markers=markers), strict=True
-    )
+    uses, mentions = add_up(workers.map(_uses, drafts, suspects=doubtful, markers=markers))
     notices = {
-        name: choose_notices(
-            suspects[name],
-            pl.concat(part[name] for part in uses),
-            pl.concat(records).filter(f"has_{name}"),
-        )
+        name: choose_notices(suspects[name], uses[name].to_frame(), note.issues[name].to_frame())
         for name in PROSE
     }
-    return Debris(notices, choose_markers(markers, np.sum(mentions, axis=0).tolist()))
+    return Debris(notices, choose_markers(markers, mentions.tolist()))
 
 
 def _tally(draft: Draft, candidates: pl.Series) -> dict[str, Tally]:
@@ -50,10 +42,10 @@ def _tally(draft: Draft, candidates: pl.Series) -> dict[str, Tally]:
 
 
 def _uses(
-    draft: Draft, records: pl.DataFrame, suspects: dict[str, pl.Series], markers: pl.DataFrame
-) -> tuple[dict[str, pl.DataFrame], list[int]]:
-    found = {name: find_uses(draft.texts, draft.spans, suspects[name], name) for name in PROSE}
+    draft: Draft, suspects: dict[str, pl.Series], markers: pl.DataFrame
+) -> tuple[dict[str, Totals], np.ndarray]:
+    issues, titles = draft.facts["venue", "year"], draft.texts["title"]
     uses = {
-        name: part.hstack(records[part["row"], ["venue", "year"]]) for name, part in found.items()
+        name: count_uses(draft.texts, draft.spans, issues, suspects[name], name) for name in PROSE
     }
-    return uses, count_mentions(draft.texts["title"].filter(records["has_title"]), markers)
+    return uses, np.array(count_mentions(titles.filter(draft.facts["has_title"]), markers), int)

@@ -46,16 +46,27 @@ def has_minor_title(settings: CorpusSettings) -> pl.Expr:
     return found.fill_null(False)
 
 
-def is_non_article() -> pl.Expr:
-    """From the columns that `has_minor_type`, `has_minor_title` and `has_type` have filled.
+KINDS = ("source", "minor_title", "minor_type", "news", "scholarly", "has_text")
+
+
+def is_non_article(kinds: pl.DataFrame) -> pl.Expr:
+    """From the corpus's `records` by `KINDS`, which are filled by the functions above.
 
     A newspaper, or a corpus of book reviews, is what its user means to read. A journal's news has
     seldom any text, and is the lesser part of its file.
     """
-    news, scholarly = col("news"), col("scholarly").sum()
-    is_press = (4 * (news & col("has_text")).sum() > scholarly) | (news.sum() > scholarly)
-    signs = col("minor_title", "minor_type")
-    return pl.any_horizontal(signs & (signs.mean() <= 0.8)) & ~is_press.over("source")
+    records = col("records")
+    news, scholarly = records * col("news"), (records * col("scholarly")).sum()
+    is_press = (4 * (news * col("has_text")).sum() > scholarly) | (news.sum() > scholarly)
+    press = kinds.filter(is_press.over("source"))["source"].unique()
+    signs = [
+        col(name)
+        for name in ("minor_title", "minor_type")
+        if 5 * kinds["records"].filter(kinds[name]).sum() <= 4 * kinds["records"].sum()
+    ]
+    return pl.any_horizontal(False, *signs) & ~col("source").is_in(
+        press.implode(), nulls_equal=True
+    )
 
 
 def has_no_text(settings: CorpusSettings) -> pl.Expr:

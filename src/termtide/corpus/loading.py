@@ -1,6 +1,6 @@
 """From the user's inputs to shards of raw records that stay with the workers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
@@ -27,10 +27,12 @@ from termtide.readers import (
 from termtide.settings.corpus import CALENDAR, CorpusSettings
 from termtide.store import stage
 from termtide.store.keys import UNSTORED
-from termtide.workers import Kept, Workers, detached
+from termtide.workers import Kept, Workers
 
 SHARD_BYTES = 8 * 2**20
 """The text that a shard aims at. It may hold half as much again."""
+KEYED_RECORDS = 500_000
+"""The records whose hashes one task compares."""
 _LISTED = 10
 
 
@@ -60,17 +62,15 @@ class Loaded:
         cuts = [*frame["record"].search_sorted(pl.Series(self.starts)), frame.height]
         return [frame[start:end] for start, end in pairwise(cuts)]
 
-    def select(self, function: Callable[..., pl.DataFrame], wanted: pl.DataFrame) -> pl.DataFrame:
-        """What `function` makes of some raw records, whose numbers `wanted` has in order."""
-        parts = zip(self.shards, self.starts, self.split(wanted), strict=True)
-        columns = zip(*(part for part in parts if part[2].height), strict=True)
-        return pl.concat(self.workers.map(_on_rows, *columns, apply=function))
+    def by_key(self, frames: Sequence[Kept[pl.DataFrame]], key: str) -> list[Kept[pl.DataFrame]]:
+        """A few facts on each record, dealt anew so that rows with one hash stand in one frame."""
+        count = -(-self.count // KEYED_RECORDS)
+        return self.workers.exchange(frames, pl.col(key) % count, count)
 
-
-def _on_rows(
-    raw: pl.DataFrame, start: int, wanted: pl.DataFrame, apply: Callable[..., pl.DataFrame]
-) -> pl.DataFrame:
-    return detached(apply(raw[wanted["record"] - start].hstack(wanted)))
+    def by_shard(self, frames: Sequence[Kept[pl.DataFrame]]) -> list[Kept[pl.DataFrame]]:
+        """Rows that name a `record`, dealt to the shards that hold them."""
+        shard = pl.lit(pl.Series(self.starts)).search_sorted(pl.col("record"), "right") - 1
+        return self.workers.exchange(frames, shard, len(self.shards))
 
 
 def named_columns(settings: CorpusSettings) -> Columns:
@@ -129,7 +129,7 @@ def load(
     notes = list(dict.fromkeys(note for batch in batches for note in batch.notes))
     shards, rows = [shard for shard, _ in pieces], [note.rows for _, note in pieces]
     lengths = np.concatenate([note.lengths for _, note in pieces])
-    typical = float(np.median(lengths))
+    typical = float(np.median(lengths, overwrite_input=True))
     long_texts = len(lengths) if typical > LONG_TEXT else 0
     if passages and long_texts:
         parts = list(workers.keep(cut_into_passages, shards, typical=typical))

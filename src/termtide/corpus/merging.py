@@ -14,7 +14,10 @@ _UNITED = ("countries", "index_keywords")
 SINGLE = (*_FIRST, *_DATE, "citations")
 LISTS = (*_FULLEST, *_UNITED)
 MERGED = (*SINGLE, *LISTS)
-NOTHING_MERGED = pl.DataFrame(schema={"record": pl.Int64} | {name: SCHEMA[name] for name in MERGED})
+NO_CHANGES = pl.DataFrame(
+    schema={"record": pl.Int64, "duplicate": pl.Boolean} | {name: SCHEMA[name] for name in MERGED}
+)
+"""A `record` is a `duplicate`, or else has these fields once it has gained from its copies."""
 
 
 def merge(copies: pl.DataFrame) -> pl.DataFrame:
@@ -30,13 +33,14 @@ def merge(copies: pl.DataFrame) -> pl.DataFrame:
     )
     distinct = pl.element().filter(pl.element().str.to_lowercase().is_first_distinct())
     merged = merged.with_columns(col(_UNITED).list.eval(distinct)).unnest("when")
-    return merged.select(NOTHING_MERGED.columns).sort("record")
+    return merged.with_columns(duplicate=False)[NO_CHANGES.columns]
 
 
-def with_merged(raw: pl.DataFrame, records: pl.Series, merged: pl.DataFrame) -> pl.DataFrame:
-    """A shard, whose rows have the numbers `records`, with what its records gained from copies."""
-    if merged.is_empty():
-        return raw
+def with_merged(raw: pl.DataFrame, start: int, changes: pl.DataFrame) -> pl.DataFrame:
+    """A shard with the number of each `record`, and with what its records gained from copies."""
+    records = raw.with_columns(record=pl.int_range(start, start + raw.height))
+    if (merged := changes.filter(~changes["duplicate"])).is_empty():
+        return records
     rows = np.arange(raw.height)
-    rows[merged["record"] - records[0]] = raw.height + np.arange(merged.height)
-    return raw.with_columns(pl.concat([raw[MERGED], merged[MERGED]])[rows])
+    rows[merged["record"] - start] = raw.height + np.arange(merged.height)
+    return records.with_columns(pl.concat([raw[MERGED], merged[MERGED]])[rows])

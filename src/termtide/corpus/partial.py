@@ -33,7 +33,7 @@ def today() -> date:
 def find_partial(
     labels: list[str], dates: pl.DataFrame, settings: CorpusSettings
 ) -> Partial | None:
-    """`dates` has the `year`, `month` and period `index` of every dated record, whether or not it
+    """`dates` has the dated `records` by `year`, `month` and period `index`, whether or not they
     passed the filters: a topic that fades is no sign of an unfinished year."""
     if settings.partial_from is not None:
         if settings.partial_from.lower() == "none":
@@ -45,11 +45,15 @@ def find_partial(
             )
         return Partial(labels.index(settings.partial_from), _NOT_OVER)
     dates = dates.filter(pl.col("index") >= 0)
-    counts = np.bincount(dates["index"].to_numpy(), minlength=len(labels))
+    counts = np.bincount(dates["index"], dates["records"], len(labels))
     by_dates = (test(dates, settings) for test in (_by_span, _by_months))
     found = [*by_dates, _by_volume(counts), _by_clock(dates, settings)]
     inside = [partial for partial in found if partial and 0 < partial.first < len(labels)]
     return min(inside, key=lambda partial: partial.first, default=None)
+
+
+def _share(dates: pl.DataFrame, condition: pl.Expr) -> float:
+    return int(dates.filter(condition)["records"].sum()) / max(int(dates["records"].sum()), 1)
 
 
 def _by_span(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
@@ -60,7 +64,7 @@ def _by_span(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
     last = last.sort("year", "month").tail(1)
     if settings.period == "quarter":
         # A quarterly dates all its issues by one month of the quarter.
-        early = last["month"][0] % 3 and (dates["month"] % 3 == 0).sum() > dates.height / 6
+        early = last["month"][0] % 3 and _share(dates, pl.col("month") % 3 == 0) > 1 / 6
     else:
         after = last.with_columns(pl.col("year") + 1)
         early = last.select(slot(settings)).item() == after.select(slot(settings)).item()
@@ -72,7 +76,7 @@ def _by_months(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
     if settings.period in ("quarter", "month") or dates["year"].is_null().all():
         return None
     # A trickle of records that are dated ahead makes no last year.
-    years = dates.drop_nulls("year").group_by("year").len().sort("year")
+    years = dates.drop_nulls("year").group_by("year").agg(len=pl.sum("records")).sort("year")
     full = years.filter(
         20 * pl.col("len") >= pl.col("len").rolling_max(_LOOK_BACK + 1, min_samples=1)
     )
@@ -80,11 +84,10 @@ def _by_months(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
     before = dates.filter(
         pl.col("year").is_between(last["year"][0] - _LOOK_BACK, last["year"][0] - 1)
     )
-    now, usual = (
-        np.bincount(d["month"].drop_nulls().to_numpy(), minlength=13) for d in (last, before)
-    )
+    dated = (part.drop_nulls("month") for part in (last, before))
+    now, usual = (np.bincount(part["month"], part["records"], 13) for part in dated)
     # One conference that moves to another month has finished its year all the same.
-    if np.count_nonzero(usual) < 4 or now.sum() < last.height / 3:
+    if np.count_nonzero(usual) < 4 or 3 * now.sum() < last["records"].sum():
         return None
     late, usual_late = now[::-1].cumsum(), usual[::-1].cumsum() / usual.sum()
     expected = usual_late * now.sum()
@@ -93,7 +96,7 @@ def _by_months(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
     return None
 
 
-def _by_volume(counts: NDArray[np.int64]) -> Partial | None:
+def _by_volume(counts: NDArray[np.number]) -> Partial | None:
     """Far fewer records than in any of the periods just before.
 
     A trickle of records that are dated ahead may follow the unfinished period.
@@ -111,7 +114,7 @@ def _by_volume(counts: NDArray[np.int64]) -> Partial | None:
 def _by_clock(dates: pl.DataFrame, settings: CorpusSettings) -> Partial | None:
     now = today()
     # Dates far ahead are not those of a literature that is still being written.
-    if dates.filter(pl.col("year") > now.year + 1).height > dates.height / 100:
+    if _share(dates, pl.col("year") > now.year + 1) > 1 / 100:
         return None
     current = pl.col("year") >= now.year
     if settings.period in ("quarter", "month"):

@@ -27,12 +27,13 @@ def is_undated(period: str) -> pl.Expr:
     return no_year | col("month").is_null() if period in _PER_YEAR else no_year
 
 
-def stray_years(years: pl.Series, asked: tuple[int | None, int | None] | None) -> list[int]:
-    """Years that hold a few records far from all the others.
+def stray_years(dates: pl.DataFrame, asked: tuple[int | None, int | None] | None) -> list[int]:
+    """Years that hold a few of the `records` far from all the others.
 
     An end of the range that the user asked for is taken at its word.
     """
-    found, counts = np.unique(years.drop_nulls().to_numpy(), return_counts=True)
+    years = dates.drop_nulls("year").group_by("year").agg(pl.sum("records")).sort("year")
+    found, counts = years.to_numpy().T
     if len(found) < 2:
         return []
     gaps, before, total = np.diff(found), np.cumsum(counts)[:-1], counts.sum()
@@ -53,15 +54,19 @@ def stray_years(years: pl.Series, asked: tuple[int | None, int | None] | None) -
     return found[(found < first) | (found > last)].tolist()
 
 
-def is_placeholder_date() -> pl.Expr:
-    """Whether a date is 1 January only because its source knows no more than the year.
+def placeholder_dates(days: pl.DataFrame) -> pl.DataFrame:
+    """Of the `records` by `venue`, `month` and `new_year`, those that are dated 1 January only
+    because their source knows no more than the year.
 
-    So it is if that day has far more records than a month should, in the corpus and in its venue.
+    So they are if that day has far more records than a month should, in the corpus and the venue.
     """
-    first = col("new_year").sum()
-    usual = col("month").filter(~col("new_year")).drop_nulls().unique_counts().median().fill_null(0)
+    days = days.with_columns(first=col("records") * col("new_year"))
+    others = days.filter(~col("new_year")).drop_nulls("month")
+    months = others.with_columns(pl.sum("records").over("month")).unique("month")["records"]
+    first = pl.sum("first")
+    usual = pl.lit(months.median() or 0.0)
     piled = first > 2 * usual + 3 * usual.sqrt()
-    return col("new_year") & piled & (first > 2 * usual).over("venue")
+    return days.filter(col("new_year") & piled & (first > 2 * usual).over("venue"))
 
 
 def slot(settings: CorpusSettings) -> pl.Expr:
@@ -100,20 +105,17 @@ def _check_count(count: int, period: str) -> None:
         )
 
 
-def make_timeline(
-    dates: pl.DataFrame, used: pl.Series, settings: CorpusSettings
-) -> tuple[pl.DataFrame, pl.Series]:
-    """The periods from the first used record to the last. Then each record's index among them."""
+def make_timeline(dates: pl.DataFrame, settings: CorpusSettings) -> tuple[pl.DataFrame, pl.Expr]:
+    """The periods from the first of these `records` to the last, and a record's index in them."""
     if not CALENDAR.fullmatch(settings.period):
-        periods = _column_periods(dates.filter(used), settings.period)
-        index = dates["period"].cast(pl.Enum(periods["period"]), strict=False).to_physical()
+        periods = _column_periods(dates, settings.period)
+        index = col("period").cast(pl.Enum(periods["period"]), strict=False).to_physical()
         return periods, index.cast(pl.Int32)
-    slots = dates.select(slot(settings)).to_series()
-    taken = slots.filter(used).to_numpy()
+    taken = dates.select(slot(settings)).to_numpy()
     first, last = int(taken.min()), int(taken.max())
     _check_count(last - first + 1, settings.period)
     rows = [_calendar(n, settings.period, *_span(settings)) for n in range(first, last + 1)]
-    return _frame(rows), (slots - first).cast(pl.Int32, strict=False)
+    return _frame(rows), (slot(settings) - first).cast(pl.Int32, strict=False)
 
 
 def _natural(label: str) -> tuple[list[str | float], str]:
@@ -122,7 +124,8 @@ def _natural(label: str) -> tuple[list[str | float], str]:
 
 
 def _column_periods(dates: pl.DataFrame, column: str) -> pl.DataFrame:
-    years = dict(dates.group_by("period").agg(col("year").mean()).iter_rows())
+    dated = col("records") * col("year").is_not_null()
+    years = dict(dates.group_by("period").agg((col("year") * dated).sum() / dated.sum()).rows())
     _check_count(len(years), column)
     labels = sorted(years, key=_natural)
     numbers = pl.Series(labels).cast(pl.Float64, strict=False).to_numpy()

@@ -10,7 +10,6 @@ import polars as pl
 
 from termtide.cleaning.fingerprints import content_id
 from termtide.corpus.loading import Loaded
-from termtide.corpus.merging import with_merged
 from termtide.errors import InputError
 from termtide.files import guard_formulas, replacing
 from termtide.readers import SAVED_FORMAT, as_text
@@ -25,15 +24,18 @@ _COLUMNS = (
 )
 
 
-def outcome(
-    raw: pl.DataFrame, verdicts: pl.DataFrame, merged: pl.DataFrame, column: str | None = None
-) -> pl.DataFrame:
+def saved_id() -> pl.Expr:
+    """A record's id. Only a used one gets an id that is made from its content."""
+    return pl.col("id").fill_null(pl.when(pl.col("excluded").is_null()).then(made_id()))
+
+
+def made_id() -> pl.Expr:
+    return content_id(pl.col("identity"), pl.col("twin"))
+
+
+def outcome(raw: pl.DataFrame, records: pl.DataFrame, column: str | None = None) -> pl.DataFrame:
     """A shard's records as they are saved. `column` is the name of the user's period column."""
-    made_id = content_id(verdicts["identity"], verdicts["twin"])
-    records = with_merged(raw, verdicts["record"], merged).with_columns(
-        verdicts["excluded"].cast(pl.String),
-        pl.col("id").fill_null(pl.when(verdicts["excluded"].is_null()).then(made_id)),
-    )
+    records = records.with_columns(saved_id(), pl.col("excluded").cast(pl.String), raw["abstract"])
     own = [] if column is None or column.lower() in _COLUMNS else [pl.col("period").alias(column)]
     return records.select(*_COLUMNS, *own)
 
@@ -83,10 +85,8 @@ def _write(records: pl.DataFrame, path: str | Path) -> None:
     )
 
 
-def _write_part(
-    raw: pl.DataFrame, verdicts: pl.DataFrame, merged: pl.DataFrame, path: str, column: str | None
-) -> None:
-    _write(outcome(raw, verdicts, merged, column), path)
+def _write_part(raw: pl.DataFrame, records: pl.DataFrame, path: str, column: str | None) -> None:
+    _write(outcome(raw, records, column), path)
 
 
 def is_saved(path: Path) -> bool:

@@ -1,4 +1,8 @@
-"""From raw records to the documents of a corpus, in passes of map and merge over its shards."""
+"""From raw records to the documents of a corpus, in passes of map and merge over its shards.
+
+Whatever is known of single records stays with the workers. Each rule that needs the whole corpus
+is decided here from counts of records, and is then sent back to be applied.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,27 +13,29 @@ from polars import col
 
 from termtide.cleaning.language import choose_languages
 from termtide.corpus.debris import find_debris
-from termtide.corpus.duplicates import NO_DUPLICATES, Duplicates, find_duplicates
+from termtide.corpus.duplicates import find_duplicates
 from termtide.corpus.filters import is_non_article
 from termtide.corpus.loading import Loaded
+from termtide.corpus.merging import NO_CHANGES, with_merged
 from termtide.corpus.partial import find_partial
-from termtide.corpus.periods import is_placeholder_date, is_undated, make_timeline, stray_years
+from termtide.corpus.periods import is_undated, make_timeline, placeholder_dates, stray_years
 from termtide.corpus.shards import (
     Debris,
     Draft,
+    DraftSummary,
     Patch,
-    ShardSummary,
     draft_shard,
     examine_shard,
     finish_shard,
+    judge_shard,
 )
-from termtide.corpus.summary import REASONS, RULES, Notice, Reason, Summary, count_by_source
+from termtide.corpus.summary import REASONS, Notice, Reason, Summary, count_by_source
 from termtide.corpus.warnings import ON_COPIES, ON_NEW_YEAR, ON_STRAY_YEARS, nothing_left, on_corpus
 from termtide.errors import InputError
 from termtide.settings import CorpusSettings
 from termtide.store import stage
 from termtide.wording import counted
-from termtide.workers import Kept
+from termtide.workers import Kept, Totals, collect
 
 _NOTICES_LISTED = 20
 
@@ -44,10 +50,9 @@ class Screened:
     summary: Summary
     warnings: tuple[str, ...]
     partial_from: str | None
-    verdicts: list[pl.DataFrame]
-    """By shard, every `record`, why it is `excluded`, its `period`, and the `identity` and
-    `twin` that make up for a missing id."""
-    merged: list[pl.DataFrame]
+    records: list[Kept[pl.DataFrame]]
+    """By shard, every `record` with its merged fields but for the abstract, why it is `excluded`,
+    the `index` of its period, and the `identity` and `twin` that make up for a missing id."""
 
 
 @stage("Cleaning records")
@@ -55,135 +60,159 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
     """Date, select and clean the records."""
     if loaded.ambiguous and settings.period in ("month", "quarter"):
         raise InputError(loaded.ambiguous)
-    warnings: list[str] = []
-    duplicates = find_duplicates(loaded)
-    if not settings.drop_duplicates:
-        by_preset = "drop_duplicates" not in settings.options()
-        if by_preset and len(duplicates.copies) > loaded.count / 50:
-            warnings.append(ON_COPIES.format(len(duplicates.copies)))
-        duplicates = NO_DUPLICATES
     # A Dask Client cannot be sent to its workers.
-    sent = settings.settled(scheduler=None)
-    drafts, patches, facts = _draft(loaded, duplicates, sent, warnings)
-    facts = _exclude(facts, settings, warnings)
-    languages = choose_languages(facts, settings)
-    facts = facts.hstack(languages.records).with_columns(
-        pl.coalesce(
-            "excluded", pl.when(col("foreign") & ~col("kept")).then(pl.lit("language", Reason))
-        )
-    )
-    used = facts["excluded"].is_null()
-    excluded = {reason: int((facts["excluded"] == reason).sum()) for reason in REASONS}
-    if not used.any():
+    keep, sent = loaded.workers.keep, settings.settled(scheduler=None)
+    warnings: list[str] = []
+    raw = loaded.shards, loaded.starts, _changes(loaded, settings, warnings)
+    drafts, patches, shown = _examine(loaded, raw, sent, warnings)
+    languages = choose_languages(shown.to_frame(), settings)
+    verdicts, counts = collect(keep(judge_shard, patches, languages=languages))
+    dates, fates = (own.to_frame() for own in counts)
+    excluded = {reason: _total(fates, fates["excluded"] == reason) for reason in REASONS}
+    is_used = col("excluded").is_null()
+    if (used := dates.filter(is_used)).is_empty():
         raise InputError(nothing_left(excluded, warnings, settings))
 
-    periods, index = make_timeline(facts, used, settings)
+    periods, index = make_timeline(used, settings)
     labels = periods["period"].to_list()
-    believed = ~col("year").is_in(stray_years(facts["year"], None))
+    believed = ~col("year").is_in(stray_years(dates, None))
     believed &= ~col("excluded").is_in(["duplicate", "undated"])
-    dates = facts.with_columns(index=index).filter(used | believed).select("year", "month", "index")
+    dates = dates.with_columns(index=index).filter(is_used | believed)
     if partial := find_partial(labels, dates, settings):
         later = "" if partial.first == len(labels) - 1 else " So are those after it."
         warnings.append(f"Period {labels[partial.first]} is unfinished: {partial.cause}.{later}")
 
-    twins = col("excluded").is_not_null().rank("ordinal").over("identity") - 1
-    verdicts = facts.select(
-        "record",
-        "excluded",
-        "foreign_title",
-        "mixed",
-        "identity",
-        twin=twins,
-        period=pl.when(used).then(index),
+    texts, report = collect(
+        keep(
+            finish_shard, drafts, patches, verdicts, index=index, kept=languages.kept, settings=sent
+        )
     )
-    parts = loaded.split(verdicts)
-    finished = loaded.workers.keep(
-        finish_shard, drafts, patches, parts, kept=languages.kept, settings=sent
-    )
-    texts, reports = zip(*finished, strict=True)
+    records = keep(_records, *raw, verdicts, _twins(loaded, verdicts), index=index)
     documents, abstracts = (
-        np.bincount(np.concatenate(places), minlength=len(labels))
-        for places in ([index.filter(used)], [report.abstracts for report in reports])
+        np.bincount(places, counts, len(labels)).astype(np.int64)
+        for places, counts in (used.select(index, "records"), report.abstracts.to_frame())
     )
     is_partial = np.arange(len(labels)) >= (partial.first if partial else len(labels))
     periods = periods.with_columns(documents=documents, abstracts=abstracts, partial=is_partial)
-    foreign = facts.filter(excluded="language").group_by("language").len()
+    foreign = fates.drop_nulls("language").group_by("language").agg(pl.sum("records"))
     summary = Summary(
-        read=facts.height,
-        used=int(used.sum()),
+        read=loaded.count,
+        used=int(documents.sum()),
         excluded=excluded,
-        cleaned={rule: sum(report.rules.get(rule, 0) for report in reports) for rule in RULES},
-        notices=_commonest_notices(reports),
-        foreign=dict(foreign.sort("len", "language", descending=[True, False]).iter_rows()),
+        cleaned=report.rules,
+        notices=_commonest_notices(report.notices),
+        foreign=dict(foreign.sort("records", "language", descending=[True, False]).rows()),
         damaged=loaded.damaged,
         cut=loaded.long_texts if settings.passages else 0,
-        sources=count_by_source(facts),
+        sources=count_by_source(fates),
     )
     warnings += on_corpus(summary, periods, languages.codes, settings)
     return Screened(
-        texts=list(texts),
+        texts=texts,
         periods=periods,
         languages=languages.codes,
         summary=summary,
         warnings=(*loaded.warnings, *warnings),
         partial_from=labels[partial.first] if partial and partial.by_clock else None,
-        verdicts=[part.drop("foreign_title", "mixed") for part in parts],
-        merged=loaded.split(duplicates.merged),
+        records=[shard for shard, _ in records],
     )
 
 
-def _draft(
-    loaded: Loaded, duplicates: Duplicates, settings: CorpusSettings, warnings: list[str]
-) -> tuple[Sequence[Kept[Draft]], Sequence[Kept[Patch]], pl.DataFrame]:
-    """The shards with each record cleaned by itself, their losses of debris, and a row of facts on
-    each record."""
-    parts = loaded.split(duplicates.copies.to_frame()), loaded.split(duplicates.merged)
-    drafted = loaded.workers.keep(
-        draft_shard, loaded.shards, loaded.starts, *parts, settings=settings, count=loaded.count
+def _total(counts: pl.DataFrame, where: pl.Series) -> int:
+    return int(counts["records"].filter(where).sum())
+
+
+def _changes(loaded: Loaded, settings: CorpusSettings, warnings: list[str]) -> Sequence[object]:
+    """What the merging of copies changes in each shard."""
+    by_preset = not settings.drop_duplicates and "drop_duplicates" not in settings.options()
+    if (settings.drop_duplicates or by_preset) and (found := find_duplicates(loaded)):
+        changes, copies = found
+        if settings.drop_duplicates:
+            return changes
+        if copies > loaded.count / 50:
+            warnings.append(ON_COPIES.format(copies))
+    return [NO_CHANGES] * len(loaded.shards)
+
+
+def _examine(
+    loaded: Loaded, raw: Sequence[Sequence[object]], settings: CorpusSettings, warnings: list[str]
+) -> tuple[list[Kept[Draft]], list[Kept[Patch]], Totals]:
+    """The shards with each record cleaned by itself, what the rules of the whole corpus do to
+    them, and the counts that show its language."""
+    workers, count = loaded.workers, loaded.count
+    drafts, note = collect(workers.keep(draft_shard, *raw, settings=settings, count=count))
+    unmatched = (key for key, shards in note.matched.items() if not shards)
+    warnings += [f"No record matches {value!r} in `{name}`." for name, value in unmatched]
+    debris = (
+        find_debris(workers, drafts, note, count) if settings.strip_recurring else Debris({}, {})
     )
-    shards, notes = zip(*drafted, strict=True)
-    warnings += [
-        f"No record matches {value!r} in `{name}`."
-        for name, value in notes[0].matched
-        if not any(note.matched[name, value] for note in notes)
-    ]
-    debris = Debris({}, {})
-    if settings.strip_recurring:
-        debris = find_debris(loaded.workers, shards, notes)
-    examined = loaded.workers.keep(examine_shard, shards, debris=debris, settings=settings)
-    patches, evidence = zip(*examined, strict=True)
-    return shards, patches, pl.concat(note.records for note in notes).hstack(pl.concat(evidence))
+    rules = _exclusions(note, settings, warnings)
+    examined = workers.keep(examine_shard, drafts, debris=debris, rules=rules, settings=settings)
+    return drafts, *collect(examined)
 
 
-def _exclude(facts: pl.DataFrame, settings: CorpusSettings, warnings: list[str]) -> pl.DataFrame:
-    """Fill `excluded` with every reason but language."""
-    years = facts["year"].filter(~facts["duplicate"])
+def _exclusions(note: DraftSummary, settings: CorpusSettings, warnings: list[str]) -> list[pl.Expr]:
+    """Steps that drop unlikely dates, and then fill `excluded` with every reason but language."""
+    rules, years = [], note.dates.to_frame().filter(~col("duplicate"))
     if stray := stray_years(years, settings.years):
-        records = counted(int(years.is_in(stray).sum()), "record")
+        records = counted(_total(years, years["year"].is_in(stray)), "record")
         warnings.append(ON_STRAY_YEARS.format(records, ", ".join(map(str, stray[:8]))))
-        facts = facts.with_columns(year=pl.when(~col("year").is_in(stray)).then("year"))
-    if settings.period in ("month", "quarter"):
-        placeholder = facts.select(is_placeholder_date()).to_series()
-        if placeholder.any():
-            warnings.append(ON_NEW_YEAR.format(counted(int(placeholder.sum()), "record")))
-            facts = facts.with_columns(facts["month"].set(placeholder, None))
+        rules.append(pl.when(~col("year").is_in(stray)).then("year"))
+    if (days := note.days.to_frame()).height and (days := placeholder_dates(days)).height:
+        warnings.append(ON_NEW_YEAR.format(counted(int(days["records"].sum()), "record")))
+        there = col("venue").is_in(days["venue"].implode(), nulls_equal=True)
+        rules.append(pl.when(~(col("new_year") & there)).then("month"))
     tests = {
         "duplicate": col("duplicate"),
         "undated": is_undated(settings.period),
         "filtered": col("filtered"),
-        "not-article": is_non_article(),
+        "not-article": is_non_article(note.kinds.to_frame()),
         "no-text": col("no_text"),
     }
     reasons = (pl.when(test).then(pl.lit(name, Reason)) for name, test in tests.items())
-    return facts.with_columns(excluded=pl.coalesce(reasons))
+    return [*rules, pl.coalesce(reasons).alias("excluded")]
 
 
-def _commonest_notices(reports: Sequence[ShardSummary]) -> tuple[Notice, ...]:
+def _twins(loaded: Loaded, verdicts: list[Kept[pl.DataFrame]]) -> list[Kept[pl.DataFrame]]:
+    """By shard, the number of each `twin`: a record without an id whose content another has."""
+    keep = loaded.workers.keep
+    unnamed = loaded.by_key([kept for kept, _ in keep(_unnamed, verdicts)], "identity")
+    return loaded.by_shard([kept for kept, _ in keep(_number_twins, unnamed)])
+
+
+def _unnamed(verdicts: pl.DataFrame) -> tuple[pl.DataFrame, None]:
+    return verdicts["identity", "record", "excluded"].drop_nulls("identity"), None
+
+
+def _number_twins(rows: pl.DataFrame) -> tuple[pl.DataFrame, None]:
+    rows = rows.filter(col("identity").is_duplicated()).sort(
+        col("excluded").is_not_null(), "record"
+    )
+    return rows.select("record", twin=col("record").cum_count().over("identity") - 1), None
+
+
+def _records(
+    raw: pl.DataFrame,
+    start: int,
+    changes: pl.DataFrame,
+    verdicts: pl.DataFrame,
+    twins: pl.DataFrame,
+    index: pl.Expr,
+) -> tuple[pl.DataFrame, None]:
+    own = verdicts.select(
+        "excluded", "identity", index=pl.when(col("excluded").is_null()).then(index)
+    )
+    records = with_merged(raw, start, changes).drop("abstract").hstack(own)
+    twin = pl.zeros(raw.height, pl.UInt32, eager=True).scatter(
+        twins["record"] - start, twins["twin"]
+    )
+    return records.with_columns(twin=twin), None
+
+
+def _commonest_notices(notices: Totals) -> tuple[Notice, ...]:
     """Texts that differ only in numbers and punctuation count as one, in its commonest spelling."""
     counts = (
-        pl.concat(report.notices for report in reports)
-        .group_by("rule", "text")
-        .sum()
+        notices.to_frame()
         .sort("documents", "text", descending=[True, False])
         .group_by("rule", form=col("text").str.to_lowercase().str.replace_all(r"[^\p{L}]+", ""))
         .agg(col("text").first(), col("documents").sum())

@@ -10,12 +10,13 @@ from polars import col
 from termtide.cleaning import recurring
 from termtide.cleaning.boilerplate import is_placeholder, strip_headings, strip_notices
 from termtide.cleaning.fingerprints import content_id, fingerprint
-from termtide.cleaning.language import gather_evidence
+from termtide.cleaning.language import SHOWN, Languages, gather_evidence
 from termtide.cleaning.markers import count_markers, strip_markers
 from termtide.cleaning.markup import strip_markup
 from termtide.cleaning.rewriting import cut, pieces, rewrite
 from termtide.cleaning.translations import without_foreign_sentences, without_translations
 from termtide.corpus.filters import (
+    KINDS,
     apply_filters,
     has_minor_title,
     has_minor_type,
@@ -25,8 +26,9 @@ from termtide.corpus.filters import (
 from termtide.corpus.merging import with_merged
 from termtide.corpus.passages import PASSAGE_NUMBER, later_passage
 from termtide.corpus.periods import is_undated
+from termtide.corpus.summary import RULES, Reason
 from termtide.settings import CorpusSettings
-from termtide.workers import Bulky, detached
+from termtide.workers import Bulky, Totals, detached
 
 FIELDS = ("title", "abstract", "keywords")
 _QUOTED = 200
@@ -40,16 +42,22 @@ class Draft(Bulky):
     spans: pl.DataFrame
     """Of `recurring.find_spans`, with their `field`."""
     edits: pl.DataFrame
+    facts: pl.DataFrame
+    """All that may exclude each record."""
 
 
 class DraftSummary(NamedTuple):
     """What the whole corpus needs to know of a shard."""
 
-    records: pl.DataFrame
+    dates: Totals
+    days: Totals
+    kinds: Totals
+    issues: dict[str, Totals]
+    """The records that have each field, by venue and year."""
     samples: dict[str, recurring.Sample]
-    markers: pl.DataFrame
-    matched: dict[tuple[str, str], bool]
-    """Whether some record matched each of the filters' values."""
+    markers: Totals
+    matched: dict[tuple[str, str], int]
+    """The shards in which some record matched each of the filters' values."""
 
 
 def _edits(rows: pl.Series, field: str, rule: str, texts: pl.Series | None = None) -> pl.DataFrame:
@@ -80,19 +88,13 @@ def _clean(texts: pl.Series, settings: CorpusSettings) -> tuple[pl.Series, list[
 
 
 def draft_shard(
-    raw: pl.DataFrame,
-    start: int,
-    copies: pl.DataFrame,
-    merged: pl.DataFrame,
-    settings: CorpusSettings,
-    count: int,
+    raw: pl.DataFrame, start: int, changes: pl.DataFrame, settings: CorpusSettings, count: int
 ) -> tuple[Draft, DraftSummary]:
     """Clean each record by itself, and note all that may exclude it.
 
     The corpus has `count` records in all.
     """
-    numbers = pl.int_range(start, start + raw.height, eager=True)
-    records = with_merged(raw, numbers, merged)
+    records, copies = with_merged(raw, start, changes), changes.filter("duplicate")["record"]
     cleaned = [_clean(records[field], settings) for field in FIELDS]
     records = records.with_columns(texts for texts, _ in cleaned)
     passes, matched = apply_filters(records, settings)
@@ -107,12 +109,12 @@ def draft_shard(
         "year",
         "month",
         "period",
-        record=numbers,
+        "record",
         identity=identity,
         source=pl.when(~is_single_text).then("source"),
         new_year=col("date").str.ends_with("-01-01").fill_null(False),
         kept=kept,
-        duplicate=~kept & numbers.is_in(copies["record"].implode()),
+        duplicate=~kept & col("record").is_in(copies.implode()),
         filtered=~passes,
         minor_type=has_minor_type(settings) & may_go,
         minor_title=has_minor_title(settings) & may_go,
@@ -136,8 +138,17 @@ def draft_shard(
         samples[texts.name] = recurring.sample_hashes(texts, found, count)
         spans.append(found.with_columns(field=pl.lit(texts.name, pl.Enum(recurring.PROSE))))
     edits = pl.concat(edit for _, edits in cleaned for edit in edits)
-    summary = DraftSummary(facts, samples, count_markers(prose, count), matched)
-    return Draft(records[FIELDS], pl.concat(spans), edits), summary
+    by_month = facts if settings.period in ("month", "quarter") else facts.clear()
+    summary = DraftSummary(
+        dates=Totals.of(facts, "year", "duplicate"),
+        days=Totals.of(by_month, "venue", "month", "new_year"),
+        kinds=Totals.of(facts, *KINDS),
+        issues={name: Totals.of(facts.filter(f"has_{name}"), "venue", "year") for name in samples},
+        samples=samples,
+        markers=count_markers(prose, count),
+        matched={key: int(found) for key, found in matched.items()},
+    )
+    return Draft(records[FIELDS], pl.concat(spans), edits, facts), summary
 
 
 def _identity(records: pl.DataFrame) -> pl.Series:
@@ -159,6 +170,8 @@ class Patch(Bulky):
 
     texts: pl.DataFrame
     edits: pl.DataFrame
+    facts: pl.DataFrame
+    """Of every record, with its evidence of language and any other reason why it is `excluded`."""
 
 
 def _without_debris(
@@ -184,29 +197,50 @@ def _without_debris(
 
 
 def examine_shard(
-    draft: Draft, debris: Debris, settings: CorpusSettings
-) -> tuple[Patch, pl.DataFrame]:
-    """The removal of debris; each record's evidence of language, and whether it has `no_text`.
+    draft: Draft, debris: Debris, rules: list[pl.Expr], settings: CorpusSettings
+) -> tuple[Patch, Totals]:
+    """Remove debris and apply the `rules` of exclusion. The note is what shows the language.
 
     Notices go first, or an English one would keep a French record in just the years that have it.
     """
     texts, edits = _without_debris(draft, debris, settings)
-    evidence = gather_evidence(texts, "abstract" in settings.text)
-    patch = Patch(detached(texts.with_row_index("row")[edits["row"].unique()]), edits)
-    return patch, evidence.hstack(texts.select(no_text=has_no_text(settings)))
+    facts = draft.facts.hstack(gather_evidence(texts, "abstract" in settings.text))
+    facts = facts.hstack(texts.select(no_text=has_no_text(settings)))
+    for rule in rules:
+        facts = facts.with_columns(rule)
+    patch = Patch(detached(texts.with_row_index("row")[edits["row"].unique()]), edits, facts)
+    return patch, Totals.of(facts.filter(col("excluded").is_null()), *SHOWN)
+
+
+def judge_shard(patch: Patch, languages: Languages) -> tuple[pl.DataFrame, tuple[Totals, Totals]]:
+    """The verdict on each record. The note counts them by date, and by source and language."""
+    verdicts = patch.facts.hstack(languages.judge(patch.facts))
+    foreign = col("excluded").is_null() & col("foreign") & ~col("kept")
+    verdicts = verdicts.with_columns(
+        pl.coalesce("excluded", pl.when(foreign).then(pl.lit("language", Reason))),
+        pl.when(foreign).then("language"),
+    )
+    dates = ("year", "month", "period", "excluded")
+    counts = Totals.of(verdicts, *dates), Totals.of(verdicts, "source", "excluded", "language")
+    return verdicts["record", "identity", "foreign_title", "mixed", *dates], counts
 
 
 class ShardSummary(NamedTuple):
     """What a finished shard holds, and what cleaning did to it."""
 
-    abstracts: pl.Series
-    """The period of each."""
+    abstracts: Totals
+    """By period."""
     rules: dict[str, int]
-    notices: pl.DataFrame
+    notices: Totals
 
 
 def finish_shard(
-    draft: Draft, patch: Patch, verdicts: pl.DataFrame, kept: int, settings: CorpusSettings
+    draft: Draft,
+    patch: Patch,
+    verdicts: pl.DataFrame,
+    index: pl.Expr,
+    kept: int,
+    settings: CorpusSettings,
 ) -> tuple[pl.DataFrame, ShardSummary]:
     """The used documents, without debris and without their parts in other languages."""
     rows, *patched = patch.texts
@@ -222,9 +256,10 @@ def finish_shard(
     unread = (pl.lit(None, pl.String).alias(name) for name in FIELDS if name not in fields)
     texts = texts.with_columns(titles, abstracts).with_columns(unread)
     done = edits.filter(used.gather(edits["row"]), col("field").is_in(fields))
-    documents = verdicts.select("record", "period").hstack(texts).filter(used)
+    documents = verdicts.select("record", period=index).hstack(texts).filter(used)
+    notices = done.drop_nulls("text").group_by("rule", "text").agg(documents=col("row").n_unique())
     return documents, ShardSummary(
-        documents.drop_nulls("abstract")["period"],
-        dict(done.group_by("rule").agg(col("row").n_unique()).iter_rows()),
-        done.drop_nulls("text").group_by("rule", "text").agg(documents=col("row").n_unique()),
+        Totals.of(documents.drop_nulls("abstract"), "period"),
+        dict.fromkeys(RULES, 0) | dict(done.group_by("rule").agg(col("row").n_unique()).rows()),
+        Totals(detached(notices), "rule", "text"),
     )

@@ -55,13 +55,13 @@ class Summary:
         return f"{self.used:,} of {self.read:,} records used" + (reasons and f" (out: {reasons})")
 
 
-def count_by_source(records: pl.DataFrame) -> dict[str, dict[str, int]]:
-    """`Summary.sources`, from each record's `source` (null for a plain text) and `excluded`."""
-    excluded = pl.col("excluded")
-    counts = records.group_by("source").agg(
-        read=pl.len(),
-        **{reason: (excluded == reason).sum() for reason in REASONS},
-        used=excluded.null_count(),
+def count_by_source(fates: pl.DataFrame) -> dict[str, dict[str, int]]:
+    """`Summary.sources`, from the `records` by `source` (null for a plain text) and `excluded`."""
+    excluded, records = pl.col("excluded"), pl.col("records")
+    counts = fates.group_by("source").agg(
+        read=records.sum(),
+        **{reason: (records * (excluded == reason)).sum() for reason in REASONS},
+        used=(records * excluded.is_null()).sum(),
     )
     # A folder's name is given only where it tells two files apart.
     path = pl.col("source").fill_null("single texts").str.replace_all("\\", "/", literal=True)

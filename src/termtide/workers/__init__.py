@@ -10,11 +10,15 @@ from typing import Any
 
 from termtide.workers.kept import Bulky, Kept, detached, kept_on_demand
 from termtide.workers.threads import Workers, one_blas_thread
+from termtide.workers.totals import Totals, add_up, collect
 
 __all__ = [
     "Bulky",
     "Kept",
+    "Totals",
     "Workers",
+    "add_up",
+    "collect",
     "detached",
     "find_workers",
     "kept_on_demand",

@@ -102,6 +102,9 @@ class Cluster(Workers):
         ]
         return self.map(function, parts, **shared)
 
+    def _joined(self, frames: Sequence[Kept[pl.DataFrame]]) -> Kept[pl.DataFrame]:
+        return _Remote(self._submit(pl.concat, list(map(_future, frames))))
+
     def _calls(
         self, function: Callable[..., Any], columns: Sequence[Sequence[Any]], shared: dict[str, Any]
     ) -> Iterator[Future]:

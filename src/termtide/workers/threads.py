@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
+import polars as pl
 from threadpoolctl import threadpool_limits
 
 from termtide.progress import track
@@ -16,9 +17,16 @@ from termtide.workers.kept import Kept, Shelf
 T = TypeVar("T")
 N = TypeVar("N")
 
+_FRAMES_PER_DEAL = 16
+
 
 def _loaded(item: Any) -> Any:
     return item.load() if isinstance(item, Kept) else item
+
+
+def _deal(rows: pl.DataFrame, to: pl.Expr, count: int) -> Iterator[tuple[pl.DataFrame, None]]:
+    places = rows.select(to).to_series()
+    return ((rows.filter(places == place), None) for place in range(count))
 
 
 class Workers:
@@ -80,6 +88,20 @@ class Workers:
         groups = min(self.threads, len(shards), 4)
         parts = [map(_loaded, shards[start::groups]) for start in range(groups)]
         return self.map(function, parts, **shared)
+
+    def exchange(
+        self, frames: Sequence[Kept[pl.DataFrame]], to: pl.Expr, count: int
+    ) -> list[Kept[pl.DataFrame]]:
+        """The same rows in `count` other frames. `to` gives the number of each row's new frame."""
+        if count == 1:
+            return [self._joined(frames)]
+        starts = range(0, len(frames), _FRAMES_PER_DEAL)
+        groups = [self._joined(frames[start : start + _FRAMES_PER_DEAL]) for start in starts]
+        dealt = self.keep_each(_deal, groups, to=to, count=count)
+        return [self._joined([part for part, _ in parts]) for parts in zip(*dealt, strict=True)]
+
+    def _joined(self, frames: Sequence[Kept[pl.DataFrame]]) -> Kept[pl.DataFrame]:
+        return Kept(lambda: pl.concat(frame.load() for frame in frames))
 
     def together(self, *calls: Callable[[], Any]) -> list[Any]:
         """The results of independent calls, made side by side on this machine's threads."""

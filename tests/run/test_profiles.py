@@ -101,7 +101,9 @@ def test_an_actor_or_a_topic_is_traced_by_its_name_on_the_page(field, analysis):
 def test_a_passage_is_cut_around_the_term_itself(name, text, mention):
     filler = "and so on " * 30
     rows = pl.DataFrame({"row": [0], "title": "Other", "abstract": f"{filler}{text} {filler}"})
-    found, passage = quote(rows.with_columns(record=0), pl.Series([[name]])).row(0)
+    found, passage = quote(
+        rows.with_columns(record=0), pl.DataFrame({"row": [0], "name": [name]})
+    ).row(0)
     assert found == mention
     assert passage.startswith("… ") and text in passage and len(passage) < 230
 

@@ -130,6 +130,20 @@ def test_results_can_be_pickled(first):
     assert pickle.loads(pickle.dumps(run.table)).concordance is None
 
 
+def test_documents_are_looked_up_only_when_shown_and_alike_on_any_threads(first):
+    steps = set()
+    with watching(lambda label, _: steps.add(label)):
+        run = tt.analyze(first / "papers.csv", threads=1)
+        assert "Reading the subjects' documents" not in steps
+        topic = tt.trace_term(run, "topic:1").profile.examples
+        assert "Reading the subjects' documents" in steps
+    assert topic.height
+    for other in (tt.open_run(first / "out"), pickle.loads(pickle.dumps(run))):
+        assert tt.trace_term(other, "topic:1").profile.examples.equals(topic)
+        assert other.evidence.examples.equals(run.evidence.examples)
+        assert other.evidence.related.equals(run.evidence.related)
+
+
 def test_cancelling_leaves_earlier_results_whole(here, first):
     def cancel(label, fraction):
         if fraction > 0:

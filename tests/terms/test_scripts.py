@@ -34,7 +34,12 @@ def test_words_and_phrases_are_found_and_can_be_searched(texts, term):
     (key,) = table.concordance.keys_of([term])
     assert table.concordance.tabulate([[key]], [term]).documents.sum() == 4
     titled = pl.DataFrame({"row": [0], "title": texts[1], "abstract": ""})
-    assert quote(titled.with_columns(record=0), pl.Series([[key]]))["mention"].item() == term
+    assert (
+        quote(titled.with_columns(record=0), pl.DataFrame({"row": [0], "name": [key]}))[
+            "mention"
+        ].item()
+        == term
+    )
     assert term not in subjects(tt.count_terms(papers(*texts), stop_words=[term]))
 
 

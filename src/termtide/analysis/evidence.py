@@ -30,7 +30,6 @@ OPENING = 300
 MOST_SIGNED = 300_000
 """Who writes on subjects is found until their documents add up to this."""
 
-_MERGED = pl.Schema({"key": pl.String(), "members": pl.List(pl.String)})
 _DOCUMENT = ("period", "date", "id", "title", "opening", "authors", "venue", "doi")
 EXAMPLES = pl.Schema(
     dict.fromkeys(("subject", "role", *_DOCUMENT, "mention", "passage"), pl.String)
@@ -166,17 +165,8 @@ def _describe(
     )
     records = concordance.corpus.records(examples["record"].unique().sort())
     examples = examples.join(records, "record", maintain_order="left")
-    merged = pl.DataFrame(list(concordance.merged.items()), _MERGED, orient="row")
-    keys = rows.select("row", key=pl.col("keys").list.head(4 * TELLING_TERMS)).explode("key")
-    keys = keys.join(merged, "key", "left", maintain_order="left")
-    keys = keys.select("row", keys=pl.coalesce("members", pl.concat_list("key"))).explode("keys")
-    names = rows["row", "terms"].join(
-        keys.group_by("row").agg("keys"), "row", "left", maintain_order="left"
-    )
-    terms = pl.col("terms").list.head(TELLING_TERMS)
-    names = names.select(terms.list.concat(pl.col("keys").fill_null([])))
     return (
-        examples.hstack(quote(examples, names.to_series()))
+        examples.hstack(quote(examples, _names(concordance, rows)))
         .with_columns(
             subject=pl.lit(rows["subject"]).gather(pl.col("row")),
             date=pl.coalesce(pl.col("year").cast(pl.String), "period"),
@@ -189,3 +179,11 @@ def _describe(
         .select(EXAMPLES.names())
         .cast(EXAMPLES)
     )
+
+
+def _names(concordance: Concordance, rows: pl.DataFrame) -> pl.DataFrame:
+    """Each `row` with each `name` that may stand for it in a text, the likeliest first."""
+    terms = rows.select("row", name=pl.col("terms").list.head(TELLING_TERMS)).explode("name")
+    keys = rows.select("row", pl.col("keys").list.head(4 * TELLING_TERMS)).explode("keys")
+    members = [(row, own) for row, key in keys.rows() for own in concordance.merged.get(key, [key])]
+    return terms.vstack(pl.DataFrame(members, terms.schema, orient="row"))

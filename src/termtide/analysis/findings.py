@@ -122,6 +122,8 @@ class Findings(Result):
 
     def evidence_of(self, subject: str) -> Evidence:
         """Of one of the `subjects`, or else of none."""
+        if "evidence" in vars(self):
+            return self.evidence.of([subject])
         parts = self.described.items()
         kinds = (kind for kind, part in parts if subject in part.subjects["subject"])
         return self._evidence(next(kinds, "lists"), self.context).of([subject])

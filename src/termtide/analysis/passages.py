@@ -15,9 +15,9 @@ _FIELDS = ("title", "abstract")
 _SLICE = pl.col("start"), pl.col("end")
 
 
-def quote(documents: pl.DataFrame, names: pl.Series) -> pl.DataFrame:
-    """For each document, the `mention` of the subject that has the `names` of its `row`, and the
-    `passage` around it unless the title shows it. An untitled text always has a passage."""
+def quote(documents: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
+    """For each document, the `mention` of a `name` of its `row`, and the `passage` around it
+    unless the title shows it. An untitled text always has a passage."""
     texts = documents.select("row", "record", pl.col(_FIELDS).fill_null("")).with_row_index("place")
     left, found = texts, []
     for spellings, field in product(_spellings(names), _FIELDS):
@@ -39,13 +39,11 @@ def _plain(text: pl.Expr) -> pl.Expr:
     return " " + text.str.replace_many(_PLAIN).str.to_lowercase() + " "
 
 
-def _spellings(names: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _spellings(names: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each `row` with a `form` to look for in plain text: whole words, and else their stems."""
     name = pl.col("name")
-    listed = pl.DataFrame({"name": names.cast(pl.List(pl.String)), "row": range(len(names))})
     plain = _plain(name).str.replace_all(r"\s+", " ").str.strip_chars()
-    listed = listed.explode("name", empty_as_null=False).with_columns(name=plain)
-    listed = listed.filter(name != "").unique(maintain_order=True)
+    listed = names.with_columns(name=plain).filter(name != "").unique(maintain_order=True)
     is_unspaced, length = name.str.contains(_UNSPACED), name.str.len_chars().cast(pl.Int64)
     whole = (
         pl.when(is_unspaced)

@@ -48,7 +48,8 @@ class Answer:
         """Some of them, oldest first: `Corpus.records`, with a `mention` and its `passage`."""
         chosen = self.documents.sort("period", "record").slice(start, count)["record"]
         records = _concordance(self.findings).corpus.records(chosen)
-        return records.hstack(quote(records.with_columns(row=0), pl.Series([self.names])))
+        names = pl.DataFrame({"name": self.names}, {"name": pl.String})
+        return records.hstack(quote(records.with_columns(row=0), names.with_columns(row=0)))
 
     def records(self) -> pl.DataFrame:
         """All of them, with every field as it was read."""

@@ -1,9 +1,12 @@
 """Numbers and lists as they are written in sentences."""
 
+import re
 from collections.abc import Iterable
 from math import isfinite
 
 import numpy as np
+
+_UNITS = {r"\d{4}": "year", r"\d{4}-Q\d": "quarter", r"\d{4}-\d\d": "month"}
 
 
 def amount(value: float | None, digits: int = 3) -> str:
@@ -36,3 +39,10 @@ def span(start: str, end: str) -> str:
     if start == end:
         return start
     return f"{start}–{end}" if (start + end).isdigit() else f"{start} to {end}"
+
+
+def unit_of(periods: Iterable[str]) -> str:
+    """What to call one of the periods that have these labels."""
+    labels = list(periods)
+    fitting = (unit for form, unit in _UNITS.items() if all(re.fullmatch(form, x) for x in labels))
+    return next(fitting, "period")

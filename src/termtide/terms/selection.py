@@ -10,7 +10,7 @@ from termtide.terms.generic import is_kept_out_of_titles, learn_generic
 from termtide.terms.prominence import period_weights, prominence
 from termtide.terms.wording import describe_wording
 
-_FOLDED = 0.9
+FOLDED = 0.9
 """A term folds into a longer phrase that holds this much of its occurrences."""
 _BOUND = 0.6
 """It is a fragment already if a few longer phrases hold this much."""
@@ -174,7 +174,7 @@ def _fold(
     tail, head = (rows[terms[side].to_numpy()] for side in ("without_first", "without_last"))
     for part in (tail, head):
         whole = np.flatnonzero(is_frequent & (part >= 0))
-        whole = whole[written[whole] >= _FOLDED * occurrences[part[whole]]]
+        whole = whole[written[whole] >= FOLDED * occurrences[part[whole]]]
         whole = whole[is_generic[part[whole]] | ~is_generic[whole]]
         home[part[whole]] = whole
     while not np.array_equal(home[home], home):

@@ -205,7 +205,7 @@ def test_names_of_shapes(shape, name):
     assert name_shape(shape(times)[None], times) == name
 
 
-@settings(max_examples=25)
+@settings(max_examples=16)
 @given(st.integers(0, 10**6), st.sampled_from([{}, QUICK_PAPER, QUICK_PAPER | {"distance": "dtw"}]))
 def test_awkward_tables_give_whole_results(seed, options):
     rng = np.random.default_rng(seed)

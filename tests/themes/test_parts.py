@@ -1,10 +1,12 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from termtide.themes.communities import NEIGHBOURS, find_communities, link_neighbours
 from termtide.themes.evolution import FEWEST_DOCUMENTS, MOST_SPANS, cut_spans
+from termtide.themes.naming import name_groups
 from termtide.themes.partition import cosines
 from termtide.themes.vectors import Sparse, leading_directions, sample_fractions, unit
 from termtide.workers import Workers
@@ -72,3 +74,19 @@ def test_every_span_has_documents_enough(sizes, eras):
 
 def test_a_small_era_joins_its_smaller_neighbour():
     assert cut_spans(np.array([200, 20, 90, 300]), [0, 1, 2, 3]) == [0, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("terms", "name"),
+    [
+        (["tax", "taxation", "budget"], "tax & budget"),
+        (["shipwreck", "wreck", "hull"], "shipwreck & hull"),
+        (["城市", "城市规划", "韧性"], "城市 & 韧性"),
+        (["rat", "elsewhere", "liver"], "rat & liver"),
+    ],
+)
+def test_the_second_half_of_a_name_is_no_repeat_and_no_other_themes_term(terms, name):
+    leading = pl.DataFrame({"key": terms, "term": terms, "score": [1, 0.9, 0.8]}).with_columns(
+        group=0, plain=True, coverage=0.5, home=pl.col("key") != "elsewhere"
+    )
+    assert name_groups(leading, 1) == [name]

@@ -238,6 +238,7 @@ def test_a_real_search_has_the_themes_that_its_reviewers_would_name(shared):
     assert 8 <= result.themes.height <= 20
     for subject in ("sugar-sweetened beverage", "dietary pattern", "high-fat diet"):
         assert subject in labels
+    assert "double-blind" not in labels
 
 
 def test_a_theme_bursts_unless_a_new_venue_brings_it(found):

@@ -124,7 +124,12 @@ class Lifecycles(Result):
                 f"There is no partition into {k} clusters, only into {tried[0]} to {tried[-1]}. "
                 f"Run again with `clusters={k}`."
             )
-        return self if k == self.k else replace(self, k=k)
+        return self if k == self.k else self._others.setdefault(k, replace(self, k=k))
+
+    @cached_property
+    def _others(self) -> dict[int, Self]:
+        """What `with_clusters` has given, so that each partition is described once."""
+        return {}
 
     def to_frame(self) -> pl.DataFrame:
         """A row per term, with its cluster."""

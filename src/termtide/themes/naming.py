@@ -1,6 +1,7 @@
 """The terms that tell a group of documents from the rest, and the name that they give it."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,7 +96,9 @@ def make_namer(sample: Sample, table: TermTable) -> Namer:
     about.data = np.maximum(np.where(about.data > 1, REPEATED, MENTION), sample.titles.data)
     as_noun = (pl.col("alone") / pl.col("alone").median()).clip(None, 1).sqrt()
     as_keyword = 1 + KEYWORD_BONUS * (pl.col("keyword") / pl.col("documents") / _OFTEN).clip(0, 1)
-    as_phrase = pl.when("compound").then(PHRASE_BONUS).otherwise(1)
+    # Words that only hyphens join are more often an epithet ("double-blind") than a name.
+    is_phrase = pl.col("compound") & ~pl.col("term").str.contains(r"^\p{Ll}+(?:-\p{Ll}+)+$")
+    as_phrase = pl.when(is_phrase).then(PHRASE_BONUS).otherwise(1)
     # A glossary's terms come first, but it may have none for a theme.
     as_chosen = pl.when("selected").then(1).otherwise(0.5)
     terms = (
@@ -115,7 +118,9 @@ def name_groups(leading: pl.DataFrame, count: int) -> list[str]:
     for group, rows in enumerate(ranked):
         options = []
         for first in rows[:1]:
-            others = [row for row in rows if not _roots(row["key"]) & _roots(first["key"])]
+            others = [row for row in rows if not _share_a_root(row["key"], first["key"])]
+            # A term that is at home elsewhere would point to that other group.
+            others.sort(key=lambda row: not row["home"])
             options = [f"{first['term']} & {other['term']}" for other in others]
             is_close = others and others[0]["score"] >= SECOND_NAME * first["score"]
             is_own = foremost.count(first["key"]) == 1
@@ -130,5 +135,11 @@ def by_group(leading: pl.DataFrame, count: int) -> list[list[dict[str, Any]]]:
     return [rows.get(group, []) for group in range(count)]
 
 
-def _roots(key: str) -> set[str]:
-    return {word[:6] for word in key.split()}
+def _share_a_root(one: str, other: str) -> bool:
+    """As "economy" and "economic growth" do, or "wreck" and "shipwreck"."""
+    pairs = (sorted(pair, key=len) for pair in product(one.split(), other.split()))
+    return any(
+        long.startswith(short[:6]) or long.endswith(short)
+        for short, long in pairs
+        if len(short.encode()) > 2 or short == long
+    )

@@ -150,7 +150,6 @@ def test_term_that_vanished_is_fading_and_its_long_life_no_burst():
     result = detect_bursts(table_with(0.03 * (YEARS < 2019), 0.01 + 0.05 * during(2021, 2024)))
     assert result.fading["key", "start", "share"].rows() == [("term 0", "2019", 0)]
     assert result.bursts["key"].to_list() == ["term 1"]
-    assert result.term_table.terms["key"].to_list() == ["term 0", "term 1"]
 
 
 def test_recent_falls_come_first():

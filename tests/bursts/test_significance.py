@@ -25,6 +25,8 @@ def test_contrast_is_the_negative_binomial_likelihood_ratio(dispersion):
     expected = best(high) + best(~high) - best(slice(None))
     assert contrast(curves, high[None], ~high[None]) == pytest.approx(expected, rel=1e-3)
     assert contrast(curves, ~high[None], high[None]) == 0
+    overlapping = high | (np.arange(8) == 6)
+    assert contrast(curves, overlapping[None], ~high[None]) == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize(("periods", "growth"), [(10, 3), (40, 50), (120, 1)])

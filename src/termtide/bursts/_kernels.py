@@ -3,82 +3,130 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from termtide.concordance._kernels import Array, inlined, kernel
 
 Matrix = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 
-@njit(cache=True, nogil=True)
+def pooled(counts: Matrix, exposure: Matrix, periods: Mask, dispersion: Matrix | None) -> Matrix:
+    """Each term's summed count and exposure in its `periods`, weighted for any `dispersion`."""
+    sums, turns = np.empty((2, len(counts))), 1 if dispersion is None else 3
+    noise = np.zeros(len(counts)) if dispersion is None else dispersion
+    _pool(_own(counts), _own(exposure), _own(periods), _own(noise), turns, sums)
+    return sums
+
+
+def heaviest_runs(counts: Matrix, exposure: Matrix, level: Matrix, patience: Matrix) -> Array:
+    """Start and stop of each term's heaviest run above its `level`."""
+    runs = np.zeros((len(counts), 2), np.int64)
+    _find_runs(*map(_own, (counts, exposure, level, patience)), runs)
+    return runs
+
+
+def best_windows(counts: Matrix, exposure: Matrix) -> tuple[NDArray[np.int64], Matrix]:
+    """Start and stop of the window that stands highest above the other periods, by Poisson
+    log-likelihood ratio, and that ratio. No window crosses a period without exposure."""
+    windows, evidence = np.zeros((len(counts), 2), np.int64), np.zeros(len(counts))
+    corners = np.zeros((counts.shape[1] * (counts.shape[1] + 1) // 2 + 2, 3))
+    _find_windows(_own(counts), _own(exposure), corners, math.inf, windows, evidence)
+    return windows, evidence
+
+
+def _own(values: Array) -> Array:
+    """Numba would compile a kernel again for each layout, and for a read-only array."""
+    return values if values.flags.carray else values.copy()
+
+
+@kernel
+def _pool(
+    counts: Matrix, exposure: Matrix, periods: Mask, dispersion: Matrix, turns: int, sums: Matrix
+) -> None:
+    for row in range(len(counts)):
+        spread = 0.0
+        for _ in range(turns):
+            count, size = 0.0, 0.0
+            for period in range(counts.shape[1]):
+                if periods[row, period]:
+                    weight = 1 / (1 + spread * exposure[row, period])
+                    count += weight * counts[row, period]
+                    size += weight * exposure[row, period]
+            sums[0, row], sums[1, row] = count, size
+            spread = dispersion[row] * count / (size + 1e-300)
+
+
+@inlined
 def _heaviest_run(
-    counts: Matrix, exposure: Matrix, level: float, patience: float
+    counts: Matrix, exposure: Matrix, row: int, level: float, patience: float
 ) -> tuple[int, int]:
     """The run of greatest excess over `level` that never gives back more than `patience`.
 
     It does not cross a period without exposure. Its stop is one past its end.
     """
-    best, found, excess, highest, start = 0.0, (0, 0), 0.0, 0.0, 0
-    for period in range(len(counts)):
-        excess += counts[period] - level * exposure[period]
-        if excess <= 0 or exposure[period] == 0 or highest - excess > patience:
+    best, first, stop, excess, highest, start = 0.0, 0, 0, 0.0, 0.0, 0
+    for period in range(counts.shape[1]):
+        excess += counts[row, period] - level * exposure[row, period]
+        if excess <= 0 or exposure[row, period] == 0 or highest - excess > patience:
             excess, highest, start = 0.0, 0.0, period + 1
         elif excess > highest:
             highest = excess
             if excess > best:
-                best, found = excess, (start, period + 1)
-    return found
+                best, first, stop = excess, start, period + 1
+    return first, stop
 
 
-@njit(cache=True, nogil=True)
-def heaviest_runs(
-    counts: Matrix, exposure: Matrix, level: Matrix, patience: Matrix
-) -> NDArray[np.int64]:
-    """Start and stop of each term's heaviest run above its `level`."""
-    runs = np.zeros((len(counts), 2), np.int64)
+@kernel
+def _find_runs(
+    counts: Matrix, exposure: Matrix, level: Matrix, patience: Matrix, runs: Array
+) -> None:
     for row in range(len(counts)):
-        runs[row, 0], runs[row, 1] = _heaviest_run(
-            counts[row], exposure[row], level[row], patience[row]
-        )
-    return runs
+        runs[row, 0], runs[row, 1] = _heaviest_run(counts, exposure, row, level[row], patience[row])
 
 
-@njit(cache=True, nogil=True)
-def best_windows(counts: Matrix, exposure: Matrix) -> tuple[NDArray[np.int64], Matrix]:
-    """Start and stop of the window that stands highest above the other periods, by Poisson
-    log-likelihood ratio, and that ratio. No window crosses a period without exposure.
+@inlined
+def _evidence(count: float, size: float) -> float:
+    """Per document, for a window with these parts of the count and of the exposure."""
+    rest = (1 - count) * math.log((1 - count) / (1 - size)) if count < 1 else 0.0
+    return count * math.log(count / size) + rest
 
-    The ratio is convex in a window's exposure and count, so the best window is a corner of their
-    upper hull, and each corner is the heaviest run above some level. A dozen passes over the
-    periods thus stand in for trying every pair of them.
+
+@kernel
+def _find_windows(
+    counts: Matrix, exposure: Matrix, corners: Matrix, never: float, windows: Array, best: Matrix
+) -> None:
+    """The ratio is convex in a window's exposure and count, so the best window is a corner of their
+    upper hull, and each corner is the heaviest run above some level. Corners that are not found yet
+    lie below the tangents at their neighbours, so where those meet bounds their ratio. A few passes
+    over the periods thus stand in for trying every pair of them.
     """
-    n_terms, n_periods = counts.shape
-    windows, evidence = np.zeros((n_terms, 2), np.int64), np.zeros(n_terms)
-    corners = np.zeros((n_periods * (n_periods + 1) // 2 + 2, 2))
-    for row in range(n_terms):
-        total, whole = 0.0, 0.0
-        for period in range(n_periods):
+    for row in range(len(counts)):
+        total, whole, left_slope = 0.0, 0.0, 0.0
+        for period in range(counts.shape[1]):
             total += counts[row, period]
             whole += exposure[row, period]
-        left_size, left_count, waiting = 0.0, 0.0, int(total > 0)
-        corners[0, 0], corners[0, 1] = whole, total
-        while waiting:
-            right_size, right_count = corners[waiting - 1, 0], corners[waiting - 1, 1]
-            level = (right_count - left_count) / (right_size - left_size)
-            start, stop = _heaviest_run(counts[row], exposure[row], level, math.inf)
-            count, size = 0.0, 0.0
+            if counts[row, period] > left_slope * exposure[row, period]:
+                left_slope = counts[row, period] / (exposure[row, period] + 1e-300)
+        left_size, left_count, last = 0.0, 0.0, 0 if total > 0 else -1
+        corners[0, 0], corners[0, 1], corners[0, 2] = whole, total, 0.0
+        while last >= 0:
+            right_size, right_count, slope = corners[last, 0], corners[last, 1], corners[last, 2]
+            rise, run = right_count - left_count, right_size - left_size
+            reach = (rise - slope * run) / (left_slope - slope + 1e-300)
+            level, count, size, start, stop = rise / run, 0.0, 0.0, 0, 0
+            most = (left_count + left_slope * reach) / total
+            if not total * _evidence(most, (left_size + reach) / whole) < 0.999 * best[row]:
+                start, stop = _heaviest_run(counts, exposure, row, level, never)
             for period in range(start, stop):
                 count += counts[row, period]
                 size += exposure[row, period]
             above = count - left_count - level * (size - left_size)
             if above <= 1e-9 * total or not left_size < size < right_size:
-                left_size, left_count, waiting = right_size, right_count, waiting - 1
+                left_size, left_count, left_slope, last = right_size, right_count, slope, last - 1
                 continue
-            corners[waiting, 0], corners[waiting, 1] = size, count
-            waiting += 1
-            ratio = count * math.log(count / total * whole / size)
-            if count < total:
-                ratio += (total - count) * math.log((1 - count / total) / (1 - size / whole))
-            if ratio > evidence[row]:
-                evidence[row], windows[row, 0], windows[row, 1] = ratio, start, stop
-    return windows, evidence
+            last += 1
+            corners[last, 0], corners[last, 1], corners[last, 2] = size, count, level
+            evidence = total * _evidence(count / total, size / whole)
+            if evidence > best[row]:
+                best[row], windows[row, 0], windows[row, 1] = evidence, start, stop

@@ -1,13 +1,13 @@
 """Terms' counts in the periods that have documents, and comparisons between sets of periods."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.bursts._kernels import Mask, Matrix, pooled
 from termtide.terms import TermTable
 
 BLOCK_CELLS = 400_000
@@ -21,7 +21,7 @@ def blocks(table: TermTable, rows: NDArray[np.int64]) -> list[NDArray[np.int64]]
 
 def observed(table: TermTable, matrix: NDArray) -> Matrix:
     """The columns of `matrix` whose periods have documents, as the kernels take them."""
-    return np.ascontiguousarray(matrix[:, table.observed], dtype=np.float64)
+    return matrix.compress(table.observed, axis=1).astype(np.float64, copy=False)
 
 
 def unfinished(table: TermTable) -> Mask:
@@ -41,8 +41,8 @@ def has_spikes(table: TermTable) -> bool:
 
 def within(start: NDArray[np.integer], stop: NDArray[np.integer], n_periods: int) -> Mask:
     """For each row, which periods lie in `start:stop`."""
-    periods = np.arange(n_periods)
-    return (start[:, None] <= periods) & (periods < stop[:, None])
+    before = np.tri(n_periods + 1, n_periods, -1, bool)
+    return before.take(stop, axis=0, mode="clip") > before.take(start, axis=0, mode="clip")
 
 
 def spans_of(frame: pl.DataFrame, table: TermTable) -> Mask:
@@ -53,9 +53,10 @@ def spans_of(frame: pl.DataFrame, table: TermTable) -> Mask:
 def calm_periods(found: pl.DataFrame, table: TermTable) -> Mask:
     """For each burst, the periods that lie in none of its term's bursts."""
     distinct, place = np.unique(found["row"].to_numpy(), return_inverse=True)
-    calm = np.ones((len(distinct), table.observed.sum()), bool)
-    np.logical_and.at(calm, place, ~spans_of(found, table))
-    return calm[place]
+    edges = np.zeros((len(distinct), table.observed.sum() + 1), np.int8)
+    np.add.at(edges, (place, found["start"].to_numpy()), 1)
+    np.subtract.at(edges, (place, found["stop"].to_numpy()), 1)
+    return (edges.cumsum(axis=1, dtype=np.int8)[:, :-1] == 0)[place]
 
 
 def label_periods(frame: pl.DataFrame, table: TermTable) -> pl.DataFrame:
@@ -90,7 +91,8 @@ class Curves:
         return len(self.rows)
 
     def __getitem__(self, chosen: NDArray) -> Self:
-        return replace(self, **{name: values[chosen] for name, values in vars(self).items()})
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return type(self)(*(values.take(rows, axis=0) for values in vars(self).values()))
 
     @property
     def n_periods(self) -> int:
@@ -98,9 +100,8 @@ class Curves:
 
     def share(self, periods: Mask, extra: float = 0.0) -> Matrix:
         """The pooled share in these periods, with `extra` added to the count."""
-        return (total(self.counts, periods) + extra) / np.maximum(
-            total(self.exposure, periods), 1e-9
-        )
+        count, size = pooled(self.counts, self.exposure, periods, None)
+        return (count + extra) / np.maximum(size, 1e-9)
 
     def weights(self, level: Matrix) -> Matrix:
         """What a count of each period is worth at this share: dispersion discounts large ones."""
@@ -108,11 +109,8 @@ class Curves:
 
     def level(self, periods: Mask) -> Matrix:
         """The share in these periods, in which no large period outweighs the rest unduly."""
-        level = self.share(periods)
-        for _ in range(2):
-            weights = self.weights(level) * periods
-            level = total(self.counts, weights) / np.maximum(total(self.exposure, weights), 1e-9)
-        return level
+        count, size = pooled(self.counts, self.exposure, periods, self.dispersion)
+        return count / np.maximum(size, 1e-9)
 
     def assured(self) -> Matrix:
         """Each period's share less its standard error, so that a few documents make no peak."""

@@ -43,16 +43,22 @@ def find_fading(table: TermTable, curves: Curves, min_ratio: float, max_p: float
     curves, start, first = curves[promising], starts[best][promising], firsts[best][promising]
     before = within(first, start, n_periods)
     since = within(start, np.full(len(start), n_periods), n_periods)
-    confirmed, ratio = confirm(table.take(curves.rows), before, since)
-    p = len(starts) * p_values(np.minimum(contrast(curves, before, since), confirmed))
     share, baseline = curves.share(since), curves.share(before)
     latest = curves.share(since & (np.arange(n_periods) >= n_periods - _SHORTEST))
     lasting = (before & (curves.counts > 0)).sum(axis=1) >= np.minimum(start, _SHORTEST)
-    sizeable = (ratio >= min_ratio) & (baseline >= min_ratio * np.maximum(share, latest))
+    p = len(starts) * p_values(contrast(curves, before, since))
     peak = curves.peak(before, unfinished(table))
     found = {"row": curves.rows, "start": first, "peak": peak, "stop": start}
     found |= {"share": share, "baseline": baseline, "p": p, "dispersion": curves.dispersion}
-    return pl.DataFrame(found).filter((p <= max_p) & sizeable & lasting)
+    kept = (p <= max_p) & lasting & (baseline >= min_ratio * np.maximum(share, latest))
+    confirmed, ratio = confirm(table, curves.rows[kept], before[kept], since[kept])
+    p = np.maximum(p[kept], len(starts) * p_values(confirmed))
+    return (
+        pl.DataFrame(found)
+        .filter(kept)
+        .with_columns(p=p)
+        .filter((p <= max_p) & (ratio >= min_ratio))
+    )
 
 
 def reconcile(
@@ -96,5 +102,7 @@ def _describe(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.Dat
 
 
 def _sums(values: Matrix, firsts: np.ndarray, starts: np.ndarray) -> tuple[Matrix, Matrix]:
-    running = np.cumsum(np.pad(values, ((0, 0), (1, 0))), axis=1)
-    return running[:, starts] - running[:, firsts], running[:, -1:] - running[:, starts]
+    running = np.zeros((values.shape[1] + 1, len(values)))
+    for period, column in enumerate(values.T):
+        running[period + 1] = running[period] + column
+    return (running[starts] - running[firsts]).T, (running[-1] - running[starts]).T

@@ -4,11 +4,14 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed, spans_of
 from termtide.bursts.tuning import MOST, NEARLY, REPEAT, SAME
 from termtide.terms import TermTable, relate
+
+Places = NDArray[np.int64]
 
 COMPARED = 2000
 """Only this many bursts, the strongest, are compared with each other."""
@@ -25,7 +28,7 @@ class Wording:
         self.words, self.is_plain = (column.to_numpy() for column in some.terms["words", "plain"])
         self.documents = observed(some, some.documents) * spans
         self.inside, self.same, self.cognate = relate(bursts["key"].to_list(), table)
-        one, other = np.nonzero(self.same)
+        one, other = pairs(self.same)
         self.same[one, other] = (spans[one] & spans[other]).any(axis=1)
 
     @classmethod
@@ -34,52 +37,46 @@ class Wording:
         nets", "neural networks"), and a phrase and its initials where there are only titles, which
         define none. Single words that begin alike are too often unrelated ("media", "medical")."""
         wording, key = cls(table, bursts, spans_of(bursts, table)), pl.col("key")
-        roots, initials, capitals = (
-            column.fill_null("").to_numpy().astype(str)
-            for column in bursts.select(
-                root=key.str.extract(r"^(.+ \S{3})\S*$"),
-                initials=key.str.replace_all(r"(\S)\S* ?", "$1"),
-                capitals=pl.col("term").str.extract(r"^(\p{Lu}{3,})s?$").str.to_lowercase(),
-            )
+        forms = bursts.select(
+            place=pl.int_range(pl.len()),
+            root=key.str.extract(r"^(.+ \S{3})\S*$"),
+            initials=key.str.replace_all(r"(\S)\S* ?", "$1"),
+            capitals=pl.col("term").str.extract(r"^(\p{Lu}{3,})s?$").str.to_lowercase(),
         )
-        is_alike = wording.cognate & (roots[:, None] == roots) & (roots != "")
+        alike = forms.join(forms, "root")["place", "place_right"].to_numpy()
+        alike = alike[wording.cognate[*alike.T]]
         if 2 * table.stratum_documents[:, 0].sum() > table.stratum_documents.sum():
-            is_alike |= (capitals[:, None] == initials) | (initials[:, None] == capitals)
-        start, stop = (column.to_numpy() for column in bursts["start", "stop"])
-        overlap = np.minimum.outer(stop, stop) - np.maximum.outer(start, start)
-        together = 2 * overlap >= np.minimum.outer(stop - start, stop - start)
-        wording.same |= is_alike & together
+            spelt = forms.join(forms, left_on="capitals", right_on="initials")
+            alike = np.vstack([alike, spelt["place", "place_right"].to_numpy()])
+        start, stop = (column.to_numpy()[alike.T] for column in bursts["start", "stop"])
+        one, other = alike[2 * (stop.min(0) - start.max(0)) >= (stop - start).min(0)].T
+        wording.same[one, other] = wording.same[other, one] = True
         return wording
 
-    def shared(self) -> Matrix:
-        """The documents of each two bursts, as far as wording tells: a phrase's hold its parts."""
-        shared = np.diag(self.documents.sum(axis=1))
-        part, phrase = np.nonzero(self.inside | self.same)
-        both = np.minimum(self.documents[part], self.documents[phrase]).sum(axis=1)
-        shared[part, phrase] = shared[phrase, part] = both
-        return shared
+    def shared(self, one: Places, other: Places) -> Matrix:
+        """The documents of related bursts, as far as wording tells: a phrase's hold its parts."""
+        return np.minimum(self.documents[one], self.documents[other]).sum(axis=1)
 
-    def promote(self, strength: Matrix, parts: Mask, is_name: Mask | bool = False) -> Matrix:
-        """Pass the strength of an acronym, or of one of these `parts`, to the phrase that it stands
-        for: one that has most of its documents, or nearly its strength unless it `is_name`."""
+    def promote(
+        self, strength: Matrix, short: Places, full: Places, is_name: Mask | bool = False
+    ) -> Matrix:
+        """Pass the strength of each `short` term to the strongest of its `full` phrases that it
+        stands for: one with most of its documents, or nearly its strength unless it `is_name`."""
         rank, sizes = strength.copy(), np.maximum(self.documents.sum(axis=1), 1)
-        stays = np.broadcast_to(is_name, parts.shape)
-        for short in np.argsort(self.words, kind="stable"):
-            is_fuller = (parts[short] | self.same[short]) & (self.words > self.words[short])
-            fuller, nearly = np.flatnonzero(is_fuller), NEARLY[int(self.is_plain[short])]
-            most = np.where(self.same[short, fuller], MOST["acronym"], MOST["part"]) * sizes[short]
-            is_near = (strength[fuller] >= nearly * rank[short]) & ~stays[short, fuller]
-            fits = fuller[(sizes[fuller] >= most) | is_near]
-            if len(fits):
-                best = fits[strength[fits].argmax()]
-                rank[best] = max(rank[best], np.nextafter(rank[short], np.inf))
+        most = np.where(self.same[short, full], MOST["acronym"], MOST["part"]) * sizes[short]
+        nearly = np.where(is_name, np.inf, np.take(NEARLY, self.is_plain[short]))
+        order, done = np.lexsort([full, -strength[full], short, self.words[short]]), -1
+        for pair in order[(self.words[full] > self.words[short])[order]]:
+            part, phrase = short[pair], full[pair]
+            is_near = strength[phrase] >= nearly[pair] * (rank[part] or 1e-300)
+            if part != done and (sizes[phrase] >= most[pair] or is_near):
+                rank[phrase], done = max(rank[phrase], np.nextafter(rank[part], np.inf)), part
         return rank
 
 
-def cosines(shared: Matrix, chance: Matrix | float = 0) -> Matrix:
-    """Shared documents beyond `chance`, over the geometric mean of each two bursts' own."""
-    scale = np.maximum(np.diag(shared), 1) ** -0.5
-    return (shared - chance) * np.outer(scale, scale)
+def pairs(related: Mask) -> tuple[Places, Places]:
+    """The rows and columns that are true. This is many times as quick as `np.nonzero`."""
+    return np.divmod(np.flatnonzero(related), max(len(related), 1))
 
 
 def rank_bursts(table: TermTable, found: pl.DataFrame, keep_strength: bool = False) -> pl.DataFrame:
@@ -92,18 +89,27 @@ def rank_bursts(table: TermTable, found: pl.DataFrame, keep_strength: bool = Fal
     found = found.sort(-pl.col("strength"), "row", "start").with_row_index("burst")
     bursts = found.filter(~pl.col("generic")).head(COMPARED)
     wording = Wording.within_spans(table, bursts)
-    cosine = cosines(wording.shared())
-    parts = wording.inside & (cosine >= np.take(SAME, wording.is_plain)[:, None])
+    one, other = pairs(wording.inside | wording.same)
+    scale = np.maximum(wording.documents.sum(axis=1), 1) ** -0.5
+    cosine = wording.shared(one, other) * (scale[one] * scale[other])
+    is_part = wording.inside[one, other] & (cosine >= np.take(SAME, wording.is_plain[one]))
+    is_same = wording.same[one, other]
     # A phrase that often stands alone is a name, except beside a longer one that has an acronym.
     terms = table.terms["fragment", "acronym"][bursts["row"]]
     stands_alone = (wording.words > 1) & ~terms["fragment"].to_numpy()
-    is_name = np.outer(stands_alone, terms["acronym"].is_null()) & parts
-    rank = wording.promote(bursts["strength"].to_numpy(), parts, is_name)
-    places, original = np.arange(len(bursts)), np.full(len(bursts), -1)
-    for burst in np.argsort(-rank, kind="stable"):
-        is_nested = (parts[burst] | parts[:, burst]) & (original == places)
-        same = np.flatnonzero(wording.same[burst] & (original >= 0) | is_nested)
-        original[burst] = original[same[cosine[burst, same].argmax()]] if len(same) else burst
+    is_name = stands_alone[one] & terms["acronym"].is_null().to_numpy()[other] & is_part
+    kept = is_part | is_same
+    rank = wording.promote(bursts["strength"].to_numpy(), one[kept], other[kept], is_name[kept])
+
+    # From the strongest down, each repeats the closest of those that are placed already.
+    one, other = np.append(one[kept], other[kept]), np.append(other[kept], one[kept])
+    places, turn = np.arange(len(bursts)), np.argsort(np.argsort(-rank, kind="stable"))
+    order, original = np.lexsort([other, -np.tile(cosine[kept], 2), turn[one]]), places.copy()
+    for pair in order[(turn[other] < turn[one])[order]]:
+        burst, stronger = one[pair], other[pair]
+        is_open = wording.same[burst, stronger] or original[stronger] == stronger
+        if is_open and original[burst] == burst:
+            original[burst] = original[stronger]
     repeats = bursts.select(
         "burst",
         original=pl.col("burst").gather(original),

@@ -1,5 +1,7 @@
 """The default detector: find each term's best window, test it, date it, set it aside and repeat."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -36,38 +38,44 @@ def scan(table: TermTable, curves: Curves, min_ratio: float, max_p: float) -> pl
         windows, evidence = best_windows(curves.counts * weights, curves.exposure * weights)
         expected = level[:, None] * curves.exposure * free
         promising = scan_p_values(evidence, expected) <= max_p
-        curves, free, expected = curves[promising], free[promising], expected[promising]
-        window = within(windows[promising, 0], windows[promising, 1], curves.n_periods)
+        curves, free, expected, windows = _where(promising, curves, free, expected, windows)
+        window = within(windows[:, 0], windows[:, 1], curves.n_periods)
         rest = free & ~window
 
-        confirmed, ratio = confirm(table.take(curves.rows), window, rest)
+        confirmed, ratio = confirm(table, curves.rows, window, rest)
         evidence = np.minimum(contrast(curves, window, rest), confirmed)
         p = scan_p_values(evidence, expected) / window_weights(window.sum(axis=1), curves.n_periods)
+        curves, free, window, rest, ratio, p = _where(
+            p <= max_p, curves, free, window, rest, ratio, p
+        )
         start, stop = _date(curves, window, rest, partial)
         span = within(start, stop, curves.n_periods)
         baseline = curves.share(rest, extra=0.5)
         sizeable = np.minimum(ratio, curves.share(span) / baseline) >= min_ratio
         is_normal = _is_normal_state(start, stop, curves.n_periods)
-        is_burst = (
-            (p <= max_p)
-            & sizeable
-            & (span & ~partial).any(axis=1)
-            & ~is_normal
-            & _stands_alone(curves, start, stop, free, min_ratio)
-        )
+        is_burst = sizeable & (span & ~partial).any(axis=1) & ~is_normal
+        is_burst &= _stands_alone(curves, start, stop, free, min_ratio)
         columns = {"row": curves.rows, "start": start, "stop": stop, "baseline": baseline, "p": p}
-        columns["dispersion"] = curves.dispersion
-        columns["p_if_spike"] = _p_if_spike(table, curves, span, rest, baseline)
-        found.append(pl.DataFrame(columns).filter(is_burst))
+        columns = {name: values[is_burst] for name, values in columns.items()}
+        if_spike = _p_if_spike(table, *_where(is_burst, curves, span, rest, baseline))
+        found.append(
+            pl.DataFrame(
+                columns | {"dispersion": curves.dispersion[is_burst], "p_if_spike": if_spike}
+            )
+        )
 
-        again = (p <= max_p) & (sizeable | is_normal)
         # Further bursts are sought outside a burst, but inside a normal state.
         free &= np.where(is_normal[:, None], span, ~span)
-        curves, free = curves[again], free[again]
+        curves, free = _where(sizeable | is_normal, curves, free)
         if not len(curves):
             break
     # A burst was tested against periods that held its term's weaker bursts, yet it outranked them.
     return pl.concat(found).with_columns(pl.col("p").cum_min(reverse=True).over("row"))
+
+
+def _where(chosen: Mask, *values: Any) -> list[Any]:
+    rows = np.flatnonzero(chosen)
+    return [each[rows] for each in values]
 
 
 def _date(

@@ -14,17 +14,22 @@ from termtide.bursts.tuning import FULL_WEIGHT, LONG_WINDOW, SHORT
 
 def contrast(curves: Curves, high: Mask, low: Mask) -> Matrix:
     """Negative binomial evidence that the share in the `high` periods exceeds that in the `low`."""
+    return np.maximum(difference(curves, high, low), 0)
+
+
+def difference(curves: Curves, high: Mask, low: Mask) -> Matrix:
+    """`contrast`, less that of the opposite. A period in both sets counts as low."""
+    high = high & ~low
     upper, lower, common = curves.level(high), curves.level(low), curves.level(high | low)
-    apart = np.where(high, upper[:, None], lower[:, None])
     dispersion = np.maximum(curves.dispersion, 1e-9)[:, None]
-    spread = dispersion * curves.exposure
-    growth = np.log1p(spread * (apart - common[:, None]) / (1 + spread * common[:, None]))
+    growth = curves.exposure / (1 / dispersion + curves.exposure * common[:, None])
+    growth *= high * (upper - common)[:, None] + low * (lower - common)[:, None]
     evidence = (
         _times_log(total(curves.counts, high), upper, common)
         + _times_log(total(curves.counts, low), lower, common)
-        - total((curves.counts + 1 / dispersion) * growth, high | low)
+        - total(curves.counts + 1 / dispersion, np.log1p(growth, out=growth))
     )
-    return np.where(upper > lower, np.maximum(evidence, 0), 0.0)
+    return np.sign(upper - lower) * np.maximum(evidence, 0)
 
 
 def scan_p_values(evidence: Matrix, expected: Matrix) -> Matrix:

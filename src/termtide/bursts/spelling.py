@@ -16,10 +16,13 @@ def flag_respelt(
 ) -> TermTable:
     """These rows, flagged `generic` where another spelling makes up most of the change."""
     some, terms = table.take(rows), table.terms.select("key", "variant_of", "documents")
-    variants = terms.drop_nulls().join(terms, left_on="variant_of", right_on="key", how="semi")
-    pairs = variants.sort("documents", "key")["key", "variant_of"].rows()
+    variants = terms.drop_nulls().sort("documents", "key")
+    known = set(terms["key"].filter(terms["key"].is_in(variants["variant_of"].implode())))
+    pairs = [pair for pair in variants["key", "variant_of"].rows() if pair[1] in known]
     others = dict(pairs) | {usual: rare for rare, usual in pairs}
-    paired = np.flatnonzero([key in others for key in some.terms["key"]])
+    paired = np.flatnonzero(some.terms["key"].is_in(list(others)))
+    if not len(paired):
+        return some
     other = table.rows_of([others[key] for key in some.terms["key"].gather(paired)])
 
     both, high, low = Curves.of(some.take(paired)), high[paired], low[paired]

@@ -1,7 +1,10 @@
 """Where a subject stands now. Every state that termtide shows is worked out here."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import (
@@ -14,10 +17,11 @@ from termtide.bursts.curves import (
     unfinished,
     within,
 )
-from termtide.bursts.significance import contrast
+from termtide.bursts.significance import contrast, difference
 from termtide.bursts.tuning import CHANGE, CLEAR, FEWEST, GONE, LIKELY, SMALL, SURE
 from termtide.terms import TermTable
 from termtide.terms.dispersion import Dispersion
+from termtide.workers import Workers
 
 RISING, FALLING = ("emerging", "growing"), ("fading", "past")
 
@@ -28,11 +32,12 @@ def find_states(table: TermTable, *, turns: bool = True) -> pl.DataFrame:
     `size` is the share in the recent periods, and `growth` that over the share in as many periods
     before. Where a subject `turns` within the recent periods, they are those of the turn.
     """
-    parts = (table.take(rows) for rows in blocks(table, np.arange(len(table))))
-    return pl.concat(_states(part, turns) for part in parts)
+    parts = blocks(table, np.arange(len(table)))
+    return pl.concat(Workers(table.settings.threads).map(_states, parts, whole=table, turns=turns))
 
 
-def _states(table: TermTable, turns: bool) -> pl.DataFrame:
+def _states(rows: NDArray[np.int64], *, whole: TermTable, turns: bool) -> pl.DataFrame:
+    table = whole if len(rows) == len(whole) else whole.take(rows)
     curves, documents = Curves.of(table), observed(table, table.documents)
     noise = Dispersion(has_spikes(table))
     curves.dispersion[:] = noise.of(curves.counts, curves.exposure)
@@ -41,16 +46,17 @@ def _states(table: TermTable, turns: bool) -> pl.DataFrame:
 
     def change(late: int, early: int, evidence: float, ratio: float = CHANGE) -> tuple[Matrix, ...]:
         """The last `late` periods against the `early` ones before: a sign, size and growth."""
-        now, before = age < late, (late <= age) & (age < late + early)
-        # One document's worth on both sides keeps the growth of a new or absent subject finite.
-        floor = 1 / np.maximum(total(curves.exposure, now | before), 1e-9)
-        growth = (curves.share(now) + floor) / (curves.share(before) + floor)
-        rises, falls = (
-            (contrast(curves, high, low) >= evidence) & (total(documents, high) >= FEWEST)
-            for high, low in ((now, before), (before, now))
+        last = slice(max(curves.n_periods - late - early, 0), None)
+        some = replace(
+            curves, counts=curves.counts[:, last].copy(), exposure=curves.exposure[:, last].copy()
         )
-        sign = 1.0 * (rises & (growth >= ratio)) - (falls & (growth <= 1 / ratio))
-        return sign, curves.share(now), growth
+        now, before = age[:, last] < late, age[:, last] >= late
+        # One document's worth on both sides keeps the growth of a new or absent subject finite.
+        floor, size = 1 / np.maximum(some.exposure.sum(axis=1), 1e-9), some.share(now)
+        growth, shown = (size + floor) / (some.share(before) + floor), difference(some, now, before)
+        rises = (shown >= evidence) & (growth >= ratio) & (total(documents[:, last], now) >= FEWEST)
+        falls = (shown <= -evidence) & (growth <= 1 / ratio)
+        return 1.0 * rises - (falls & (total(documents[:, last], before) >= FEWEST)), size, growth
 
     trend, size, growth = change(width, width, CLEAR)
     # A smaller or less certain change counts if twice the time bears it out.
@@ -69,8 +75,8 @@ def _states(table: TermTable, turns: bool) -> pl.DataFrame:
     # The recent periods may be too few to show that a rare subject has gone.
     since = np.where(best, age, curves.n_periods).min(axis=1, keepdims=True)
     for late in (age < width, age < np.maximum(since // 2, width)):
-        is_low = np.maximum(curves.share(late), size / 2) <= GONE * curves.share(best)
-        is_past |= is_low & (contrast(curves, best, late) >= CLEAR + SURE)
+        low = np.maximum(curves.share(late), size / 2) <= GONE * curves.share(best)
+        is_past[low] |= contrast(curves[low], best[low], late[low]) >= CLEAR + SURE
     is_new = curves.share(_best_run(curves, width, age >= width)) <= GONE * size
     state = np.select(
         [
@@ -95,8 +101,9 @@ def recent_periods(table: TermTable) -> int:
 
 def _best_run(curves: Curves, width: int, periods: Mask | bool = True) -> Mask:
     """The `width` periods running that most surely have the highest share, among `periods`."""
+    width, ends = max(width, 1), curves.n_periods + 1
     counts, exposure = (
-        np.lib.stride_tricks.sliding_window_view(values, max(width, 1), axis=1).sum(axis=2)
+        sum(values[:, lag : ends - width + lag] for lag in range(width))
         for values in (curves.counts * periods, curves.exposure)
     )
     start = ((counts - np.sqrt(counts)) / exposure).argmax(axis=1)

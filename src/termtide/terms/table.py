@@ -203,16 +203,6 @@ class TermTable(Result):
         )
         return fit_exposure(self.cells, *strata, workers, float(margin))
 
-    def by_stratum(self) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """`counts` by term, period and stratum, and the totals that they are out of by period and
-        stratum, without the empty strata. The first is dense: `take` some terms at a time."""
-        totals = self.stratum_documents if self.measure == "documents" else self.stratum_tokens
-        used = totals.any(axis=0)
-        counts = np.zeros((len(self), len(totals), used.sum()), np.int32)
-        cells, column = self.cells, np.cumsum(used) - 1
-        counts[cells.rows(), cells.period, column[cells.stratum]] = cells.column(self.measure)
-        return counts, totals[:, used]
-
     def take(self, rows: ArrayLike) -> Self:
         """The table of some terms, given as row numbers or as a mask."""
         chosen = np.arange(len(self))[np.asarray(rows)] if np.size(rows) else np.empty(0, np.int64)

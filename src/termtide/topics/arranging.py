@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
 from termtide.terms.subject_rules import SubjectRule
+from termtide.wording import span
 
 _RULES: dict[str, Any] = {"group": pl.Int64, "name": pl.String, "listed": pl.List(pl.Int64)}
 _RULES |= dict.fromkeys(("pinned", "drawn", "hidden"), pl.Boolean)
@@ -90,7 +91,7 @@ def _name(table: TermTable, topics: pl.DataFrame, settings: BurstSettings) -> pl
         acronym = acronyms[0] or dict(zip(keys, terms, strict=True)).get(short.get(keys[0]))
         label = name or whole or (f"{terms[0]} ({acronym})" if acronym else terms[0])
         if not name and not taken.isdisjoint({label.casefold(), keys[0]}):
-            label += f", {periods[start]}–{periods[end]}"
+            label += f", {span(periods[start], periods[end])}"
         taken |= {label.casefold(), keys[0]}
         # A cluster holds everyday words too, so only its first term and acronym are counted.
         is_cluster = settings.topic_grouping == "hierarchical" and not name

@@ -8,7 +8,7 @@ import polars as pl
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed
-from termtide.bursts.repeats import Wording
+from termtide.bursts.repeats import Wording, pairs
 from termtide.bursts.states import find_states
 from termtide.concordance.cells import Cells
 from termtide.store import stage
@@ -26,7 +26,9 @@ def cooccurrence(
     """The documents that each two bursts share within their `spans`, and would share by chance."""
     documents = table.periods["documents"].to_numpy()
     if table.concordance is None or bursts.is_empty():
-        shared, counts = wording.shared(), wording.documents
+        shared, counts = np.diag(wording.documents.sum(axis=1)), wording.documents
+        part, phrase = pairs(wording.inside | wording.same)
+        shared[part, phrase] = shared[phrase, part] = wording.shared(part, phrase)
     else:
         within = np.zeros((len(bursts), len(documents)), bool)
         within[:, table.observed] = spans
@@ -36,6 +38,12 @@ def cooccurrence(
         documents = documents * fraction
     # Whole numbers multiply exactly, so no number of threads can change this product.
     return shared, np.round(counts / documents[table.observed] * 2**20) @ counts.T / 2**20
+
+
+def cosines(shared: Matrix, chance: Matrix | float = 0) -> Matrix:
+    """Shared documents beyond `chance`, over the geometric mean of each two bursts' own."""
+    scale = np.maximum(np.diag(shared), 1) ** -0.5
+    return (shared - chance) * np.outer(scale, scale)
 
 
 def find_examples(table: TermTable, topics: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:

@@ -7,13 +7,13 @@ import polars as pl
 
 from termtide.bursts import Detection
 from termtide.bursts.curves import spans_of
-from termtide.bursts.repeats import COMPARED, Wording, cosines
+from termtide.bursts.repeats import COMPARED, Wording, pairs
 from termtide.settings import BurstSettings
 from termtide.settings.bursts import NAMING
 from termtide.store import stage
 from termtide.terms import TermTable
 from termtide.topics.arranging import arrange
-from termtide.topics.documents import TopicCurves, cooccurrence, trace_topics
+from termtide.topics.documents import TopicCurves, cooccurrence, cosines, trace_topics
 from termtide.topics.joining import join_bursts
 
 
@@ -60,6 +60,7 @@ def _cluster(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) ->
         clusters = fcluster(tree, 1 - settings.topic_similarity, "distance")
     _, strongest, place = np.unique(clusters, return_index=True, return_inverse=True)
     strength = bursts["strength"].to_numpy()
-    merit = wording.promote(strength, wording.inside & (clusters[:, None] == clusters))
+    related = wording.inside & (clusters[:, None] == clusters) | wording.same
+    merit = wording.promote(strength, *pairs(related))
     groups = pl.DataFrame({"lead": strongest[place], "merit": merit, "rank": strength})
     return groups.with_columns(whole=pl.lit(None, pl.String))

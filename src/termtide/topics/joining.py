@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import Curves, observed, spans_of, total
-from termtide.bursts.repeats import Wording, cosines
+from termtide.bursts.repeats import Wording
 from termtide.bursts.tuning import (
     BACKGROUND,
     CONNECTED,
@@ -22,7 +22,7 @@ from termtide.bursts.tuning import (
 )
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
-from termtide.topics.documents import cooccurrence
+from termtide.topics.documents import cooccurrence, cosines
 from termtide.topics.naming import name_bursts
 
 _MOST_TERMS = 10

@@ -144,6 +144,15 @@ def test_documents_are_looked_up_only_when_shown_and_alike_on_any_threads(first)
         assert other.evidence.related.equals(run.evidence.related)
 
 
+def test_large_shards_are_searched_where_they_lie(first, monkeypatch):
+    read = tt.trace_term(first / "out", "and the neural network").to_frame()
+    monkeypatch.setattr("termtide.store.packing._BLOCK", 4096)
+    run = tt.open_run(first / "out")
+    assert isinstance(run.table.concordance.shards[0].load().tokens.base.base, memoryview)
+    assert read["documents"].sum()
+    assert tt.trace_term(run, "and the neural network").to_frame().equals(read)
+
+
 def test_cancelling_leaves_earlier_results_whole(here, first):
     def cancel(label, fraction):
         if fraction > 0:

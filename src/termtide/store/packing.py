@@ -5,6 +5,7 @@ that, and a checksum of it all. A part that has a key of its own is only named.
 """
 
 import json
+import mmap
 import os
 import threading
 import weakref
@@ -25,6 +26,7 @@ from termtide.store.keys import Keys, stamp, stored_fields
 from termtide.workers import Kept, Workers, find_workers, kept_on_demand
 
 _BLOCK = 2**20
+_ALIGNMENT = 64
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset, dict)}
 
 
@@ -37,8 +39,9 @@ def pack(value: Any, path: Path, key: str, keys: Keys, run: Part) -> list[str]:
     checksum, parts = xxh3_64(), []
 
     def write(data: Any) -> list[int]:
+        checksum.update(padding := bytes(-file.tell() % _ALIGNMENT))
         checksum.update(data)
-        return [file.tell(), file.write(data)]
+        return [file.tell() + file.write(padding), file.write(data)]
 
     def describe(item: Any) -> Any:
         if is_dataclass(item) and (known := keys.find(item)) not in (None, key):
@@ -116,14 +119,23 @@ class Unpacker:
             self._file.readinto(data.data)
         return data
 
-    def _build(self, node: Any) -> Any:
+    def _map(self, start: int, size: int) -> np.ndarray:
+        """Like `_read` without a copy. It holds a file descriptor, so it must not be kept long."""
+        offset = start - start % mmap.ALLOCATIONGRANULARITY
+        length = start - offset + size
+        view = mmap.mmap(self._file.fileno(), length, access=mmap.ACCESS_COPY, offset=offset)
+        return np.frombuffer(view, np.uint8, size, start - offset)
+
+    def _build(self, node: Any, mapped: bool = False) -> Any:
+        build = partial(self._build, mapped=mapped)
         match node:
             case ["part", key]:
                 return self._load(key)
             case ["transposed", array]:
-                return self._build(array).T
+                return build(array).T
             case ["array", dtype, shape, place]:
-                return self._read(*place).view(dtype).reshape(shape)
+                read = self._map if mapped and place[1] >= _BLOCK else self._read
+                return read(*place).view(dtype).reshape(shape)
             case ["frame", place]:
                 return pl.read_ipc(BytesIO(self._read(*place).data))
             case ["series", frame]:
@@ -132,15 +144,17 @@ class Unpacker:
                 return Path(name)
             case ["kept", _] if getattr(self._run, "scheduler", None) is not None:
                 raise Unusable
-            case ["kept", shard]:
+            case ["kept", ["frame", _] as shard]:
                 return kept_on_demand(partial(self._build, shard))
+            case ["kept", shard]:
+                return Kept(partial(self._build, shard, mapped=True))
             case ["workers"]:
                 return find_workers(self._run.threads)
             case ["settings" | "record", module, name, content] if "__" not in module:
                 kind = getattr(import_module(f"termtide.{module}"), name)
-                return self._instance(kind, self._build(content))
+                return self._instance(kind, build(content))
             case [kind, *members]:
-                return _COLLECTIONS[kind](map(self._build, members))
+                return _COLLECTIONS[kind](map(build, members))
         return node
 
     def _instance(self, kind: type, values: dict[str, Any]) -> Any:

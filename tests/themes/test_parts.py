@@ -86,7 +86,7 @@ def test_a_small_era_joins_its_smaller_neighbour():
     ],
 )
 def test_the_second_half_of_a_name_is_no_repeat_and_no_other_themes_term(terms, name):
-    leading = pl.DataFrame({"key": terms, "term": terms, "score": [1, 0.9, 0.8]}).with_columns(
+    leading = pl.DataFrame({"key": terms, "term": terms, "score": [1.0, 0.9, 0.8]}).with_columns(
         group=0, plain=True, coverage=0.5, home=pl.col("key") != "elsewhere"
     )
     assert name_groups(leading, 1) == [name]

@@ -73,7 +73,7 @@ def is_compound(query: str) -> bool:
 
 def answer(findings: Findings, query: str) -> Answer:
     """NOT binds most tightly, then AND, then OR. Words side by side are one phrase, and a subject
-    is named as in `topic:3` or `"author:Kim, J."`."""
+    is named as in `topic:3`, `"theme:coral reef"` or `"author:Kim, J."`."""
     documents = _concordance(findings).corpus.outcomes.drop_nulls("period")["record", "period"]
     parts = [
         (found.lastgroup, found[found.lastindex or 0].strip()) for found in _PART.finditer(query)
@@ -125,7 +125,9 @@ def answer(findings: Findings, query: str) -> Answer:
 def _holders(findings: Findings, text: str) -> tuple[pl.Series, list[str]]:
     """The records of a phrase or a subject, and the terms that stand for it."""
     concordance, (kind, _, name) = _concordance(findings), text.partition(":")
-    known = findings.subjects.filter(subject=text)
+    if kind in ("topic", "theme"):
+        name = str(_numbers(findings, kind).get(name, name))
+    known = findings.subjects.filter(subject=f"{kind}:{name}")
     keys, terms = known["keys", "terms"].row(0) if known.height else ([name], [name])
     if not re.fullmatch(_KINDS, kind) or not name:
         keys, terms = concordance.keys_of([text]), [text]
@@ -141,6 +143,13 @@ def _holders(findings: Findings, text: str) -> tuple[pl.Series, list[str]]:
     variants = [each for key in keys for each in concordance.merged.get(key, [])]
     records = concordance.holdings([keys], at_most=len(concordance.corpus))["record"]
     return records, [*terms, *variants]
+
+
+def _numbers(findings: Findings, kind: str) -> dict[str, int]:
+    """The number of each topic or theme, by its label."""
+    if kind == "topic":
+        return dict(findings.bursts.topics["label", kind].rows()) if findings.bursts else {}
+    return dict(findings.themes.themes["label", kind].rows()) if findings.themes else {}
 
 
 def _concordance(findings: Findings) -> Concordance:

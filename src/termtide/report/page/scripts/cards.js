@@ -68,8 +68,9 @@ function startCards() {
   const kinds = new Set(subjects().map(({ kind }) => kind));
   for (const form of document.querySelectorAll("form.browser")) {
     form.querySelectorAll("select[name=kind] option").forEach((option) => kinds.has(option.value) || option.remove());
-    form.oninput = () => showCards(form);
+    // After an edit, as many cards stay open as were.
+    form.oninput = (event) => showCards(form, Math.max(CARDS_AT_ONCE, event ? 0 : form.querySelector(".cards").children.length));
     form.onsubmit = (event) => event.preventDefault();
-    showCards(form);
+    form.oninput();
   }
 }

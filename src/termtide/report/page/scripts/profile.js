@@ -172,7 +172,8 @@ function fillProfile(subject) {
 async function showProfile(state) {
   const panel = byId("panel");
   if (!panel) return;
-  if (host.profile && state.has("subject") && state.get("subject") !== shownSubject?.subject) {
+  const isOther = state.get("subject") !== shownSubject?.subject;
+  if (host.profile && state.has("subject") && (isOther || shownSubject.isStale)) {
     await askHost("profile", state.get("subject"));
     if (String(state) !== String(address().state)) return;
   }
@@ -191,9 +192,9 @@ async function showProfile(state) {
   byId("panel-back").hidden = (history.state?.panels ?? 0) < 2;
   if (isNew) fillProfile(subject);
   showPapers(subject, ...(isDated ? [state.get("from"), state.get("to")] : [null, null]));
-  if (isNew) byId("panel-name").focus();
-  if (isNew) panel.scrollTop = 0;
-  else if (isDated) byId("panel-papers").scrollIntoView({ block: "nearest" });
+  if (isOther) byId("panel-name").focus();
+  if (isOther) panel.scrollTop = 0;
+  else if (isDated && !isNew) byId("panel-papers").scrollIntoView({ block: "nearest" });
 }
 
 function startProfile() {

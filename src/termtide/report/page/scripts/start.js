@@ -65,4 +65,5 @@ async function start() {
   startContent();
   startAddress();
   document.body.dataset.ready = "";
+  host.started?.();
 }

@@ -7,7 +7,7 @@ const subjects = () => [...subjectsById.values()];
 
 // A host that can reach the corpus sets these. Each gives `page.subjects.pack_profiles`, or null:
 // `profile` of a subject's id, and `search` of what was typed.
-const host = Object.assign((window.termtide ??= {}), { subjects, rename, hide });
+const host = Object.assign((window.termtide ??= {}), { subjects, rename, hide, update, open: openForHost });
 
 // Each subject keeps the way to its rows in the payload that brought it.
 function addSubjects({ tables, rowsAt }) {

@@ -2,13 +2,15 @@
 
 import io
 import socket
+import zipfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import polars as pl
 import pytest
 import small_field
-from running_app import App, Refused
+from harvest_server import Services
+from running_app import Refused, as_process, on_thread
 
 import termtide as tt
 
@@ -17,14 +19,14 @@ PAPERS = small_field.papers()
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
-    with App(tmp_path_factory.mktemp("home")) as app:
+    with on_thread(tmp_path_factory.mktemp("home")) as app:
         yield app
 
 
-def begin(app, name="field", only="bursts"):
+def begin(app, name="field", papers=PAPERS):
     id = app.post("create", name=name)
-    app.post(f"{id}/add", names=[app.upload(id, "papers.csv", PAPERS.write_csv())])
-    app.post(f"{id}/configure", options={"only": [only]})
+    app.post(f"{id}/add", names=[app.upload(id, "papers.csv", papers.write_csv())])
+    app.post(f"{id}/configure", options={"only": ["bursts"]})
     app.post(f"{id}/analyse")
     assert app.settled(id)["error"] is None
     return id, Path(app.get(f"{id}/status")["folder"])
@@ -35,20 +37,14 @@ def id(app):
     return begin(app)[0]
 
 
-def edit(app, id, kind, action, names, targets=()):
-    app.post(
-        f"{id}/edit", edit={"kind": kind, "action": action, "names": names, "targets": targets}
-    )
-
-
 def labels(folder):
     return set(pl.read_csv(folder / "tables/topics.csv")["label"])
 
 
-def test_it_listens_on_loopback_alone(app):
-    psutil = pytest.importorskip("psutil")
-    sockets = psutil.Process(app.process.pid).net_connections()
-    assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
+def listed(app, id, which, holding=""):
+    assert app.settled(id)["error"] is None
+    rows = app.get(f"{id}/terms", list=which, holding=holding)["rows"]
+    return {row["name"]: row["target"] for row in rows}
 
 
 @pytest.mark.parametrize("path", ["/", "/start", "/wrong/start", "/%C3%A9/", "/app.js"])
@@ -109,13 +105,13 @@ def test_failures_are_sentences(app, id):
     with pytest.raises(Refused, match="first year must not be after"):
         app.post(f"{id}/configure", options={"years": "2020:2000"})
     with pytest.raises(Refused, match="no topic named"):
-        edit(app, id, "topic", "hide", ["gone"])
+        app.edit(id, "topic", "hide", ["gone"])
     with pytest.raises(Refused, match="control character"):
-        edit(app, id, "term", "rename", ["quantum dot"], ["a\tb"])
+        app.edit(id, "term", "rename", ["quantum dot"], ["a\tb"])
     bad = app.post("create", name="bad")
     app.post(f"{bad}/add", names=[app.upload(bad, "a.csv", "colour,size\nred,1\n")])
     assert "a.csv" in app.settled(bad)["error"]
-    assert app.get(f"{id}/status")["is_done"]
+    assert app.get(f"{id}/status")["is_current"]
 
 
 def test_papers_are_paged_and_exported_whole(app, id):
@@ -142,50 +138,107 @@ def test_a_query_becomes_a_project_or_one_side_of_a_comparison(app, id):
     assert b"vacuum tube" in app.get(f"{id}/comparison")
 
 
-def test_edits_from_two_tabs_all_count_and_can_be_undone(app):
-    id, folder = begin(app)
+def test_the_map_comes_as_vosviewers_two_files(app, id):
+    with zipfile.ZipFile(io.BytesIO(app.get(f"{id}/vosviewer"))) as files:
+        assert sorted(files.namelist()) == ["map.txt", "network.txt"]
+        assert b"quantum dot" in files.read("map.txt")
+
+
+def test_quick_edits_all_count_and_can_be_undone(app, id):
+    folder = Path(app.saved(id)["folder"])
     before = labels(folder)
-    edit(app, id, "topic", "rename", ["quantum dot"], ["=Dots"])
-    edit(app, id, "topic", "merge", ["vacuum tube"], ["punched card"])
-    edit(app, id, "topic", "hide", ["cloud service"])
-    assert app.settled(id)["undo"] == "hide “cloud service”"
+    app.edit(id, "topic", "rename", ["quantum dot"], ["=Dots"])
+    app.edit(id, "topic", "merge", ["vacuum tube"], ["punched card"])
+    app.edit(id, "topic", "hide", ["cloud service"])
+    assert app.saved(id)["undo"] == "hide “cloud service”"
     assert labels(folder) == {"'=Dots", "punched card", "neural network"}
-    edit(app, id, "topic", "rename", ["=Dots"], ["Dots"])
-    edit(app, id, "topic", "split", ["punched card"], ["vacuum tube"])
-    app.settled(id)
-    assert labels(folder) == {"Dots", "punched card", "vacuum tube", "neural network"}
-    for _ in range(5):
+    with pytest.raises(Refused, match="A hidden topic is named"):
+        app.edit(id, "topic", "rename", ["=Dots"], ["cloud service"])
+    app.edit(id, "topic", "rename", ["=Dots"], ["Dots"])
+    app.edit(id, "topic", "split", ["punched card"], ["vacuum tube"])
+    app.edit(id, "topic", "reset", ["cloud service"])
+    assert set(listed(app, id, "edits")) == {"Dots", "punched card", "vacuum tube"}
+    page = app.get(f"{id}/report").decode()
+    assert ">Dots</a>" in page and ">cloud service</a>" in page
+    for _ in range(6):
         app.post(f"{id}/undo")
-    assert app.settled(id)["undo"] is None
-    assert labels(folder) == before
+    assert app.saved(id)["undo"] is None
+    assert labels(folder) == before and not any((folder / "edits").iterdir())
+
+
+def test_a_terms_variants_follow_its_edits(app):
+    defined = pl.col("abstract").str.replace("quantum dot", "quantum dot (QD), and a QD")
+    id, _ = begin(app, papers=PAPERS[300:].with_columns(defined))
+    assert listed(app, id, "merged") == {"QD": "quantum dot"}
+    app.edit(id, "term", "rename", ["quantum dot"], ["Quantum Dots"])
+    assert listed(app, id, "merged") == {"QD": "Quantum Dots"}
+    for action in ("hide", "stop"):
+        app.edit(id, "term", action, ["Quantum Dots"])
+        assert not {"QD", "Quantum Dots", "quantum dot"} & set(listed(app, id, "terms", "q"))
+        app.post(f"{id}/undo")
+        app.settled(id)
+
+
+def test_own_lists_join_the_edits_and_no_edit_can_stop_the_analysis(app, id):
+    pairs = "label\treplace by\nkaban\tkabet\nkabet\tkabol\nloban\t\n"
+    app.upload(id, "mine.txt", pairs, list="thesaurus")
+    app.upload(id, "stop.txt", "tube\n", list="stop_words")
+    with pytest.raises(Refused, match=r"^odd\.txt is no thesaurus"):
+        app.upload(id, "odd.txt", "one\ntwo\n", list="thesaurus")
+    with pytest.raises(Refused, match="holds no word"):
+        app.edit(id, "term", "rename", ["miban"], ["?"])
+    app.edit(id, "term", "merge", ["kabol"], ["kaban"])
+    assert listed(app, id, "edits") == {"tube": "", "loban": "", "kabet": "kabol", "kabol": "kaban"}
+    assert listed(app, id, "merged") == {"kabet": "kaban", "kabol": "kaban"}
+    assert listed(app, id, "terms", "tube") == listed(app, id, "terms", "loban") == {}
+    for _ in range(3):
+        app.post(f"{id}/undo")
 
 
 def test_newer_records_keep_the_edits_and_tell_what_changed(app):
     id, folder = begin(app)
-    edit(app, id, "topic", "rename", ["quantum dot"], ["Dots"])
-    app.settled(id)
+    app.edit(id, "topic", "rename", ["quantum dot"], ["Dots"])
     newer = small_field.papers(1, years=[2020, 2021], phrases={"solar sail": lambda _: 0.6})
     app.post(f"{id}/add", names=[app.upload(id, "papers.csv", newer.write_csv())])
     app.post(f"{id}/analyse")
-    news = " ".join(app.settled(id)["news"])
-    assert "880 documents, where there were 800" in news and "New topics: solar sail" in news
+    news = " ".join(app.saved(id)["news"])
+    assert "880 documents, where there were 800" in news and "solar sail" in news
     assert "Dots" in labels(folder)
 
 
+def test_a_harvest_adds_its_records_and_can_be_repeated(app, monkeypatch):
+    id = app.post("create", name="fetched")
+    with Services() as services:
+        for name, value in services.environment.items():
+            monkeypatch.setenv(name, value)
+        for _ in range(2):
+            app.post(f"{id}/harvest", source="crossref", query="", issn="0006-3444")
+            assert app.settled(id)["error"] is None
+    assert app.get(f"{id}/reading")["summary"].startswith("23 of 46 records")
+    assert [count for _, count in app.get(f"{id}/values", column="venue")] == [23]
+
+
 def test_a_kill_or_a_full_disk_loses_no_edit_and_no_result(tmp_path):
-    resource = pytest.importorskip("resource")
+    psutil, resource = pytest.importorskip("psutil"), pytest.importorskip("resource")
     if not hasattr(resource, "prlimit"):
         pytest.skip("needs to limit another process's files")
     PAPERS.write_csv(tmp_path / "papers.csv")
     tt.analyze(tmp_path / "papers.csv", only="bursts").save(folder := tmp_path / "out")
     before = labels(folder)
-    with App(tmp_path, folder) as app:
+    with as_process(tmp_path, folder) as app:
         app.settled(id := app.get("start")["first"])
-        resource.prlimit(app.process.pid, resource.RLIMIT_FSIZE, (5000, 5000))
-        edit(app, id, "topic", "rename", ["quantum dot"], ["Dots"])
-        assert "Earlier results are untouched" in app.settled(id)["error"]
-        assert labels(folder) == before
-        edit(app, id, "topic", "hide", ["vacuum tube"])
-    with App(tmp_path, folder) as app:
+        sockets = psutil.Process(app.pid).net_connections()
+        assert [each.laddr.ip for each in sockets if each.status == "LISTEN"] == ["127.0.0.1"]
+        with on_thread(tmp_path, folder) as other, pytest.raises(Refused, match="in another"):
+            other.get(f"{id}/status")
+        resource.prlimit(app.pid, resource.RLIMIT_FSIZE, (150, 5000))
+        with pytest.raises(Refused, match="Your work so far is intact"):
+            app.edit(id, "topic", "hide", ["cloud service"])
+        resource.prlimit(app.pid, resource.RLIMIT_FSIZE, (5000, 5000))
+        app.edit(id, "topic", "rename", ["quantum dot"], ["Dots"])
+        assert "Earlier results are untouched" in app.saved(id)["error"]
+        assert labels(folder) == before and b">Dots</a>" in app.get(f"{id}/report")
+        app.edit(id, "topic", "hide", ["vacuum tube"])
+    with on_thread(tmp_path, folder) as app:
         assert app.settled(id)["error"] is None
     assert labels(folder) == before - {"quantum dot", "vacuum tube"} | {"Dots"}

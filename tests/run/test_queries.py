@@ -37,6 +37,9 @@ def test_not_binds_before_and_and_and_before_or(analysis):
 
 
 def test_a_topic_is_its_documents(analysis):
+    assert ids(analysis, f'"topic:{analysis.bursts.topics["label"][0]}"') == ids(
+        analysis, "topic:1"
+    )
     assert len(ids(analysis, "topic:1")) == analysis.bursts.topic_table.terms["documents"][0]
 
 

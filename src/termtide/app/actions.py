@@ -1,16 +1,20 @@
 """What the page can change. Each function's name is its address."""
 
+import re
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import polars as pl
+from pydantic import StringConstraints
 
 from termtide.analysis.queries import answer
 from termtide.app.edits import Edit, Text
 from termtide.app.plan import INPUTS
 from termtide.app.project import Project
 from termtide.app.projects import Projects, safe_name
+from termtide.app.uploads import free_path
 from termtide.app.views import COMPARISON, OFFERED
 from termtide.comparison import compare as compare_corpora
 from termtide.demo import OPTIONS, paragraphs
@@ -21,6 +25,9 @@ from termtide.run.job import options_for_copy
 from termtide.run.recipe import stored_options
 from termtide.settings import CountSettings, Settings
 from termtide.settings.base import Part
+from termtide.wording import counted
+
+Query = Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000)]
 
 
 def create(projects: Projects, name: Text) -> str:
@@ -35,7 +42,7 @@ def demo(projects: Projects) -> str:
 
 
 def subset(
-    projects: Projects, project: Project, query: Text, name: Text, start: str = "", end: str = ""
+    projects: Projects, project: Project, query: Query, name: Text, start: str = "", end: str = ""
 ) -> str:
     """A new project of the documents that answer a query, with the same settings and lists."""
     records, run = _records(project, query, start, end), project.results()
@@ -52,13 +59,16 @@ def subset(
     return id
 
 
-def compare(project: Project, query: Text, other: Text, start: str = "", end: str = "") -> None:
+def compare(project: Project, query: Query, other: Query, start: str = "", end: str = "") -> None:
     def work() -> None:
+        project.compared = []
         sides = [_records(project, each, start, end) for each in (query, other)]
         found = compare_corpora(*sides, **_for_part(project, CountSettings))
-        replace(found, names=(query, other)).save(project.folder / COMPARISON)
+        names = query.strip('"'), other.strip('"')
+        replace(found, names=names).save(project.folder / COMPARISON)
+        project.compared = [query, other, start, end]
 
-    project.start(work)
+    project.run_errand(work)
 
 
 def _records(project: Project, query: str, start: str, end: str) -> pl.DataFrame:
@@ -96,15 +106,20 @@ def remove(project: Project, name: str) -> None:
         project.change(inputs=[other for other in project.plan.inputs if other != name])
 
 
-def harvest(project: Project, source: Text, query: Text, years: Text = "") -> None:
-    def work() -> None:
-        name = f"{INPUTS}/{safe_name(f'{source} {query[:60]} {years}')}.parquet"
-        (project.folder / INPUTS).mkdir(exist_ok=True)
-        found = harvest_records(source, query, project.folder / name, years=years or None)
-        project.tell([str(found), *found.warnings])
-        add(project, [name])
+def harvest(
+    project: Project, source: Text, query: Query, issn: Text = "", years: Text = ""
+) -> None:
+    """Fetch into a new file. A search that was cut short has left none, and so is resumed."""
 
-    project.start(work)
+    def work() -> None:
+        words = " ".join(re.findall(r"\w+", f"{source} {query[:60]} {issn[:20]} {years}"))
+        stem = f"{safe_name(words)} {sha256(f'{query} {issn}'.encode()).hexdigest()[:4]}"
+        path = free_path(project.folder / INPUTS / f"{stem}.parquet")
+        found = harvest_records(source, query, path, issn=issn or None, years=years or None)
+        project.news = [f"{counted(found.received, 'record')} came.", *found.warnings]
+        add(project, [f"{INPUTS}/{path.name}"])
+
+    project.run_errand(work)
 
 
 def configure(project: Project, options: dict[str, Any]) -> None:
@@ -120,7 +135,7 @@ def configure(project: Project, options: dict[str, Any]) -> None:
 
 def restore(project: Project, id: str) -> None:
     with project.lock:
-        configure(project, {"keep": [*project.plan.options.get("keep", []), id]})
+        configure(project, {"keep": [*project.settings.keep, id]})
 
 
 def analyse(project: Project) -> None:
@@ -128,7 +143,11 @@ def analyse(project: Project) -> None:
 
 
 def cancel(project: Project) -> None:
-    project.start(None)
+    project.cancel()
+
+
+def save(project: Project) -> None:
+    project.save()
 
 
 def edit(project: Project, edit: Edit) -> None:
@@ -141,5 +160,5 @@ def undo(project: Project) -> None:
 
 ALL = (
     *(create, demo, subset, compare, add, remove, harvest),
-    *(configure, restore, analyse, cancel, edit, undo),
+    *(configure, restore, analyse, cancel, save, edit, undo),
 )

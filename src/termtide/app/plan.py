@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -26,7 +27,7 @@ class Plan:
     table: str | None = None
     totals: str | None = None
     history: list[dict[str, Any]] = field(default_factory=list)
-    """Each edit's `label`, with the `options` and the text of the rule `files` before it."""
+    """Each edit's `label`, with its `setting`'s `value` and the rule file's `text` before it."""
     is_done: bool = False
     """Whether the folder's results follow this plan."""
 
@@ -72,10 +73,10 @@ class Plan:
     def changed(self, **changes: Any) -> Self:
         return replace(self, **changes, is_done=False)
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, files: ExitStack) -> None:
+        """The file takes its place when `files` closes without an error."""
         stored = {"format": FORMAT, "settings": _settings_hash(folder), "plan": asdict(self)}
-        with replacing(folder / _FILE) as path:
-            path.write_text(json.dumps(stored))
+        files.enter_context(replacing(folder / _FILE)).write_text(json.dumps(stored))
 
 
 def _settings_hash(folder: Path) -> str | None:

@@ -1,189 +1,218 @@
-"""One output folder at work: its plan, its results, and the thread that keeps them in step."""
+"""One output folder at work: its plan, its results, and the threads that keep them in step."""
 
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from termtide.analysis.changes import describe_changes
-from termtide.app.edits import FILES, Edit
+from termtide.app.edits import FILES, Edit, own_rule
 from termtide.app.plan import Plan
+from termtide.app.worker import Worker
 from termtide.corpus import Corpus
-from termtide.errors import Cancelled, InputError, explain
+from termtide.errors import InputError
 from termtide.files import replacing
-from termtide.progress import step, watching
+from termtide.progress import step
+from termtide.report import render_page
 from termtide.run.analysis import Analysis, run_job
 from termtide.run.job import Job, read_rules
 from termtide.run.opening import is_run, open_run
-from termtide.run.recipe import is_url, map_paths
+from termtide.run.recipe import is_url, settings_in
 from termtide.settings import Settings
 from termtide.store import Store
 
 MOST_UNDONE = 100
+QUIET_SECONDS = 2.0
+"""The folder is written after so long without a change, since writing slows the next edit."""
 
 
 class Project:
-    """Changes go to disk at once. The work follows on a thread, and newer work cancels older."""
+    """A change is on disk before it is accepted. Its results are shown next, and saved last."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.plan = folder, Plan.read(folder)
         self.corpus: Corpus | None = None
-        self.run: Analysis | None = None
+        self.page = ""
+        """The report as the app shows it."""
+        self.news: list[str] = []
+        self.compared: list[str] = []
+        """The queries and periods of the folder's comparison, while it follows the results."""
         self.lock = threading.RLock()
-        self._state: dict[str, Any] = {"step": None, "error": None, "revision": 0, "news": []}
-        self._thread, self._turn = ThreadPoolExecutor(1), 0
+        self._analyst, self._saver, self._runner = Worker(), Worker(), Worker()
+        self._run: Analysis | None = None
         self._memory: Store | None = None
-        self.start(self._open)
+        # Changes are numbered. The results follow change number `_followed`.
+        self._changes, self._followed, self._revision, self._saved = 0, -1, 0, 0
+        self._start(self._open)
 
-    def status(self) -> dict[str, Any]:
-        """All that the page needs to show where the project stands."""
-        plan = self.plan
-        return self._state | {
-            "name": self.folder.name,
-            "folder": str(self.folder),
-            "inputs": plan.inputs,
-            "options": plan.options,
-            "is_done": plan.is_done,
-            "has_results": self.run is not None,
-            "undo": plan.history[-1]["label"] if plan.history else None,
-        }
+    @property
+    def settings(self) -> Settings:
+        return settings_in(self.folder, {}, self.plan.options)
 
-    def tell(self, sentences: list[str]) -> None:
-        """Put news at the top of the page."""
-        self._state["news"] = sentences
+    @property
+    def is_busy(self) -> bool:
+        return self._analyst.is_busy or self._runner.is_busy or self.is_saving
+
+    @property
+    def is_saving(self) -> bool:
+        return self._saver.is_busy and self._saved != self._revision
+
+    def status(self, patience: float = 0) -> dict[str, Any]:
+        """Where the project stands, once its work is done or after `patience` seconds."""
+        (self._analyst if self._analyst.is_busy else self._runner).wait(patience)
+        with self.lock:
+            plan, busy = self.plan, [each for each in (self._analyst, self._runner) if each.is_busy]
+            return {
+                "step": busy[0].step if busy else None,
+                "fraction": busy[0].fraction if busy else 0,
+                "is_saving": self.is_saving,
+                "error": self._analyst.error or self._runner.error or self._saver.error,
+                "news": self.news,
+                "name": self.folder.name,
+                "folder": str(self.folder),
+                "inputs": plan.inputs,
+                "options": plan.options,
+                "revision": self._revision,
+                "is_current": self._followed == self._changes,
+                "is_saved": self._saved == self._revision,
+                "compared": self.compared,
+                "undo": plan.history[-1]["label"] if plan.history else None,
+            }
 
     def results(self) -> Analysis:
-        if self.run is None:
+        if self._run is None:
             raise InputError("There are no results yet. Add records, and press Analyse.")
-        return self.run
+        return self._run
 
     def change(self, **changes: Any) -> None:
         """Change the inputs or options, and show what they give before any analysis."""
         with self.lock:
             plan = self.plan.changed(**changes)
-            self._settings(plan)
+            settings_in(self.folder, {}, plan.options)
             self._adopt(plan)
-            self.start(self._read)
+            self._start(self._read)
 
     def edit(self, edit: Edit) -> None:
         with self.lock:
-            options, name, file = self.plan.options, edit.setting, FILES[edit.setting]
-            path, rule = self.folder / file, getattr(self._settings(self.plan), name)
-            value: str | list[str] = file
-            if name == "stop_words":
-                rule = path if path in rule else None
-                value = list(dict.fromkeys([*options.get(name, []), file]))
-            text = edit.applied(rule, self.results())
-            before = {"label": str(edit), "setting": name, "value": options.get(name)}
+            name, old = edit.setting, self.plan.options.get(edit.setting)
+            path = self.folder / FILES[name]
+            text = edit.applied(own_rule(self.settings, name, self.folder), self.results())
+            before = {"label": str(edit), "setting": name, "value": old}
             before["text"] = path.read_bytes().decode(errors="replace") if path.exists() else None
-            history = [*self.plan.history, before][-MOST_UNDONE:]
-            # The file may be in use already, so the results must first be marked as out of date.
-            self._adopt(self.plan.changed())
-            self._write(path, text)
-            self._adopt(self.plan.changed(options=options | {name: value}, history=history))
-            self.analyse()
+            lists = [*dict.fromkeys([*(old or ()), FILES[name]])] if name == "stop_words" else None
+            self._rule(name, lists or FILES[name], text, [*self.plan.history, before])
 
     def undo(self) -> None:
         with self.lock:
             if not self.plan.history:
                 raise InputError("There is no edit to undo.")
             *history, before = self.plan.history
-            options = self.plan.options | {before["setting"]: before["value"]}
-            options = {name: value for name, value in options.items() if value is not None}
-            self._adopt(self.plan.changed())
-            if before["text"] is not None:
-                self._write(self.folder / FILES[before["setting"]], before["text"])
-            self._adopt(self.plan.changed(options=options, history=history))
-            self.analyse()
+            self._rule(before["setting"], before["value"], before["text"], history)
+
+    def _rule(self, name: str, value: Any, text: str | None, history: list[dict[str, Any]]) -> None:
+        """Set a rule's option and file. Neither moves into place until both are written."""
+        options = {k: v for k, v in (self.plan.options | {name: value}).items() if v is not None}
+        plan = self.plan.changed(options=options, history=history[-MOST_UNDONE:])
+        with ExitStack() as files:
+            plan.write(self.folder, files)
+            if text is not None:
+                files.enter_context(replacing(self.folder / FILES[name])).write_bytes(text.encode())
+        if text is None:
+            (self.folder / FILES[name]).unlink(missing_ok=True)
+        self.plan, self._changes = plan, self._changes + 1
+        self.analyse()
 
     def analyse(self) -> None:
-        self.start(self._analyse)
+        self._start(self._analyse)
 
-    def start(self, work: Callable[[], object] | None) -> None:
-        """Cancel what is running, and do this instead."""
-
-        def show(label: str, fraction: float) -> None:
-            if turn != self._turn:
-                raise Cancelled
-            self._state |= {"step": label, "fraction": fraction}
-
-        def attempt() -> None:
-            error = None
-            try:
-                with watching(show):
-                    show("Working", 0)
-                    if work is not None:
-                        work()
-            except BaseException as failure:  # A panic in Polars is no Exception.
-                error = explain(failure)
-            with self.lock:
-                if turn == self._turn:
-                    self._state |= {"step": None, "error": error}
-
+    def run_errand(self, work: Callable[[], object]) -> None:
+        """Do long work that neither waits for an analysis nor cancels one."""
         with self.lock:
-            self._turn = turn = self._turn + 1
-            self._state |= {"step": "Working" if work else "Stopping", "fraction": 0, "error": None}
-            self._thread.submit(attempt)
+            self._runner.start(work)
+
+    def cancel(self) -> None:
+        with self.lock:
+            self._analyst.stop()
+            self._runner.stop()
+
+    def save(self, delay: float = 0) -> None:
+        """Write the results into the folder, once no analysis is running."""
+        with self.lock:
+            self._saver.start(self._save, self._analyst, delay)
+
+    def _start(self, work: Callable[[], object]) -> None:
+        with self.lock:
+            self._runner.error = None
+            self._analyst.start(work)
+            self.save(QUIET_SECONDS)
 
     def _open(self) -> None:
         if not is_run(self.folder):
             return self._read()
-        run = open_run(self.folder)
-        self._show(run)
-        rules = read_rules(self._settings(self.plan).options())
-        if not self.plan.is_done or sorted(rules.values()) != sorted(run.counted.rules.values()):
-            self._analyse()
-        return None
+        is_done, changes, run = self.plan.is_done, self._changes, open_run(self.folder)
+        rules = read_rules(self.settings.options())
+        is_done &= sorted(rules.values()) == sorted(run.counted.rules.values())
+        page = _draw(run)
+        with self.lock:
+            self._show(run, page, changes if is_done else -1)
+            self._saved = self._revision
+        return None if is_done else self._analyse()
 
     def _read(self) -> None:
         self.corpus = None
         if self.plan.inputs:
-            job = self._job(self.plan)
+            job = self._job()
             with job.store.using():
                 self.corpus = job.read()
             self._memory = job.store
 
     def _analyse(self) -> None:
-        plan, before = self.plan, self.run
-        run = run_job(self._job(plan))
-        self._show(run)
-        if before is not None and (changes := list(describe_changes(before, run))):
-            self.tell(changes)
+        with self.lock:
+            changes, job = self._changes, self._job()
+        run = run_job(job)
+        page = _draw(run)
+        news = [] if self._run is None else list(describe_changes(self._run, run))
+        with self.lock:
+            # A rule file that changed meanwhile may have been read in both its forms.
+            if changes == self._changes:
+                self._show(run, page, changes)
+                self.news = news
+
+    def _show(self, run: Analysis, page: str, changes: int) -> None:
+        self._run, self.page, self.corpus, self._memory = run, page, run.corpus, run.counted.store
+        self._followed, self._revision, self.compared = changes, self._revision + 1, []
+
+    def _save(self) -> None:
+        with self.lock:
+            run, revision, changes = self._run, self._revision, self._followed
+        if run is None or revision == self._saved:
+            return
         run.save(self.folder)
         with self.lock:
-            if self.plan is plan:
-                self._adopt(replace(plan, is_done=True))
+            if changes == self._changes:
+                self._adopt(replace(self.plan, is_done=True))
+            self._saved = revision
 
-    def _show(self, run: Analysis) -> None:
-        with step("Drawing the report"):
-            assert run.page
-        self.run, self.corpus, self._memory = run, run.corpus, run.counted.store
-        self._state["revision"] += 1
-
-    def _job(self, plan: Plan) -> Job:
+    def _job(self) -> Job:
+        plan = self.plan
         return Job(
-            *self._inputs(plan),
+            *(name if is_url(name) else self.folder / name for name in plan.inputs),
             table=None if plan.inputs else plan.table,
             totals=None if plan.inputs else plan.totals,
-            earlier=self._settings(plan).options(),
+            earlier=plan.options,
             output=self.folder,
             memory=self._memory,
+            base=self.folder,
         )
 
-    def _inputs(self, plan: Plan) -> Iterator[str | Path]:
-        return (name if is_url(name) else self.folder / name for name in plan.inputs)
-
-    def _settings(self, plan: Plan) -> Settings:
-        settings = Settings.resolve({}, plan.options, self.folder)
-        return settings.settled(**map_paths(settings.options(), self.folder.joinpath))
-
     def _adopt(self, plan: Plan) -> None:
-        plan.write(self.folder)
-        self.plan = plan
+        with ExitStack() as files:
+            plan.write(self.folder, files)
+        self.plan, self._changes = plan, self._changes + (not plan.is_done)
 
-    @staticmethod
-    def _write(path: Path, text: str) -> None:
-        with replacing(path) as new:
-            new.write_bytes(text.encode())
+
+def _draw(run: Analysis) -> str:
+    with step("Drawing the report"):
+        return render_page(run, hosted=True)

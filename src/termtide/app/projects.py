@@ -4,10 +4,12 @@ import hashlib
 import json
 import re
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from filelock import BaseFileLock, FileLock, Timeout
 from platformdirs import user_documents_path, user_state_path
 
 from termtide.app.project import Project
@@ -32,6 +34,7 @@ class Projects:
     def __init__(self, first: Path | None) -> None:
         self._list = user_state_path("termtide") / "projects.json"
         self._open: dict[str, Project] = {}
+        self._claims: dict[str, BaseFileLock] = {}
         self._lock = threading.RLock()
         self._folders: dict[str, Path] = {}
         with suppress(OSError, ValueError, TypeError):
@@ -60,16 +63,25 @@ class Projects:
                 raise InputError("There is no such project. Go back to the start.")
             if id not in self._open:
                 self._remember(self._folders[id])
+                self._claims.setdefault(id, FileLock(self._list.with_name(id), thread_local=False))
+                _claim(self._claims[id], self._folders[id])
                 self._open[id] = Project(self._folders[id])
             self._open[id] = self._open.pop(id)
             for other in list(self._open)[:-MOST_OPEN]:
-                if not self._open[other].status()["step"]:
+                if not self._open[other].is_busy:
                     del self._open[other]
+                    self._claims.pop(other).release(force=True)
             return self._open[id]
 
-    def close(self) -> None:
+    @contextmanager
+    def closing(self) -> Iterator[list[Project]]:
+        """Stop all work and begin to save what has been shown. Then give the projects up."""
         for project in self._open.values():
-            project.start(None)
+            project.cancel()
+            project.save()
+        yield list(self._open.values())
+        for claim in self._claims.values():
+            claim.release(force=True)
 
     def _remember(self, folder: Path) -> str:
         self._folders.pop(_id(folder), None)
@@ -77,6 +89,18 @@ class Projects:
         with suppress(OSError), replacing(self._list) as path:
             path.write_text(json.dumps(list(map(str, self._folders.values()))[-5 * MOST_RECENT :]))
         return _id(folder)
+
+
+def _claim(lock: BaseFileLock, folder: Path) -> None:
+    """Two apps on one project would each overwrite the other's plan."""
+    with suppress(OSError):
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(
+                f"{folder.name} is open in another termtide. Use its page, or stop that one with "
+                "Ctrl-C in its terminal."
+            ) from None
 
 
 def _id(folder: Path) -> str:

@@ -19,10 +19,6 @@ from termtide.errors import InputError, TermtideError, explain
 from termtide.report.page import assets
 
 MOST_REQUEST_BYTES = 2**20
-_POLICY = (
-    '<meta http-equiv="Content-Security-Policy" content="default-src \'self\'; '
-    "img-src 'self' data:; base-uri 'none'; form-action 'none'\">"
-)
 
 
 def make_app(projects: Projects) -> Starlette:
@@ -62,9 +58,8 @@ def make_app(projects: Projects) -> Starlette:
         if path.name.endswith(".js")
     )
     fixed = {
-        "/": HTMLResponse((page / "app.html").read_text("utf-8").replace("<!--policy-->", _POLICY)),
+        "/": HTMLResponse((page / "app.html").read_text("utf-8")),
         "/app.js": Response(f"{scripts}\nawait start();", media_type="text/javascript"),
-        "/host.js": Response("window.termtide = parent.reportHost;", media_type="text/javascript"),
         "/app.css": Response(
             assets.styles() + (page / "app.css").read_text("utf-8"), media_type="text/css"
         ),
@@ -98,6 +93,10 @@ def _told(
             first = error.errors()[0]
             reason = "it holds a control character" if "pattern" in first["type"] else first["msg"]
             return JSONResponse({"error": f"That cannot be used: {reason.lower()}."}, 400)
+        except OSError as error:
+            reason = (error.strerror or str(error)).lower()
+            text = f"That was not done: {reason}. Your work so far is intact. Check the disk."
+            return JSONResponse({"error": text}, 500)
         except Exception as error:
             status = 400 if isinstance(error, TermtideError) else 500
             return JSONResponse(

@@ -1,5 +1,6 @@
 """Starts the app on this computer's loopback address."""
 
+import asyncio
 import socket
 import threading
 import webbrowser
@@ -14,28 +15,40 @@ from termtide.app.routes import make_app
 from termtide.errors import InputError
 
 
+class Server(uvicorn.Server):
+    """It listens from the start, and answers once it is run."""
+
+    def __init__(self, folder: Path | None, port: int) -> None:
+        if folder is not None and folder.expanduser().exists() and not folder.expanduser().is_dir():
+            raise InputError(
+                f"{folder} is no folder. Start the app, and drop the file on its page."
+            )
+        try:
+            self.listener = socket.create_server((HOST, port))
+        except (OSError, OverflowError):
+            raise InputError(f"Port {port} is not free. Leave `port` out for a free one.") from None
+        self._projects = Projects(folder)
+        self.guard = Guard(make_app(self._projects), self.listener.getsockname()[1])
+        # Nothing is logged, since every address holds the secret.
+        config = uvicorn.Config(self.guard, lifespan="off", ws="none", log_level="critical")
+        config.timeout_graceful_shutdown = 1
+        super().__init__(config)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """The first Ctrl-C lets the latest results reach their folder. A second does not wait."""
+        await super().shutdown(sockets)
+        with self._projects.closing() as projects:
+            while any(project.is_saving for project in projects) and not self.force_exit:
+                await asyncio.sleep(0.05)
+
+
 def serve(
     folder: Path | None, port: int, *, browser: bool, announce: Callable[..., object]
 ) -> None:
     """Serve until stopped. The first line that is announced is the app's address."""
-    if folder is not None and folder.expanduser().exists() and not folder.expanduser().is_dir():
-        raise InputError(f"{folder} is not a folder. Start the app, and drop the file on its page.")
-    try:
-        listener = socket.create_server((HOST, port))
-    except (OSError, OverflowError):
-        raise InputError(f"Port {port} cannot be used. Leave `port` out for a free one.") from None
-    with listener:
-        projects = Projects(folder)
-        guard = Guard(make_app(projects), listener.getsockname()[1])
-        announce(guard.address, "Open that address in your browser. Press Ctrl-C here to stop.")
-        if browser:
-            threading.Thread(
-                target=webbrowser.open, args=[guard.first_address], daemon=True
-            ).start()
-        # Nothing is logged, since every address holds the secret.
-        config = uvicorn.Config(guard, lifespan="off", ws="none", log_level="critical")
-        config.timeout_graceful_shutdown = 1
-        try:
-            uvicorn.Server(config).run([listener])
-        finally:
-            projects.close()
+    server = Server(folder, port)
+    announce(server.guard.address, "Open that address in your browser. Press Ctrl-C here to stop.")
+    if browser:
+        first = [server.guard.first_address]
+        threading.Thread(target=webbrowser.open, args=first, daemon=True).start()
+    server.run([server.listener])

@@ -1,12 +1,13 @@
 """Files that the user drops on the page, streamed into the project's folder of inputs."""
 
-from collections.abc import AsyncIterator
-from itertools import count
+from collections.abc import AsyncIterator, Callable
+from itertools import chain, count
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
+from termtide.app.edits import Edit
 from termtide.app.plan import INPUTS
 from termtide.app.project import Project
 from termtide.app.projects import safe_name
@@ -14,6 +15,7 @@ from termtide.errors import InputError
 from termtide.files import file_hash, scratch
 
 MOST_BYTES = 8 * 2**30
+MOST_LIST_BYTES = 8 * 2**20
 MOST_LEVELS = 20
 
 
@@ -38,27 +40,34 @@ async def limited(request: Request, most: int) -> AsyncIterator[bytes]:
 async def receive_file(project: Project, request: Request) -> str:
     """Save a file under the path that it had in what was dropped, and give the input's name.
 
-    It never replaces another file: databases give all their exports one name.
+    It never replaces another file: databases give all their exports one name. A `list` of the
+    user's own, such as a thesaurus, is no input: its lines join the edits.
     """
     parts = list(map(safe_name, request.query_params.get("name", "").split("/")))
     if len(parts) > MOST_LEVELS:
         raise InputError(f"The app takes folders at most {MOST_LEVELS} levels deep.")
-    home = project.folder / INPUTS
+    home, kind = project.folder / INPUTS, request.query_params.get("list")
     with scratch(project.folder / ".termtide" / "upload") as folder:
-        with (folder / "file").open("wb") as file:
-            async for piece in limited(request, MOST_BYTES):
+        with (path := folder / parts[-1]).open("wb") as file:
+            async for piece in limited(request, MOST_LIST_BYTES if kind else MOST_BYTES):
                 file.write(piece)
-        path = await run_in_threadpool(_place, project, folder / "file", home.joinpath(*parts))
+        if kind:
+            await run_in_threadpool(lambda: project.edit(Edit.of_list(path, kind)))
+            return path.name
+        path = await run_in_threadpool(_place, project, path, home.joinpath(*parts))
     return f"{INPUTS}/{path.relative_to(home).parts[0]}"
 
 
-def _place(project: Project, file: Path, wanted: Path) -> Path:
+def free_path(wanted: Path, is_same: Callable[[Path], bool] = lambda _: False) -> Path:
+    """This path, or else the first with a number after its name, that holds nothing else."""
     stem, dot, suffixes = wanted.name.partition(".")
     others = (wanted.with_name(f"{stem} ({n}){dot}{suffixes}") for n in count(2))
-    path = wanted
+    return next(path for path in chain([wanted], others) if not path.exists() or is_same(path))
+
+
+def _place(project: Project, file: Path, wanted: Path) -> Path:
     with project.lock:
-        while path.exists() and not (path.is_file() and file_hash(path) == file_hash(file)):
-            path = next(others)
+        path = free_path(wanted, lambda old: old.is_file() and file_hash(old) == file_hash(file))
         if not path.resolve().is_relative_to(project.folder.resolve()):
             raise InputError(f"{INPUTS} leads out of the project, so nothing is saved there.")
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 // What all views share. Elements are built from nodes and strings, so that users' text stays text.
 
 const byId = (id) => document.getElementById(id);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const amount = (number) => number.toLocaleString("en");
 
 function make(tag, properties, ...children) {
@@ -9,7 +10,8 @@ function make(tag, properties, ...children) {
   return element;
 }
 
-const button = (text, onclick) => make("button", { type: "button", onclick }, text);
+const button = (text, onclick, title = "") => make("button", { type: "button", onclick, title }, text);
+const option = (value, text = value) => make("option", { value }, text);
 
 // The address holds the project, the view and its state, as in #id/papers?query=coffee.
 function here() {
@@ -22,9 +24,11 @@ const go = (...where) => (location.hash = linkTo(...where));
 const own = (name) => `${here().id}/${name}`;
 
 // Messages name a setting in backticks, as Python spells it.
+const plainly = (text) => text.replace(/`(\w+)([^`]*)`/g, (_, name, value) => `“${name.replaceAll("_", " ")}${value}”`);
+
 function tell(strip, text) {
   byId(strip).hidden = !text;
-  byId(strip).firstElementChild.textContent = (text ?? "").replace(/`(\w+)([^`]*)`/g, (_, name, value) => `“${name.replaceAll("_", " ")}${value}”`);
+  byId(strip).firstElementChild.textContent = plainly(text ?? "");
 }
 
 async function request(path, options) {
@@ -38,11 +42,35 @@ async function request(path, options) {
 
 const get = async (path, values = {}) => (await request(`${path}?${new URLSearchParams(values)}`)).json();
 
-async function post(path, values = {}) {
-  tell("problem", null);
-  const answer = await (await request(path, { method: "POST", body: JSON.stringify(values) })).json();
-  await refresh();
+// Sends a change. The views follow it in their own time.
+async function post(path, values = {}, options = { method: "POST", body: JSON.stringify(values) }) {
+  tell("problem", (shown.error = null));
+  const answer = await (await request(path, options)).json();
+  setTimeout(refresh);
   return answer;
+}
+
+const put = (path, values, body) => post(`${path}?${new URLSearchParams(values)}`, null, { method: "PUT", body });
+
+// The requests that the user is waiting for, by what the page says of them.
+const awaited = [];
+
+async function during(label, work) {
+  awaited.push(label);
+  showWork();
+  try {
+    return await work;
+  } finally {
+    awaited.splice(awaited.indexOf(label), 1);
+    showWork();
+  }
+}
+
+// Gives a function that tells whether this is still the latest turn of its name.
+const turns = {};
+function takeTurn(name) {
+  const turn = (turns[name] = {});
+  return () => turns[name] === turn;
 }
 
 function save(blob, name) {
@@ -51,17 +79,17 @@ function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-async function download(path, values = {}) {
-  const response = await request(`${path}?${new URLSearchParams(values)}`);
+async function download(name, values = {}) {
+  const response = await during("Making the file", request(`${own(name)}?${new URLSearchParams(values)}`));
   save(await response.blob(), decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]));
 }
 
 // Gives the form's values, or null if the user cancels.
-function ask(title, verb, ...fields) {
+function ask(title, verb, note, ...fields) {
   const [dialog, form] = [byId("question"), byId("question").firstElementChild];
-  const [accept, cancel] = form.querySelectorAll(":scope > .controls button");
+  const [accept, cancel] = all(":scope > .controls button", form);
   [byId("question-title").textContent, accept.textContent] = [title, verb];
-  form.children[1].replaceChildren(...fields);
+  form.children[1].replaceChildren(make("p", { className: "small" }, note), ...fields);
   dialog.showModal();
   form.querySelector("input:not([type])")?.select();
   return new Promise((resolve) => {
@@ -75,19 +103,23 @@ function ask(title, verb, ...fields) {
   });
 }
 
-async function askText(title, verb, label, value = "", offers = []) {
-  const input = make("input", { name: "text", value, required: true, maxLength: 500, ariaLabel: label, dir: "auto", autocomplete: "off" });
+async function askText(title, verb, note, value = "", offers = []) {
+  const input = make("input", { name: "text", value, required: true, maxLength: 500, ariaLabel: note, dir: "auto", autocomplete: "off" });
   input.setAttribute("list", "offers");
-  const list = make("datalist", { id: "offers" }, offers.map((value) => make("option", { value })));
-  return (await ask(title, verb, make("p", { className: "small" }, label), input, list))?.get("text");
+  const list = make("datalist", { id: "offers" }, offers.map((offer) => option(offer)));
+  return (await ask(title, verb, note, input, list))?.get("text").trim();
 }
 
-function checkboxes(labels) {
-  const box = (label, value) => make("label", { dir: "auto" }, make("input", { type: "checkbox", name: "chosen", value }), " ", label);
-  return make("div", { className: "choices" }, labels.map(box));
+// `choices` are names, each with its count if it has one. Gives the ticked names, or null.
+async function askAmong(title, verb, note, choices, { ticked = [], type = "checkbox" } = {}) {
+  const labels = choices.map(([value, count]) => {
+    const box = make("input", { type, name: "chosen", value, checked: ticked.includes(value), required: type === "radio" });
+    return make("label", {}, box, make("span", { dir: "auto" }, value), count && make("span", { className: "small" }, amount(count)));
+  });
+  const filter = make("input", { type: "search", placeholder: "Find in this list", ariaLabel: "Find in this list", hidden: labels.length < 12 });
+  filter.oninput = () => labels.forEach((label) => (label.hidden = !label.firstChild.value.toLowerCase().includes(filter.value.toLowerCase())));
+  return (await ask(title, verb, note, filter, make("div", { className: "choices" }, labels)))?.getAll("chosen");
 }
-
-const chosenOf = (form, items) => form.getAll("chosen").map((place) => items[place]);
 
 function paper({ year, period, title, authors, venue, doi, id, mention, passage, abstract }, ...more) {
   function marked(text) {
@@ -95,7 +127,7 @@ function paper({ year, period, title, authors, venue, doi, id, mention, passage,
     return start < 0 ? text : [text.slice(0, start), make("mark", {}, mention), text.slice(start + mention.length)];
   }
   const href = doi && `https://doi.org/${encodeURIComponent(doi).replaceAll("%2F", "/")}`;
-  const source = [authors.slice(0, 3).join("; ") + (authors.length > 3 ? " et al." : ""), venue].filter(Boolean).join(" · ");
+  const source = [authors?.slice(0, 3).join("; ").concat(authors.length > 3 ? " et al." : ""), venue].filter(Boolean).join(" · ");
   const text = passage ?? (title ? null : abstract);
   const about = make(
     "div",
@@ -107,8 +139,12 @@ function paper({ year, period, title, authors, venue, doi, id, mention, passage,
   return make("li", {}, make("time", {}, String(year ?? period ?? "")), about, more);
 }
 
-function paged({ total, size, rows }, page, turn, draw) {
-  const range = total ? `${amount(page * size + 1)} to ${amount(page * size + rows.length)} of ${amount(total)}` : "No document.";
-  const turners = [page > 0 && button("Previous", () => turn(page - 1)), (page + 1) * size < total && button("Next", () => turn(page + 1))];
-  return [make("p", { className: "controls" }, make("b", {}, range), turners), make("ol", { className: "documents" }, rows.map((row) => draw(row)))];
+// One page of rows, with the way to the others above and below it.
+function paged({ total, size, rows }, page, turn, content) {
+  if (!rows.length) return [make("p", {}, "There are none. ", page > 0 && button("To the first page", () => turn(0)))];
+  const range = total > size ? `${amount(page * size + 1)} to ${amount(page * size + rows.length)} of ${amount(total)}` : `${amount(total)} in all`;
+  const turners = () => [page > 0 && button("Previous", () => turn(page - 1)), (page + 1) * size < total && button("Next", () => turn(page + 1))];
+  return [make("p", { className: "controls" }, make("b", {}, range), turners()), content, make("p", { className: "controls" }, turners())];
 }
+
+const documents = (rows, draw) => make("ol", { className: "documents" }, rows.map((row) => draw(row)));

@@ -1,56 +1,53 @@
 // All the papers that answer a query, and what can be made of them.
 
+const asked = ({ query = "", start = "", end = "" } = here().state) => ({ query, start, end });
+const namedQueries = (report) => report.subjects().filter(({ kind }) => !["term", "search"].includes(kind)).map(queryOf);
+
 async function showPapers() {
-  const { query = "", start = "", end = "", page = "0" } = here().state;
-  const asked = { query, start, end };
-  for (const [name, value] of Object.entries(asked)) byId("ask").elements[name].value = value;
+  const [isLatest, page, { elements }] = [takeTurn("papers"), Number(here().state.page ?? 0), byId("ask")];
+  const periods = await get(own("periods"));
+  elements.start.replaceChildren(option("", "the start"), ...periods.map((period) => option(period)));
+  elements.end.replaceChildren(option("", "the end"), ...periods.map((period) => option(period)));
+  for (const [name, value] of Object.entries(asked())) elements[name].value = value;
+  frame.ready.then((report) => byId("named").replaceChildren(...namedQueries(report).map((query) => option(query))));
   byId("answer").hidden = true;
-  if (!query) return;
-  const found = await get(own("papers"), { ...asked, page });
-  if (here().state.query !== query) return;
-  byId("found").replaceChildren(...paged(found, Number(page), (page) => go("papers", { ...asked, page }), paper));
-  byId("curve").href = linkTo("results", { at: `#?${new URLSearchParams({ subject: `search:${query}` })}` });
+  if (!asked().query) return elements.query.focus();
+  const found = await during("Finding the papers", get(own("papers"), { ...asked(), page }));
+  if (!isLatest()) return;
+  byId("found").replaceChildren(...paged(found, page, (page) => go("papers", { ...asked(), page }), documents(found.rows, paper)));
+  byId("answer").firstElementChild.hidden = !found.total;
   byId("answer").hidden = false;
 }
 
+// The folder holds one comparison, which may be another tab's or from before an edit.
+function showComparison({ step, compared }) {
+  const { query, start, end } = asked();
+  const { other } = here().state;
+  const isMade = JSON.stringify(compared) === JSON.stringify([query, other, start, end]);
+  const holder = byId("comparison").lastElementChild;
+  byId("comparison-back").href = linkTo("papers", asked());
+  byId("comparison").querySelector("button").hidden = !isMade;
+  const again = button("Compare them again", () => post(own("compare"), { ...asked(), other }));
+  holder.replaceChildren(isMade ? make("iframe", { src: own("comparison"), title: "The comparison" }) : make("p", { className: "strip", hidden: Boolean(step) }, again));
+}
+
 function startPapers() {
-  const asked = () => (({ query, start = "", end = "" }) => ({ query, start, end }))(here().state);
   byId("ask").onsubmit = (event) => {
     event.preventDefault();
-    tell("problem", null);
     go("papers", Object.fromEntries(new FormData(event.target)));
   };
-  for (const each of document.querySelectorAll("[data-format]")) {
-    each.onclick = () => download(own("papers"), { ...asked(), format: each.dataset.format });
-  }
+  byId("ask").onchange = ({ target }) => target.options && target.form.elements.query.value && target.form.requestSubmit();
+  for (const each of all("[data-format]")) each.onclick = () => download("papers", { ...asked(), format: each.dataset.format });
+  byId("curve").onclick = () => peek(`search:${asked().query}`);
   byId("subset").onclick = async () => {
-    const name = await askText("A new project of these papers", "Analyse", "Its name", asked().query.replaceAll('"', ""));
-    if (name) go("results", {}, await post(own("subset"), { ...asked(), name }));
+    const name = await askText("A new project of these papers", "Analyse", "Its name", asked().query.replace(/^"\w+:|"/g, ""));
+    if (name) go("results", {}, await during("Copying the papers", post(own("subset"), { ...asked(), name })));
   };
   byId("compare").onclick = async () => {
-    const named = (reportHost.subjects?.() ?? []).filter(({ kind }) => kind !== "term");
-    const offers = new Map(named.map(({ name, kind, subject }) => [`${name} (${kind})`, quotedQuery(subject)]));
-    const other = await askText("Compare these papers", "Compare", "With a theme, a topic, an author, a venue or another query", `NOT (${asked().query})`, [...offers.keys()]);
+    const note = "With all the others, as here; or with another query. Type a name to find a theme, a topic, an author, a country or a venue.";
+    const other = await askText("Compare these papers", "Compare", note, `NOT (${asked().query})`, namedQueries(await frame.ready));
     if (!other) return;
-    await post(own("compare"), { ...asked(), other: offers.get(other) ?? other });
-    go("comparison");
-  };
-}
-
-async function showExport({ folder }) {
-  byId("folder").textContent = folder;
-  const rows = Object.entries(await get(own("figures"))).map(([name, title]) =>
-    make("li", {}, make("span", { dir: "auto" }, title), ["pdf", "svg", "png"].map((format) => button(format.toUpperCase(), () => download(own("figure"), { name, format })))),
-  );
-  byId("figures").replaceChildren(...rows);
-}
-
-function startExport() {
-  byId("save-report").onclick = () => download(own("report"), { download: true });
-  byId("save-workbook").onclick = () => download(own("workbook"));
-  byId("save-methods").onclick = async () => {
-    const page = new DOMParser().parseFromString(await (await request(own("report"))).text(), "text/html");
-    const parts = [...page.querySelectorAll("#methods-text :is(h3, h4, p, li)")].map(({ textContent }) => textContent.replace(/\s+/g, " ").trim());
-    save(new Blob(["\ufeff", parts.join("\r\n\r\n")]), "methods.txt");
+    await post(own("compare"), { ...asked(), other });
+    go("comparison", { ...asked(), other });
   };
 }

@@ -1,31 +1,8 @@
 // Starts the app, and keeps the view that the address names in step with the server.
 
-const [BUSY_MS, IDLE_MS] = [60, 1000];
-const shown = { view: null, report: null, error: null, news: null };
+const IDLE_MS = 1000;
+const shown = { status: null, view: null, error: null, news: null };
 let timer;
-
-// The new page is laid out behind the old one, and takes its place where the reader was.
-function showReport({ revision }) {
-  const [section, version] = [byId("results"), own(revision)];
-  const old = section.firstElementChild;
-  const isSame = old?.dataset.project === here().id;
-  const at = here().state.at ?? (isSame ? old.contentWindow.location.hash : "");
-  if (here().state.at) history.replaceState(null, "", linkTo("results"));
-  if (shown.report === version) return at !== old.contentWindow.location.hash && old.contentWindow.location.replace(own("report") + at);
-  shown.report = version;
-  // The numbers of topics and themes change with an edit, so an open profile could be another's.
-  const address = isSame ? at.replace(/([?&])subject=(topic|theme|emerging|cluster|era)[^&]*/, "$1") : at;
-  const frame = make("iframe", { src: own("report") + address, title: "The report" });
-  frame.dataset.project = here().id;
-  frame.onload = () => {
-    frame.contentDocument.querySelector(".brand")?.remove();
-    const top = isSame && old.contentWindow?.scrollY;
-    while (frame.previousElementSibling) frame.previousElementSibling.remove();
-    if (top) frame.contentWindow.scrollTo(0, top);
-  };
-  if (!isSame) section.replaceChildren();
-  section.append(frame);
-}
 
 async function showStart() {
   const { recent } = await get("start");
@@ -35,51 +12,61 @@ async function showStart() {
   );
 }
 
-function showComparison({ step }) {
-  byId("comparison").replaceChildren(step || shown.error ? "" : make("iframe", { src: own("comparison"), title: "The comparison" }));
+const VIEWS = { start: showStart, records: showRecords, waiting() {}, results() {}, terms: showTerms, papers: showPapers, comparison: showComparison, export: showExport };
+
+function showWork() {
+  const { step, fraction } = shown.status ?? {};
+  byId("work").hidden = !step && !awaited.length;
+  byId("step").textContent = awaited.at(-1) ?? step;
+  byId("cancel").hidden = !step;
+  fraction && !awaited.length ? (byId("fraction").value = fraction) : byId("fraction").removeAttribute("value");
 }
 
-const VIEWS = { start: showStart, records: showRecords, results: showReport, papers: showPapers, merges: showMerges, export: showExport, comparison: showComparison };
-
 function showStatus(status, view) {
-  document.title = `${status?.name ?? "Start"} · termtide`;
-  byId("project-name").textContent = status?.name ?? "termtide";
+  document.title = status ? `${status.name} · termtide` : "termtide";
+  byId("project-name").textContent = status?.name;
   byId("tabs").hidden = !status;
   for (const tab of byId("tabs").children) {
-    tab.ariaCurrent = String(tab.dataset.view === view);
-    if (status?.has_results || tab.dataset.view === "records") tab.href = linkTo(tab.dataset.view);
+    tab.ariaCurrent = String(tab.dataset.view === ({ waiting: "results", comparison: "papers" }[view] ?? view));
+    if (status?.revision || tab.dataset.view === "records") tab.href = linkTo(tab.dataset.view, lastStates[own(tab.dataset.view)]);
     else tab.removeAttribute("href");
   }
   byId("undo").hidden = !status?.undo;
   byId("undo").textContent = `Undo: ${status?.undo}`;
-  byId("work").hidden = !status?.step;
-  byId("step").textContent = status?.step;
-  status?.fraction ? (byId("fraction").value = status.fraction) : byId("fraction").removeAttribute("value");
-  byId("stale").hidden = !status?.has_results || status.is_done || Boolean(status.step) || view === "records";
+  byId("stale").hidden = !status?.revision || status.is_current || Boolean(status.step) || view === "records";
+  byId("save-again").hidden = !status?.error || status.is_saved;
   for (const [name, strip, text] of [["error", "problem", status?.error], ["news", "news", status?.news.join("\n")]]) {
     if ((text || null) !== shown[name]) tell(strip, (shown[name] = text || null));
   }
+  showWork();
 }
 
-async function refresh() {
+// A tab leads back to its list or query.
+const lastStates = {};
+
+// While the server works, it holds each answer back until it is done or has progress to tell.
+async function refresh(wait) {
   clearTimeout(timer);
-  timer = setTimeout(refresh, IDLE_MS);
-  const { id } = here();
-  const status = id ? await get(own("status")) : null;
-  if (id !== here().id) return;
-  if (status?.step) {
-    clearTimeout(timer);
-    timer = setTimeout(refresh, BUSY_MS);
-  }
-  const asked = here().view in VIEWS ? here().view : "results";
-  const view = !status ? "start" : status.has_results ? asked : "records";
+  const [isLatest, { id }] = [takeTurn("status"), here()];
+  const status = await (id ? get(own("status"), { wait: wait === true }) : Promise.resolve(null)).catch((error) => {
+    if (isLatest()) timer = setTimeout(refresh, 5 * IDLE_MS);
+    shown.status = null;
+    showWork();
+    throw error;
+  });
+  if (!isLatest()) return;
+  timer = setTimeout(refresh, status?.step ? 0 : IDLE_MS, true);
+  const asked = Object.hasOwn(VIEWS, here().view) ? here().view : "results";
+  const view = !status ? "start" : status.revision ? asked : status.step && asked !== "records" ? "waiting" : "records";
+  shown.status = status;
+  lastStates[own(view)] = here().state;
   showStatus(status, view);
-  const isRead = ["records", "comparison"].includes(view) && [Boolean(status.step), status.inputs, status.options];
-  const content = JSON.stringify([location.hash, view, status?.revision, isRead]);
-  if (content === shown.view) return;
+  const follows = { records: [Boolean(status?.step), status?.inputs, status?.options], comparison: [Boolean(status?.step), status?.compared] };
+  const content = JSON.stringify([location.hash, view, status?.revision, follows[view]]);
+  const isNew = content !== shown.view;
   shown.view = content;
   for (const name of Object.keys(VIEWS)) byId(name).hidden = name !== view;
-  await VIEWS[view](status);
+  await Promise.all([isNew && VIEWS[view](status), followResults(status)]);
 }
 
 async function start() {
@@ -87,29 +74,30 @@ async function start() {
     event.preventDefault();
     tell("problem", event.reason.message);
   });
-  const { first, demo, settings } = await get("start");
+  const { first, settings } = await get("start");
   if (first && !location.hash) history.replaceState(null, "", `#${first}`);
-  startRecords(settings);
-  startPapers();
-  startExport();
-  for (const each of document.querySelectorAll("[data-dismiss]")) each.onclick = () => (each.parentElement.hidden = true);
-  for (const each of document.querySelectorAll("[data-analyse]")) {
+  startSettings(settings);
+  [startUploads, startTerms, startPapers, startExport].forEach((begin) => begin());
+  for (const each of all("[data-dismiss]")) each.onclick = () => (each.parentElement.hidden = true);
+  for (const each of all("[data-analyse]")) {
     each.onclick = async () => {
       await configuring.finally(() => (configuring = Promise.resolve()));
       await post(own("analyse"));
       go("results");
     };
   }
-  byId("undo").onclick = () => post(own("undo"));
-  byId("cancel").onclick = () => post(own("cancel"));
-  byId("demo").hidden = !demo;
-  byId("demo").onclick = async () => go("results", {}, await post("demo"));
+  for (const [id, action] of Object.entries({ undo: "undo", cancel: "cancel", "save-again": "save" })) byId(id).onclick = () => post(own(action));
+  byId("demo").onclick = async () => go("results", {}, await during("Fetching the speeches", post("demo")));
   byId("start-empty").onclick = async () => {
     const name = await askText("A new project", "Begin", "Its name");
     if (!name) return;
     byId("harvesting").open = true;
     go("records", {}, await post("create", { name }));
   };
-  addEventListener("hashchange", refresh);
+  addEventListener("hashchange", () => {
+    tell("problem", shown.error);
+    peek(null);
+    refresh();
+  });
   await refresh();
 }

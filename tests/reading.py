@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from termtide.readers import Batch, Columns, find_sources, read_source
+from termtide.readers import Batch, Columns, describe_files, find_sources, read_source
 
 
 def read(*inputs, **columns):
@@ -11,6 +11,7 @@ def read(*inputs, **columns):
         for source in find_sources(inputs)
         for batch in read_source(source, Columns(**columns))
     ]
+    describe_files(batches)
     return Batch(
         pl.concat([Batch().records, *(batch.records for batch in batches)]),
         tuple(problem for batch in batches for problem in batch.problems),

@@ -5,7 +5,7 @@ from pathlib import Path
 import termtide
 
 LAYERS = [
-    {"errors", "results", "progress", "files", "latex", "wording"},
+    {"errors", "results", "progress", "files", "latex", "entities", "wording"},
     {"settings", "workers"},
     {"store"},
     {"readers"},

@@ -35,7 +35,7 @@ _SPACING = [
     (r"\\(ss|ae|oe|aa|AE|OE|AA|[oOlLij]) ", r"\$1{}"),
     (r"\\([cvuHkr]) +([a-zA-Z])|\\([=.])([a-zA-Z])", r"\$1$3{$2$4}"),
 ]
-_TYPOGRAPHY = [(r"\\[a-zA-Z]+\{|\\?[{}]", ""), (r"\\\$", "$$"), (r"([\w.])~|\s+", "$1 ")]
+_TYPOGRAPHY = [(r"\\[a-zA-Z]+\{|\\?[{}]", ""), (r"\\\$", "$$"), (r"([\w.])~", "$1 ")]
 _TYPOGRAPHY += [("---", "—"), ("--", "–"), ("``", "“"), ("'{2}", "”")]
 
 
@@ -46,8 +46,11 @@ def decode_latex(texts: pl.Series) -> pl.Series:
 
 def typeset_latex(texts: pl.Series) -> pl.Series:
     """For text that is LaTeX throughout, as in BibTeX: braces go, and dashes and quotes are set."""
-    texts = _decode(_replace(texts, _SPACING), _LETTERS | _RARE_LETTERS, _ACCENTS | _RARE_ACCENTS)
-    return _replace(texts, _TYPOGRAPHY)
+    rows = texts.str.contains(r"[\\{}$~]|--|``|''").arg_true()
+    marked = _replace(texts.gather(rows), _SPACING)
+    marked = _decode(marked, _LETTERS | _RARE_LETTERS, _ACCENTS | _RARE_ACCENTS)
+    texts = texts.clone().scatter(rows, _replace(marked, _TYPOGRAPHY))
+    return texts.str.replace_all(r"\s{2,}|[^\S ]", " ")
 
 
 def _decode(texts: pl.Series, letters: dict[str, str], accents: dict[str, str]) -> pl.Series:

@@ -1,9 +1,13 @@
 """RIS, Web of Science, MEDLINE, BibTeX, XML and JSON."""
 
 import json
+import re
 
+import bibtexparser
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from reading import read, saved
 
 from termtide.errors import InputError
@@ -181,3 +185,25 @@ def test_a_dotted_path_names_a_nested_field(tmp_path):
     path = saved(tmp_path, '{"meta": {"filed": "2019-05"}, "text": "half \\ud83d pair"}')
     records = read(path, date="meta.filed").records
     assert records.select("date", "abstract").rows() == [("2019-05", "half ? pair")]
+
+
+_TEXT = st.recursive(
+    st.text("ab ,=#%()\n", min_size=1, max_size=8).map("x{}y".format),
+    lambda inner: st.lists(inner, min_size=1, max_size=3).map(lambda x: "{" + " ".join(x) + "}"),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(_TEXT, st.sampled_from(["{}", '""'])), min_size=1, max_size=5))
+def test_bibtex_agrees_with_bibtexparser(tmp_path_factory, titles):
+    content = "".join(
+        f"@misc{{k{n},\n title = {marks[0]}{title}{marks[1]},\n year = 2019}}\n"
+        for n, (title, marks) in enumerate(titles)
+    )
+    theirs = [entry["title"] for entry in bibtexparser.parse_string(content).entries]
+    batch = read(saved(tmp_path_factory.getbasetemp(), content))
+    assert batch.records["title"].to_list() == [
+        " ".join(re.sub("[{}]", "", title).split()) for title in theirs
+    ]
+    assert not batch.problems

@@ -160,6 +160,15 @@ def test_text_loses_its_mark_and_line_ends(tmp_path):
     assert read_text(saved(tmp_path, "é\r\nb\r".encode("utf-16"))) == "é\nb\n"
 
 
-@pytest.mark.parametrize("word", ["café", "niño", "naïve", "it’s", "Tène", "œuvre", "fête", "São"])
-def test_a_list_of_one_word_in_utf8(tmp_path, word):
-    assert read_grid(saved(tmp_path, f"{word}\n")) == [[word]]
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_list_of_one_word(tmp_path, encoding):
+    for word in "café niño it’s œuvre fête São Ångström".split():
+        assert read_grid(saved(tmp_path, f"{word}\n".encode(encoding))) == [[word]]
+
+
+def test_a_list_in_another_code_page_must_show_it(tmp_path):
+    words = ["研究", "分析", "方法"]
+    assert read_grid(saved(tmp_path, "\n".join(words).encode("gbk"))) == [[x] for x in words]
+    # In Windows-1250 these bytes are "Tčne".
+    with pytest.raises(InputError, match=r"too short to show what it is\. Save it as UTF-8"):
+        read_grid(saved(tmp_path, "Tène\n".encode("cp1252")))

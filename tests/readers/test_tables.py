@@ -46,13 +46,22 @@ def test_one_late_accent(tmp_path, monkeypatch, encoding, word):
     assert read(saved(tmp_path, content.encode(encoding))).records["title"][-1] == word
 
 
-def test_a_given_encoding_wins_and_a_bad_byte_spoils_only_its_own_line(tmp_path):
+@pytest.mark.parametrize("bad", [b"\xe9", "”".encode()[:2]])
+def test_a_bad_byte_spoils_only_its_own_line(tmp_path, bad):
     good = "2019,“Gödel”\n".encode() * 100
-    path = saved(tmp_path, b"year,title\n" + good + b"2020,caf\xe9\n" + good)
-    assert "give its `encoding`" in read(path).notes[0]
-    batch = read(path, encoding="utf-8")
+    path = saved(tmp_path, b"year,title\n" + good + b"2020,caf" + bad + b"\n" + good)
+    batch = read(path)
     assert set(batch.records["title"]) == {"“Gödel”", "caf\ufffd"}
     assert ([problem.line for problem in batch.problems], batch.notes) == ([102], ())
+
+
+@pytest.mark.parametrize("title", ["“Gödel”", "自然语言处理", "История науки"])
+def test_a_bad_byte_among_the_first_is_named_and_a_given_encoding_wins(tmp_path, title):
+    good = f"2019,{title}\n".encode() * 3
+    path = saved(tmp_path, b"year,title\n" + good + b"2020,caf\xe9\n" + good)
+    with pytest.raises(InputError, match=r"mostly UTF-8, but line 5 has .*`encoding`"):
+        read(path)
+    assert set(read(path, encoding="utf-8").records["title"]) == {title, "caf\ufffd"}
 
 
 @pytest.mark.parametrize(
@@ -224,6 +233,7 @@ def test_keywords_written_as_a_list_in_one_cell():
 
 def test_a_large_parquet_file_is_split_by_row_groups(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "BATCH_BYTES", 1)
+    monkeypatch.setattr(columnar, "BATCH_BYTES", 1)
     monkeypatch.setattr(columnar, "_SOURCE_BYTES", 1)
     frame = pl.DataFrame({"year": range(1990, 1999), "title": "x"})
     frame.write_parquet(tmp_path / "a.parquet", row_group_size=3)
@@ -257,3 +267,33 @@ def test_a_corpus_of_a_newer_format_is_refused(tmp_path):
     frame.write_parquet(tmp_path / "a", metadata={"termtide": "corpus 99"})
     with pytest.raises(InputError, match="newer termtide"):
         read(tmp_path / "a")
+
+
+def test_the_semicolon_of_an_entity_parts_no_list():
+    row = {
+        "year": 2019,
+        "keywords": "R&amp;D; Q&A; M&amp;amp;A",
+        "authors": "M&uuml;ller, A; Ng, B",
+    }
+    records = read([row | {"institutions": "Texas A&amp;M", "venue": "Mind &amp; Brain"}]).records
+    assert records.select("keywords", "authors", "institutions", "venue").rows() == [
+        ("R&D; Q&A; M&A", ["Müller, A", "Ng, B"], ["Texas A&M"], "Mind & Brain")
+    ]
+
+
+@pytest.mark.parametrize("row", ["Total,4039,7", "Summe:,,7", ",(AD),count", "[text],yyyy,-"])
+def test_rows_of_totals_and_units_are_no_records(tmp_path, row):
+    content = f"title,year,citations\nTotal,2019,3\n{row}\nTotal recall,,4\n"
+    batch = read(saved(tmp_path, content, "a.csv"))
+    assert batch.records.select("title", "year").rows() == [("Total", 2019), ("Total recall", None)]
+    assert batch.notes == ("a.csv has totals or units in line 3, which is no record.",)
+
+
+def test_a_named_column_applies_to_the_files_that_have_it(tmp_path):
+    odd = saved(tmp_path, "title,year,filed\nA,2024,2001\n", "odd.csv")
+    usual = saved(tmp_path, "title,year\nB,2002\n", "usual.csv")
+    batch = read(odd, usual, date="filed")
+    assert batch.records["year"].to_list() == [2001, 2002]
+    assert "usual.csv has no field 'filed'" in batch.notes[0]
+    with pytest.raises(InputError, match=r"odd.csv has no column 'field' \(found title, year"):
+        read(odd, usual, date="field")

@@ -1,12 +1,12 @@
 """HTML, JATS, LaTeX and the debris of PDF extraction, turned into plain text."""
 
-import html.entities
 import unicodedata
 
 import polars as pl
 
 from termtide.cleaning.rewriting import holds_any, rewrite, substitute, trimmed
 from termtide.cleaning.word_lists import pattern, word_list
+from termtide.entities import unescape
 from termtide.latex import decode_latex
 
 _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -27,7 +27,7 @@ def _apply(texts: pl.Series, rules: str) -> pl.Series:
 
 def _strip(raw: pl.Series) -> pl.Series:
     # Twice, since exports often escape what was already escaped.
-    texts = _unescape(_unescape(raw)).str.replace_all("[\x01-\x04]", " ")
+    texts = unescape(raw).str.replace_all("[\x01-\x04]", " ")
     texts = rewrite(texts, texts.str.contains("<[a-zA-Z/!?]"), _apply, "html")
     texts = rewrite(texts, holds_any(texts, _PDF_SIGNS), _strip_pdf_debris)
     texts = rewrite(texts, texts.str.contains("\\", literal=True), _read_commands)
@@ -54,16 +54,6 @@ def _joined(first: str, second: str) -> str:
     is_open = first.lower() in word_list("markup")["never_joined"] and len(second) > 3
     is_compound = are_words and (is_open or not is_known(first + second, "en"))
     return f"{first}-{second}" if is_compound else first + second
-
-
-def _unescape(texts: pl.Series) -> pl.Series:
-    found = texts.str.extract_all("&#?[0-9A-Za-z]{1,31};").explode().drop_nulls().unique()
-    known = {
-        entity: html.unescape(entity).replace("\u00a0", " ")
-        for entity in found
-        if entity[1] == "#" or entity[1:] in html.entities.html5
-    }
-    return texts.str.replace_many(known) if known else texts
 
 
 def _strip_pdf_debris(texts: pl.Series) -> pl.Series:

@@ -1,8 +1,8 @@
 """BibTeX. Each entry is parsed alone, so a stray brace or a repeated key costs no other entry."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
+from functools import reduce
 
 import polars as pl
 
@@ -17,20 +17,27 @@ SIGN = r"^[ \t]*@[A-Za-z]+[ \t]*[{(]"
 
 _START = re.compile(r"@(?<![^\s},]@)([A-Za-z]{3,20})[ \t]*[{(](?=([^{}\n,=]{0,300})[,=\n])")
 _FIELD = re.compile(r"(?:\n|,(?= ?\w+ ?= ?\{))[ \t]*([A-Za-z][\w-]*)[ \t]*=[ \t]*(?=[{\"\w])")
-_JOIN = re.compile(r'(?<=[}"\w])\s*(?<!\\)#\s*(?=[{"\w])')
+_BRACED = reduce(lambda inner, _: rf"\{{(?:[^{{}}\\]++|\\.|{inner})*+\}}", range(10), "(?!)")
+"""Braces up to ten deep."""
+_QUOTED = rf'"(?:[^"{{\\]++|\\.|{_BRACED})*+"'
+_PART = re.compile(rf'(?s:{_BRACED}|{_QUOTED}|[^\s,#{{}}")](?: *[^\s,#{{}}")])*+)')
+_VALUE = re.compile(rf"(?:{_PART.pattern}(?:\s*#\s*|(?=\s*(?:[,}})%]|\Z))))*+")
+_GAP = r"(?:[\s,]|%.*)*+"
+_WHOLE_FIELD = re.compile(rf'{_GAP}([^=,{{}}"\n]{{1,80}}?)\s*=\s*({_VALUE.pattern})')
+_END = re.compile(_GAP + "[})]")
 _AND = re.compile(r" and (?![^{]{0,200}\})")
 _CONSULTED = ("crossref", "note", "source")
 _COLLECTIONS = ("proceedings", "book", "collection", "periodical", "mvbook", "mvproceedings")
 _LENT = ("year", "month", "date", "journal", "volume", "language")
-# The library logs each damaged entry, and those are reported with their lines here.
-logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 
 
 def read_bibtex(blocks: Iterable[str], names: Names, log: Log) -> Iterator[pl.DataFrame]:
     for frame in to_frames(_inherited(_entries(blocks, names, log))):
+        texts = frame.drop(LINE, "citation key", "doi", strict=False)
+        cells, height = typeset_latex(pl.concat(texts.get_columns())), frame.height
         yield frame.with_columns(
-            texts.str.replace_all(r"[\\{}]", "") if texts.name == "doi" else typeset_latex(texts)
-            for texts in frame.drop(LINE, "citation key")
+            pl.col("^doi$").str.replace_all(r"[\\{}]", ""),
+            *(cells.slice(at * height, height).alias(x) for at, x in enumerate(texts.columns)),
         )
 
 
@@ -69,11 +76,12 @@ def _entries(blocks: Iterable[str], names: Names, log: Log) -> Iterator[tuple[in
         if head is None or (kind := head[1].lower()) in ("comment", "preamble"):
             continue
         row: Row = {"citation key": head[2].strip(), "entry type": kind}
-        for name, value in _fields(text, line, log):
+        has_key = text.startswith(",", head.end(2))
+        for name, value in _fields(text, head.end(2 if has_key else 0), line, log):
             if kind == "string":
-                strings[name.lower()] = _value(value, strings)
-            elif (names.needs(name) or name.lower() in _CONSULTED) and not row.get(name.lower()):
-                row[name.lower()] = _value(value, strings)
+                strings[name] = _value(value, strings)
+            elif (names.needs(name) or name in _CONSULTED) and not row.get(name):
+                row[name] = _value(value, strings)
         if kind != "string":
             yield line, _with_habits(row)
 
@@ -98,30 +106,27 @@ def _with_habits(row: Row) -> Row:
     return row
 
 
-def _fields(text: str, line: int, log: Log) -> list[tuple[str, str]]:
-    """The names and values of the entry that `text` starts with, as they are written."""
-    from bibtexparser import model, splitter
-
-    block, *rest = splitter.Splitter(text).split().blocks
-    block = getattr(block, "ignore_error_block", None) or block
-    after = text[len(block.raw or "") :]
-    if isinstance(block, model.String):
-        return [(block.key, block.value)]
-    stray = _FIELD.search(after) if rest else None
-    if isinstance(block, model.Entry) and (not stray or after.startswith("\n")):
-        if stray:
-            log.lost(line + text.count("\n", 0, -len(after)) + 1, "these fields belong to no entry")
-        return [(field.key.rpartition("\n")[2].strip(), field.value) for field in block.fields]
+def _fields(text: str, at: int, line: int, log: Log) -> list[tuple[str, str]]:
+    """The names and values, as they are written, of the entry whose fields start `at`."""
+    fields = []
+    while field := _WHOLE_FIELD.match(text, at):
+        fields.append((field[1].lower(), field[2]))
+        at = field.end()
+    if end := _END.match(text, at):
+        if not _FIELD.search(text, end.end()):
+            return fields
+        if text.startswith("\n", end.end()):
+            log.lost(line + text.count("\n", 0, end.end()) + 1, "these fields belong to no entry")
+            return fields
     # Braces do not show where a field ends, so the start of the next one must.
     log.recovered(line, "the entry is cut off, or has a stray brace or quote")
     _, *parts = _FIELD.split(text)
     values = (value.lstrip('{"').rstrip('}", \n') for value in parts[1::2])
-    return [(name, f"{{{value}}}") for name, value in zip(parts[::2], values, strict=True)]
+    return [(name.lower(), f"{{{value}}}") for name, value in zip(parts[::2], values, strict=True)]
 
 
 def _value(written: str, strings: dict[str, str]) -> str:
     """A value without its delimiters, with abbreviations spelt out and the parts at # joined."""
-    parts = _JOIN.split(written) if "#" in written else [written]
-    if not all(re.fullmatch(r'(?s)\{.*\}|".*"|[\w:.-]+', part) for part in parts):
-        parts = [written]
+    is_joined = "#" in written and _VALUE.fullmatch(written)
+    parts = _PART.findall(written) if is_joined else [written]
     return "".join(x[1:-1] if x[:1] in '{"' else strings.get(x.lower(), x) for x in parts)

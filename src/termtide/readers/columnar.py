@@ -1,7 +1,10 @@
 """Typed tables: Parquet files, and frames in memory."""
 
+import io
+import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 from urllib.parse import unquote
@@ -23,16 +26,18 @@ def is_pandas(value: Any) -> bool:
 
 def split_row_groups(file: File) -> list[File]:
     """A large Parquet file as runs of row groups. Any other file stays whole."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     if file.member is not None:
         return [file]
-    try:
-        with file.system.open(file.path, "rb") as stream:
+    with file.system.open(file.path, "rb") as stream:
+        if stream.read(4) != MAGIC:
+            return [file]
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        try:
             metadata = pq.read_metadata(stream)
-    except (pa.ArrowException, OSError):
-        return [file]
+        except (pa.ArrowException, OSError):
+            return [file]
     parts, start, size = [], 0, 0
     for end in range(1, metadata.num_row_groups + 1):
         size += metadata.row_group(end - 1).total_byte_size
@@ -43,6 +48,36 @@ def split_row_groups(file: File) -> list[File]:
 
 
 def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Iterator[pl.DataFrame]:
+    """Polars reads a small, sound file before PyArrow has even started. It cannot stream a row
+    group, nor pass over a damaged one."""
+    whole = None
+    if stream.seek(0, os.SEEK_END) <= BATCH_BYTES:
+        stream.seek(0)
+        with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+            data = stream.read()
+            saved = pl.read_parquet_metadata(io.BytesIO(data)).get("termtide", "")
+            whole = pl.read_parquet(data)
+    if whole is None:
+        yield from _read_row_groups(stream, file, names, log)
+    else:
+        _check_version(saved, log)
+        yield from read_rows(whole.with_columns(**_partitions(file, whole.columns)), 1, names, log)
+
+
+def _check_version(saved: str, log: Log) -> None:
+    if saved.startswith("corpus ") and saved not in SAVED_FORMATS:
+        raise log.refusal("was written by a newer termtide. Upgrade termtide to read it.")
+
+
+def _partitions(file: File, header: list[str]) -> dict[str, pl.Expr]:
+    """A partitioned data set keeps some columns in its folders' names only."""
+    folders = re.findall(r"([^/=]+)=([^/]*)/", file.inside or "")
+    return {name: pl.lit(unquote(value)) for name, value in folders if name not in header}
+
+
+def _read_row_groups(
+    stream: IO[bytes], file: File, names: Names, log: Log
+) -> Iterator[pl.DataFrame]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -52,17 +87,12 @@ def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Itera
         header = parquet.schema_arrow.names
     except damage as error:
         raise log.refusal(f"is a damaged Parquet file ({reason(error)}). Write it again.") from None
-    saved = (parquet.metadata.metadata or {}).get(b"termtide", b"").decode(errors="replace")
-    if saved.startswith("corpus ") and saved not in SAVED_FORMATS:
-        raise log.refusal("was written by a newer termtide. Upgrade termtide to read it.")
+    saved = (parquet.metadata.metadata or {}).get(b"termtide", b"")
+    _check_version(saved.decode(errors="replace"), log)
     groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
-
-    # A partitioned data set keeps some columns in its folders' names only.
-    folders = re.findall(r"([^/=]+)=([^/]*)/", file.inside or "")
-    constants = {name: unquote(value) for name, value in folders if name not in header}
+    constants = _partitions(file, header)
     nested = [field.name for field in parquet.schema_arrow if field.type.num_fields]
     wanted = [name for name in _wanted([*header, *constants], nested, names, log) if name in header]
-
     end = 1
     for index, group in enumerate(groups):
         line, end = end, end + group.num_rows
@@ -73,8 +103,7 @@ def read_parquet(stream: IO[bytes], file: File, names: Names, log: Log) -> Itera
             for batch in parquet.iter_batches(rows, [index], wanted, use_threads=False):
                 batch.validate(full=True)
                 columns = dict(zip(batch.schema.names, batch.columns, strict=True))
-                frame = _as_text(pl.DataFrame(columns), names, line)
-                yield frame.with_columns(**{k: pl.lit(v) for k, v in constants.items()})
+                yield _as_text(pl.DataFrame(columns).with_columns(**constants), names, line)
                 line += batch.num_rows
         except damage as error:
             log.lost(line, f"rows {line} to {end - 1} are damaged ({reason(error)})")

@@ -145,15 +145,17 @@ class Names:
         return index, scores[index] if scores else 0
 
     def check(self, header: Sequence[str], log: Log) -> None:
-        """Refuse a table that lacks a column that was named, a date or a text."""
+        """Refuse a table that lacks a date or a text, and note a named column that it lacks."""
         choice = self.choose(header)
         found = [name for name in header if name != LINE]
         for field, name in self.given.items():
             if key(name) in _by_key(header) or (field == "period" and field in choice):
                 continue
             option = "`period`" if field == "period" else f"`{field}_column`"
-            if self.is_table:
-                raise log.refusal(f"has no column {name!r}. Correct {option}.", found)
+            refusal = log.refusal(f"has no column {name!r}. Correct {option}.", found)
+            if self.is_table and (field == "period" or self.score(found) < 2):
+                raise refusal
+            log.lacking[option] = str(refusal) * self.is_table
             log.note(f"has no field {name!r}, so {option} was not applied to it.")
         if not self.is_table or self.everything:
             return

@@ -5,9 +5,10 @@ from functools import partial
 
 import polars as pl
 
+from termtide.entities import unescape
 from termtide.files import read_data
 from termtide.readers.columns import DATES, LINE, LISTS, TEXTS, Choice, Names, key
-from termtide.readers.dates import READINGS, Calendar, read_months
+from termtide.readers.dates import READINGS, Calendar, looks_dated, read_months
 from termtide.readers.inference import Column, infer_names, sample_columns
 from termtide.readers.people import read_people
 from termtide.readers.records import SCHEMA, Batch, Description, Log
@@ -17,6 +18,9 @@ Reader = Callable[[Names, Log], Iterator[pl.DataFrame]]
 """Yields frames of a file's own columns as text, and `LINE`. It may be called again."""
 
 _MISSING = read_data("readers/values")["missing"]
+_LABEL = read_data("readers/values")["label"]
+_LISTING = (*LISTS, "keywords", "venue")
+_NUMBERS = (*DATES, "month", "day", "period", "volume", "citations")
 
 
 def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
@@ -40,10 +44,14 @@ def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
         choice = names.choose(frame.columns)
         chosen = dict.fromkeys(name for columns in choice.values() for name in columns)
         frame = frame.select(pl.nth(frame.columns.index(LINE)), *map(_text, chosen))
+        if names.is_table and "excluded" not in choice:
+            frame = _without_totals(frame, choice, log)
         for name in chosen:
             calendars.setdefault(name, Calendar(partial(column, name), names.columns.date_order))
             if key(name) == INVERTED:
                 frame = frame.with_columns(text_series(name, list(map(uninverted, frame[name]))))
+        listing = {name for field in _LISTING for name in choice.get(field, ())}
+        frame = frame.with_columns(_unescaped(frame[name]) for name in listing)
         dates = _dates(frame, choice, calendars, "date" in names.given, log)
         records = _records(frame, choice, log.source).hstack(dates).select(SCHEMA.names())
         taken = [_dating(choice), *(choice.get(field, []) for field in (*TEXTS, "venue"))]
@@ -59,6 +67,26 @@ def to_batches(read: Reader, names: Names, log: Log) -> Iterator[Batch]:
 def _text(name: str) -> pl.Expr:
     text = pl.col(name).str.strip_chars()
     return pl.when(text.str.len_bytes() > 4).then(text).when(~text.is_in(_MISSING)).then(text)
+
+
+def _unescaped(cells: pl.Series) -> pl.Series:
+    """The semicolon of "R&amp;D" parts no list. Web of Science has put a space after it."""
+    return unescape(cells.str.replace_all(r"(\S&amp;) |(&apos;) (s\b)", "$1$2$3"))
+
+
+def _without_totals(frame: pl.DataFrame, choice: Choice, log: Log) -> pl.DataFrame:
+    """A row of totals or of units has no date, and nothing but a label where words belong."""
+    numbers = [name for field in _NUMBERS for name in choice.get(field, ())]
+    rows = frame
+    for name in frame.drop(LINE, *numbers).columns:
+        rows = rows.filter(rows[name].str.contains(_LABEL).fill_null(True))
+    # Where many rows are so, they are records that lack their text.
+    for row in rows.iter_rows(named=True) if len(rows) <= 2 else ():
+        cells = [row[name] or "" for name in [*_dating(choice), *choice.get("period", ())]]
+        if not any(looks_dated(cell) or (cell.isdigit() and len(cell) < 4) for cell in cells):
+            log.note(f"has totals or units in line {row[LINE]}, which is no record.")
+            frame = frame.filter(pl.col(LINE) != row[LINE])
+    return frame
 
 
 def _records(frame: pl.DataFrame, choice: Choice, source: str) -> pl.DataFrame:

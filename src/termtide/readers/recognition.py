@@ -48,8 +48,7 @@ def _by_sign(head: str) -> tuple[Format | None, str]:
         if (match := re.search(sign, plain, re.MULTILINE))
     )
     first, start = min(found, key=lambda pair: pair[1], default=(None, 0))
-    above = head.split("\n")[: plain.count("\n", 0, start)]
-    return first, "\n".join(above) if first else head
+    return first, plain[:start]
 
 
 def of_document(head: str) -> Format | None:
@@ -75,11 +74,13 @@ def recognise(head: str, names: Names, is_text: bool, is_dated: bool, log: Log) 
             return _xml(other)
         raise log.refusal("is a web page, or XML without a list of records. Export CSV or RIS.")
     # A cell of a table may quote a reference, and a reference a header: what comes first decides.
-    signed, above = _by_sign(head)
-    header = find_header(above, names)
+    signed, above = _by_sign(head[: 2 * _PREAMBLE])
+    header = find_header(above if signed else head, names)
     table = Format("delimited text", partial(read_delimited, header))
     if header.score >= 2:
         return table
+    if not signed:
+        signed, above = _by_sign(head)
     # A document may print a reference further down.
     if signed and not (is_dated and len(above) > _PREAMBLE):
         return signed

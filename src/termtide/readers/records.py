@@ -1,6 +1,6 @@
 """What every reader hands over: batches of records in one schema, and what went wrong."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -116,15 +116,25 @@ class Batch:
     described: Description | None = None
     revisions: pl.DataFrame | None = None
     """From PubMed's XML: the `id` of each record and deletion, and when it was `revised`."""
+    lacking: Mapping[str, str] = field(default_factory=dict)
+    """The options that name a column which the file lacks. For a table, each has the message to
+    raise if all files lack it."""
 
 
 def describe_files(batches: Iterable[Batch]) -> pl.DataFrame:
-    """A row of `Description`'s fields for each file or sheet that gave records."""
+    """A row of `Description`'s fields for each file or sheet that gave records.
+
+    Refuses a column that was named for tables, if no file has it.
+    """
+    batches = [batch for batch in batches if batch.described]
+    for option, refusal in (pair for batch in batches for pair in batch.lacking.items()):
+        if refusal and all(option in batch.lacking for batch in batches):
+            raise InputError(refusal)
     schema = dict.fromkeys(Description._fields, pl.String) | {
         "records": pl.Int64,
         "other_columns": _NAMES,
     }
-    rows = [batch.described for batch in batches if batch.described]
+    rows = [batch.described for batch in batches]
     files = pl.DataFrame(rows, schema, orient="row").group_by("file", maintain_order=True)
     return files.agg(pl.exclude("records").drop_nulls().first(), pl.sum("records")).select(*schema)
 
@@ -147,6 +157,7 @@ class Log:
     ambiguous: str | None = None
     revisions: list[tuple[str, str]] = field(default_factory=list)
     format: str = "frame"
+    lacking: dict[str, str] = field(default_factory=dict)
 
     def recovered(self, line: int, reason: str) -> None:
         self.problems.append(Problem(self.source, line, reason))
@@ -182,8 +193,9 @@ class Log:
             if self.revisions
             else None
         )
+        problems = tuple(self.problems)
         batch = Batch(
-            records, tuple(self.problems), notes, (), self.ambiguous, described, revisions
+            records, problems, notes, (), self.ambiguous, described, revisions, self.lacking
         )
         self.problems, self.notes, self.ambiguous, self.revisions = [], [], None, []
         return batch

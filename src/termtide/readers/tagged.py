@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, partial
-from itertools import chain, pairwise
-from typing import NamedTuple
+from itertools import accumulate, chain, islice, pairwise, repeat
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -15,7 +15,6 @@ from termtide.readers.columns import LISTS, Names, Usual
 from termtide.readers.dates import looks_dated
 from termtide.readers.records import Log
 from termtide.readers.rows import Row, to_frames
-from termtide.readers.text import split_at
 
 _HEAD = "head"
 _ANY_TAG = r"\n(?:([^\W\d][^\n:：\t]{0,29}?) *(?:[:：]| -(?= ))|([A-Z][A-Z0-9]{1,3}|%\S)(?= ))"
@@ -35,19 +34,16 @@ class Dialect(NamedTuple):
     parts: Mapping[str, Sequence[str]] = {}
 
 
-class _Field(NamedTuple):
-    line: int
-    tag: str
-    value: str
-
+_Field = tuple[int, str | None, str]
+"""A line, a tag and a value."""
 
 DIALECTS = [Dialect(**entry) for entry in read_data("readers/tagged").values()]
 
 
 def plain_spaces(text: str) -> str:
     """Without the spaces that editors and mail programs leave: unbreakable, or at a line's end."""
-    *lines, last = text.replace("\xa0", " ").split("\n")
-    return "\n".join([*map(str.rstrip, lines), last])
+    *spaced, last = text.replace("\xa0", " ").replace("\t\n", " \n").split(" \n")
+    return "\n".join([*(piece.rstrip(" \t") for piece in spaced), last])
 
 
 def unknown_dialect(head: str, names: Names, log: Log) -> Dialect | None:
@@ -84,29 +80,44 @@ def unknown_dialect(head: str, names: Names, log: Log) -> Dialect | None:
 def read_tagged(
     dialect: Dialect, blocks: Iterable[str], names: Names, log: Log
 ) -> Iterator[pl.DataFrame]:
-    return to_frames(_rows(_records(blocks, dialect, log), dialect, names, log))
+    fields = chain.from_iterable(_fields(blocks, re.compile(f"({dialect.tag})"), log))
+    return to_frames(_rows(_records(fields, dialect, log), dialect, names, log))
+
+
+def _fields(blocks: Iterable[str], tag: re.Pattern[str], log: Log) -> Iterator[Iterable[_Field]]:
+    """The fields of each block. The last may go on in the next block, and waits for it."""
+    rest, line = "\n", 0
+    for block in chain(blocks, [""]):
+        pieces = tag.split(plain_spaces(rest + (block or "\n")))
+        tags = [None, *pieces[2::3]]
+        del pieces[2::3]
+        lines = list(accumulate(map(str.count, pieces, repeat("\n")), initial=line))
+        fields = zip(lines[::2], tags, pieces[::2], strict=True)
+        yield islice(fields, not pieces[0], len(tags) - bool(block))
+        rest, line = "".join(pieces[-2:]), lines[max(len(pieces) - 2, 0)]
+        log.check_size(line + 1, len(rest))
 
 
 def _records(
-    blocks: Iterable[str], dialect: Dialect, log: Log
+    fields: Iterable[_Field], dialect: Dialect, log: Log
 ) -> Iterator[tuple[list[_Field], str | None]]:
     """The fields of each record, and what is wrong with it."""
-    tags, record, size, started = re.compile(dialect.tag), list[_Field](), 0, False
-    unended = dialect.last and f"the record has no {dialect.last} line, and may be cut off"
-    for line, text in split_at(tags, chain([" \n"], map(plain_spaces, blocks), ["\n"]), log):
-        found = tags.match(text + "\n")
-        tag = found[found.lastindex] if found and found.lastindex else _HEAD
-        if tag in dialect.ignored or (tag == _HEAD and dialect.last):
+    first, last = dialect.first, dialect.last
+    record, size, started = list[_Field](), 0, False
+    unended = last and f"the record has no {last} line, and may be cut off"
+    for line, tag, value in fields:
+        tag = tag or _HEAD
+        if tag in dialect.ignored or (last and tag == _HEAD):
             continue
-        if tag in (_HEAD, dialect.last) or (tag == dialect.first and started):
-            yield record, None if tag == dialect.last else unended
+        if tag in (_HEAD, last) or (started and tag == first):
+            yield record, None if tag == last else unended
             record, size, started = [], 0, False
-        if tag != dialect.last:
-            record.append(_Field(line, tag, text[found.end() if found else 0 :]))
-            size, started = size + len(text), started or tag == dialect.first
-            log.check_size(record[0].line, size)
+        if tag != last:
+            record.append((line or 1, tag, value))
+            size, started = size + len(value), started or tag == first
+            log.check_size(record[0][0], size)
     # MEDLINE's last field is SO, and its file ends with a line break.
-    cut = dialect.first == "PMID" and record[-1].tag != "SO" and not text.endswith("\n\n")
+    cut = first == "PMID" and tag != "SO" and not value.endswith("\n\n")
     yield record, unended or ("the file ends within the record" if cut else None)
 
 
@@ -116,11 +127,11 @@ def _rows(
     role = cache(lambda tag: next(iter(names.choose([tag])), None))
     parts = cache(partial(_parts, dialect))
     for record, damage in records:
-        if record and (dialect.first or len(record) == 1) and record[0].tag == _HEAD:
+        if record and (dialect.first or len(record) == 1) and record[0][1] == _HEAD:
             record = record[1:]
-        cuts = _joints(record, [role(field.tag) for field in record])
-        for start, end in pairwise([0, *cuts, len(record)]):
-            values: dict[str, list[str]] = {}
+        tags = [tag for _, tag, _ in record]
+        for start, end in pairwise([0, *_joints(tags, list(map(role, tags))), len(record)]):
+            values: dict[Any, list[str]] = {}
             for _, tag, value in record[start:end]:
                 if role(tag):
                     values.setdefault(tag, []).append(value)
@@ -128,15 +139,12 @@ def _rows(
                     if found := pattern.search(value):
                         values.setdefault(name, []).append(found[1])
             row: Row = {x: _joined(values[x], role(x), x in dialect.lines) for x in values}
-            is_started = any(field.tag == dialect.first for field in record[start:end])
-            if is_started or any(role(tag) in ("title", "abstract") for tag in row):
-                if end < len(record):
-                    log.recovered(record[start].line, "the record runs into the next one")
-                elif damage:
-                    log.recovered(record[start].line, damage)
-                yield record[start].line, row
+            if dialect.first in tags[start:end] or {"title", "abstract"} & set(map(role, row)):
+                if fault := "the record runs into the next one" if end < len(record) else damage:
+                    log.recovered(record[start][0], fault)
+                yield record[start][0], row
             elif end - start > 1:
-                log.lost(record[start].line, "these fields belong to no record")
+                log.lost(record[start][0], "these fields belong to no record")
 
 
 def _parts(dialect: Dialect, tag: str) -> list[tuple[str, re.Pattern[str]]]:
@@ -147,25 +155,26 @@ def _parts(dialect: Dialect, tag: str) -> list[tuple[str, re.Pattern[str]]]:
     ]
 
 
-def _joints(record: list[_Field], roles: list[str | None]) -> list[int]:
+def _joints(tags: list[Any], roles: list[str | None]) -> list[int]:
     """Where records meet that lost the lines between them. A translation repeats no year."""
     if roles.count("title") < 2 or roles.count("year") < 2:
         return []
-    places = []
-    for role in ("title", "year"):
-        tag = record[roles.index(role)].tag
-        places.append([at for at, field in enumerate(record) if field.tag == tag])
-    return min(places)[1:] if len(places[0]) == len(places[1]) else []
+    firsts = [tags[roles.index(role)] for role in ("title", "year")]
+    titles, years = ([at for at, tag in enumerate(tags) if tag == first] for first in firsts)
+    return min(titles, years)[1:] if len(titles) == len(years) else []
 
 
 def _joined(values: list[str], field: str | None, by_line: bool) -> str:
-    if field == "abstract":
-        return " ".join(dict.fromkeys(" ".join(value.split()) for value in values))
-    # Counters and links between records are no part of the field before them.
-    values = [value.strip().partition("\n\n")[0] for value in values]
-    if by_line:
-        values = [line for value in values for line in value.split("\n")]
-    texts = list(dict.fromkeys(filter(None, (" ".join(value.split()) for value in values))))
+    if len(values) == 1 and "\n" not in values[0]:
+        texts = [" ".join(values[0].split())]
+    else:
+        if field != "abstract":
+            # Counters and links between records are no part of the field before them.
+            values = [value.strip().partition("\n\n")[0] for value in values]
+            values = "\n".join(values).split("\n") if by_line else values
+        texts = list(dict.fromkeys(filter(None, map(" ".join, map(str.split, values)))))
+    if field in LISTS:
+        return "; ".join(texts) + ";" * any(texts)
     if field in ("doi", "citations", "id"):
         return "".join(texts[:1])
-    return (" " if field == "title" else "; ").join(texts) + ";" * (field in LISTS and bool(texts))
+    return (" " if field in ("title", "abstract") else "; ").join(texts)

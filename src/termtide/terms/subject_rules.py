@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from termtide.errors import InputError
+from termtide.files import unguard_formulas
 from termtide.readers import read_grid
 from termtide.settings.rules import Rule
 from termtide.terms.table import TermTable
@@ -44,7 +45,9 @@ def read_rules(given: Rule, table: TermTable, noun: str) -> tuple[list[SubjectRu
             f"{source} has no column named label or terms (found {', '.join(header) or 'none'})."
             f" Start from a copy of {noun}s.suggested.csv."
         )
-    lines = [dict(zip(names, map(_unguarded, line), strict=False)) for line in body]
+    cells = [dict(zip(names, line, strict=False)) for line in body]
+    frame = pl.DataFrame(cells, dict.fromkeys(names, pl.String))
+    lines = unguard_formulas(frame).fill_null("").to_dicts()
     rows = _find_rows(table, {term for line in lines for term in _terms_of(line)})
     times = dict(table.periods.select("period", "time").iter_rows())
     rules: dict[str, SubjectRule] = {}
@@ -67,11 +70,6 @@ def read_rules(given: Rule, table: TermTable, noun: str) -> tuple[list[SubjectRu
         flags = (_is_set(line, name, where) or getattr(rule, name) for name in _FLAGS)
         rules[label.casefold()] = SubjectRule(rule.label, rule.terms + found, *flags)
     return [rule for rule in rules.values() if rule.terms], warnings
-
-
-def _unguarded(cell: str) -> str:
-    """A run writes an apostrophe before text that a spreadsheet would take for a formula."""
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
 
 
 def _terms_of(line: dict[str, str]) -> list[str]:

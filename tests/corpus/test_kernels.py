@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,7 +13,7 @@ from termtide.cleaning.function_words import LANGUAGES, function_words
 from termtide.cleaning.recurring import find_spans
 from termtide.cleaning.rewriting import as_bytes, pieces
 
-WORDS = ["walls", "Roman", "harbour", "Quill", "coins", "étude", "2009", "12th", "http://a.org/b"]
+WORDS = ["walls", "Roman", "harbour", "Quill", "Mediterranean", "Mediterranea", "étude", "2009", "12th", "http://a.org/b"]
 SENTENCES = st.lists(st.lists(st.sampled_from(WORDS), max_size=10), min_size=1, max_size=4)
 
 
@@ -74,6 +75,8 @@ TOKENS = [
     "und",
     "Huesos",
     "walls",
+    "themselves",
+    "themselveses",
     "что",
     "дом",
     "研究",
@@ -83,18 +86,16 @@ TOKENS = [
 
 @given(st.lists(st.lists(st.sampled_from(TOKENS), max_size=12), min_size=1, max_size=5))
 def test_evidence_of_language_matches_the_twin(texts):
-    data, offsets = as_bytes(pl.Series([" ".join(tokens) for tokens in texts]))
-    starts, ends, in_names = offsets[:-1].copy(), offsets[1:].copy(), language.bits(["es"])
-    scores, letters, words = _kernels.count_evidence(
-        data, starts, ends, *language._tables(), in_names, len(LANGUAGES)
-    )
+    data, offsets = as_bytes(pl.Series([" ".join(tokens) for tokens in texts]), _kernels.PADDING)
+    counts = language._count(data, np.array([offsets[:-1], offsets[1:]]))
+    scores, letters, words = (own.T for own in counts)
     for row, tokens in enumerate(texts):
         firsts = {}
         for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
             firsts.setdefault(token.lower(), following.istitle())
         assert scores[row].tolist() == [
             sum(
-                1 if named and code == "es" else 2
+                1 if named and code not in ("en", "de") else 2
                 for word, named in firsts.items()
                 if word in function_words(code)
             )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.concordance._kernels import Array, inlined, kernel
+from termtide.compiling import Array, inlined, kernel
 
 Matrix = NDArray[np.float64]
 Mask = NDArray[np.bool_]

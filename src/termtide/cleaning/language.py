@@ -5,6 +5,7 @@ are left, which is what gives a short title the benefit of the doubt.
 """
 
 from functools import cache
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,25 +48,31 @@ _IN_NAMES = _ALL & ~bits(["en", "de"])
 
 
 @cache
-def _tables() -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.uint8]]:
-    keys, holders = np.zeros(2**14, np.uint64), np.zeros(2**14, np.int64)
-    for code in LANGUAGES:
+def _tables() -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:
+    """The function words and the scripts, as `count_evidence` takes them."""
+    holders: dict[str, int] = {}
+    for bit, code in enumerate(LANGUAGES):
         # "al" is English only in "et al."
-        for word in sorted(function_words(code) - ({"et", "al"} if code == "en" else set())):
-            value = int(_kernels.HASH_START)
-            for character in word:
-                value = (value ^ ord(character)) * int(_kernels.HASH_FACTOR) % 2**64
-            slot = (value >> 20) % len(keys)
-            while int(keys[slot]) not in (0, value):
-                slot = (slot + 1) % len(keys)
-            keys[slot] = value
-            holders[slot] |= 1 << CODES.index(code)
+        for word in function_words(code) - ({"et", "al"} if code == "en" else set()):
+            holders[word] = holders.get(word, 0) | 1 << bit
+    size, slots = 2**_kernels.SLOT_BITS, {}
+    for word in sorted(holders):
+        plain = min(len(word) - len(word.lstrip(ascii_lowercase)), 8)
+        key = int.from_bytes(word[:plain].encode(), "little")
+        for character in word[plain:]:
+            key = key * int(_kernels.HASH_FACTOR) % 2**64 ^ ord(character)
+        slot = key * int(_kernels.GOLDEN) % 2**64 * size >> 64
+        while slot in slots:
+            slot = (slot + 1) % size
+        slots[slot] = key, holders[word], 0
+    table = np.zeros((size, 3), np.uint64)
+    table[list(slots)] = np.array(list(slots.values()), np.uint64)
     scripts = np.zeros(2**16, np.uint8)
     latin = word_list("scripts")["latin"]
     for number, ranges in enumerate([latin, *(script["ranges"] for script in _SCRIPTS)], 1):
         for first, last in ranges:
             scripts[first : last + 1] = number
-    return keys, holders, scripts
+    return table, scripts
 
 
 class Evidence(NamedTuple):
@@ -81,41 +88,47 @@ class Evidence(NamedTuple):
 
 def evidence_in(texts: pl.Series) -> Evidence:
     """The evidence of language in whole texts."""
-    data, offsets = as_bytes(texts)
+    data, offsets = as_bytes(texts, _kernels.PADDING)
     return _evidence(data, offsets[:-1], offsets[1:])
 
 
+def _count(data: NDArray[np.uint8], ranges: NDArray[np.int64]) -> list[NDArray[np.int32]]:
+    table, scripts = _tables()
+    sizes = len(LANGUAGES), len(_SCRIPTS) + 2, 2
+    counts = [np.zeros((size, ranges.shape[1]), np.int32) for size in sizes]
+    _kernels.count_evidence(data, ranges, table.copy(), scripts, _IN_NAMES, *counts)
+    return counts
+
+
+def _sets(members: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """The `bits` of each column, whose rows are the first of `CODES`."""
+    weights = 1 << np.arange(len(members), dtype=np.int32)
+    return (members * weights[:, None]).sum(axis=0, dtype=np.int32).astype(np.int64)
+
+
 def _evidence(data: NDArray[np.uint8], starts: NDArray[Any], ends: NDArray[Any]) -> Evidence:
-    scores, letters, words = _kernels.count_evidence(
-        data, starts.copy(), ends.copy(), *_tables(), _IN_NAMES, len(LANGUAGES)
-    )
+    scores, letters, (length, accented) = _count(data, np.array([starts, ends]))
     # In quarters of a function word. An accented word is worth three to any language but English,
     # and names no language unless that language's own words are there too.
-    length, accents = words[:, 0], 3 * words[:, 1]
-    points = np.vstack([2 * scores.T, accents])
-    supported = np.maximum(length, 1) <= 10 * scores.T
+    supported = -(-np.maximum(length, 1) // 10) <= scores
     supported[CODES.index("en")] = False
-    points[:-1] += supported * accents
+    points = np.vstack([2 * scores + supported * (3 * accented), 3 * accented])
     best = points.max(axis=0)
     needed = np.maximum(_ENOUGH, 4 * length // 10)
-    margin = np.where(best >= needed, np.maximum(_ENOUGH, best // 4), best + 1)
-    possible, likeliest = np.zeros((2, len(starts)), np.int64)
-    for bit, row in enumerate(points):
-        possible |= (best - row < margin).astype(np.int64) << bit
-        likeliest |= ((row == best) & (best > 0)).astype(np.int64) << bit
+    possible = _sets(points > best - np.maximum(_ENOUGH, best // 4))
     possible = np.where(best >= needed, possible & _IN_LATIN, _ALL)
-    clear = best >= _CLEAR * needed
-    for number in np.flatnonzero(letters[:, 2:].any(axis=0)):
+    likeliest, clear = _sets(points == best) * (best > 0), best >= _CLEAR * needed
+    for number in np.flatnonzero(letters[2:].any(axis=1)):
         codes, worth = _SCRIPTS[number]["languages"], _SCRIPTS[number]["worth"]
-        count, latin = letters[:, number + 2], letters[:, 1]
+        count, latin = letters[number + 2], letters[1]
         if codes == ["ja"]:
-            count = np.where(count > 1, count + letters[:, 2], 0)
+            count = np.where(count > 1, count + letters[2], 0)
         # Greek letters in a formula and a quoted Chinese word make no text foreign.
         written = count * worth * np.where((count >= 6) & (worth > 1), 3, 1) > latin
         own = np.full(len(count), bits(codes))
         if "zh" in codes:
             # Japanese does not go on for long without its kana.
-            own[(count >= _WITHOUT_KANA) & (letters[:, number + 3] == 0)] = bits(["zh"])
+            own[(count >= _WITHOUT_KANA) & (letters[number + 3] == 0)] = bits(["zh"])
         possible = np.where(written, np.where(likeliest & own, likeliest & own, own), possible)
         likeliest = np.where(written, possible, likeliest)
         clear |= written
@@ -129,7 +142,7 @@ def gather_evidence(texts: pl.DataFrame, read_abstract: bool) -> pl.DataFrame:
     title = evidence_in(texts["title"].str.replace(r"(?s)(.{6}) ?[(\[].{20,}$", "$1"))
     stated = texts["title"].str.extract(STATED_NOTE)
     said = stated.replace_strict(_STATED, default=0, return_dtype=pl.Int64).to_numpy()
-    data, offsets = as_bytes(texts["abstract"])
+    data, offsets = as_bytes(texts["abstract"], _kernels.PADDING)
     starts, ends = offsets[:-1], offsets[1:]
     head = _evidence(data, starts, np.minimum(starts + _HEAD_BYTES, ends))
     is_long = read_abstract & (ends - starts > _HEAD_BYTES + _TAIL_BYTES // 2)

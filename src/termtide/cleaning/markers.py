@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import polars as pl
 from polars import col
 
+from termtide.cleaning.dictionary import is_common
 from termtide.cleaning.function_words import function_words
 from termtide.cleaning.rewriting import trimmed
 from termtide.cleaning.word_lists import pattern, word_list
@@ -87,15 +88,9 @@ def choose_markers(markers: pl.DataFrame, mentions: Sequence[int]) -> dict[str, 
     chosen: dict[str, list[str]] = {}
     for (kind, words, documents), elsewhere in zip(markers.rows(), mentions, strict=True):
         mostly = documents >= _MOSTLY * (documents + elsewhere)
-        if kind != "tag" or (mostly and all(map(_is_common_word, words.split()))):
+        if kind != "tag" or (mostly and all(map(is_common, words.split()))):
             chosen.setdefault(kind, []).append(words)
     return chosen
-
-
-def _is_common_word(word: str) -> bool:
-    from simplemma import is_known, lemmatize
-
-    return is_known(word, "en") and lemmatize(word, "en").islower()
 
 
 def _either(words: list[str]) -> str:

@@ -4,6 +4,7 @@ import unicodedata
 
 import polars as pl
 
+from termtide.cleaning.dictionary import is_known
 from termtide.cleaning.rewriting import holds_any, rewrite, substitute, trimmed
 from termtide.cleaning.word_lists import pattern, word_list
 from termtide.entities import unescape
@@ -48,11 +49,9 @@ def _join_broken_words(texts: pl.Series) -> pl.Series:
 
 
 def _joined(first: str, second: str) -> str:
-    from simplemma import is_known
-
-    are_words = len(first) > 2 and is_known(first, "en") and is_known(second, "en")
+    are_words = len(first) > 2 and is_known(first) and is_known(second)
     is_open = first.lower() in word_list("markup")["never_joined"] and len(second) > 3
-    is_compound = are_words and (is_open or not is_known(first + second, "en"))
+    is_compound = are_words and (is_open or not is_known(first + second))
     return f"{first}-{second}" if is_compound else first + second
 
 

@@ -40,18 +40,22 @@ _HEADING = r"^[^a-zA-Z]*(?:[A-Z]{3,}|[A-Z][A-Za-z]*(?:[^a-zA-Z]+[A-Z][A-Za-z]*)+
 """No sentence, but words that all begin with a capital."""
 _NAME = r"\s[A-Z][a-z]+\s(?:.*\s)?[A-Z][a-z]|(?:19|20)[0-9]{2}|://|www\."
 _SPAN = {"row": pl.UInt32, "start": pl.Int32, "end": pl.Int32, "words": pl.Int32, "kind": pl.Int8}
-_SPAN |= {"hash": pl.Int64, "neighbour": pl.Int32}
+_SPAN |= {"neighbour": pl.Int32}
 _IS_SENTENCE = col("kind") == SENTENCE
 
 
 def find_spans(texts: pl.Series) -> pl.DataFrame:
     """The sentences of texts, and their parts that may be glued notices."""
-    data, offsets = as_bytes(texts)
-    out = np.empty((len(data) // 40 + 8 * len(offsets), len(_SPAN)), np.int64)
-    while (found := _kernels.find_spans(data, offsets, out)) > len(out):
-        out = np.empty((found, len(_SPAN)), np.int64)
-    spans = pl.from_numpy(out[:found], list(_SPAN), orient="row")
-    return spans.select(col(name).cast(kind, wrap_numerical=True) for name, kind in _SPAN.items())
+    data, offsets = as_bytes(texts, _kernels.PADDING)
+    words = np.diff(offsets).max(initial=0) // 2 + 2
+    work = np.empty(words, np.uint64), np.empty(words, np.int64)
+    found, room = len(data) // 40 + 8 * len(offsets), 0
+    while found >= room:
+        room = found + 1
+        out, hashes = np.empty((len(_SPAN), room), np.int32), np.empty(room, np.int64)
+        found = _kernels.find_spans(data, offsets, *work, out, hashes)
+    columns = {name: own[:found].copy() for name, own in zip(_SPAN, out, strict=True)}
+    return pl.DataFrame(columns | {"hash": hashes[:found].copy()}, schema_overrides=_SPAN)
 
 
 class Sample(NamedTuple):

@@ -42,12 +42,14 @@ def trimmed(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all("  +", " ").str.strip_chars().replace("", None)
 
 
-def as_bytes(texts: pl.Series) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """The texts' UTF-8 bytes, and the offset of each with that of the end. Both are read-only."""
-    array: Any = texts.fill_null("").rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+def as_bytes(texts: pl.Series, padding: int = 0) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """The texts' UTF-8 bytes, and the offset of each with that of the end. Both are read-only.
+    So many spaces of `padding` follow the end."""
+    filled = texts.set(texts.is_null(), "") if texts.has_nulls() else texts.clone()
+    filled = filled.append(pl.Series([" " * padding])).rechunk()
+    array: Any = filled.to_arrow(compat_level=pl.CompatLevel.oldest())
     _, offsets, data = array.buffers()
-    bounds = np.frombuffer(memoryview(offsets).toreadonly(), np.int64)
-    bounds = bounds[array.offset : array.offset + len(texts) + 1]
+    bounds = np.frombuffer(memoryview(offsets).toreadonly(), np.int64, len(texts) + 1)
     return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from termtide.concordance._kernels import Array
+from termtide.compiling import Array
 from termtide.concordance.cells import Cells
 from termtide.concordance.strata import STRATA
 from termtide.workers import Workers

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.concordance._kernels import Array, kernel
+from termtide.compiling import Array, kernel
 from termtide.themes.vectors import Dense, Sparse
 from termtide.workers import Workers
 

@@ -1,6 +1,6 @@
 """Adding up and ordering rows of (term, documents, occurrences, titles)."""
 
-from termtide.concordance._kernels import Array, kernel
+from termtide.compiling import Array, kernel
 
 
 @kernel

@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from termtide.concordance._kernels import Array, at, inlined, kernel
-from termtide.concordance._kernels.machine import prefetch
+from termtide.compiling import Array, at, inlined, kernel
+from termtide.compiling import prefetch
 
 FULL = -1
 """What a kernel returns when it needs larger arrays."""

@@ -12,9 +12,9 @@ each unit, which is a run of documents that ends at `unit_ends[i]`.
 
 import numpy as np
 
-from termtide.concordance._kernels import Array, at, kernel, signed
+from termtide.compiling import Array, at, kernel, signed
 from termtide.concordance._kernels.hashing import FULL, GOLDEN, find_slot
-from termtide.concordance._kernels.machine import prefetch
+from termtide.compiling import prefetch
 
 VARIANTS = 16
 HYPHEN = 16

@@ -4,9 +4,9 @@ import string
 
 import numpy as np
 
-from termtide.concordance._kernels import Array, at, inlined, kernel, signed
+from termtide.compiling import Array, at, inlined, kernel, signed
 from termtide.concordance._kernels.hashing import GOLDEN
-from termtide.concordance._kernels.machine import eight_bytes, trailing_zeros
+from termtide.compiling import eight_bytes, trailing_zeros
 
 PADDING = 16
 """Spaces that must follow the text, which is read sixteen bytes at a time."""

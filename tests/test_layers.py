@@ -5,7 +5,7 @@ from pathlib import Path
 import termtide
 
 LAYERS = [
-    {"errors", "results", "progress", "files", "latex", "entities", "wording"},
+    {"errors", "results", "progress", "files", "latex", "entities", "wording", "compiling"},
     {"settings", "workers"},
     {"store"},
     {"readers"},

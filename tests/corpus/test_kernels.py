@@ -13,7 +13,18 @@ from termtide.cleaning.function_words import LANGUAGES, function_words
 from termtide.cleaning.recurring import find_spans
 from termtide.cleaning.rewriting import as_bytes, pieces
 
-WORDS = ["walls", "Roman", "harbour", "Quill", "Mediterranean", "Mediterranea", "étude", "2009", "12th", "http://a.org/b"]
+WORDS = [
+    "walls",
+    "Roman",
+    "harbour",
+    "Quill",
+    "Mediterranean",
+    "Mediterranea",
+    "étude",
+    "2009",
+    "12th",
+    "http://a.org/b",
+]
 SENTENCES = st.lists(st.lists(st.sampled_from(WORDS), max_size=10), min_size=1, max_size=4)
 
 

@@ -5,8 +5,7 @@
 
 import numpy as np
 
-from termtide.compiling import Array, at, inlined, kernel
-from termtide.compiling import prefetch
+from termtide.compiling import Array, at, inlined, kernel, prefetch
 
 FULL = -1
 """What a kernel returns when it needs larger arrays."""

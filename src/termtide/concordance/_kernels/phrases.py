@@ -12,9 +12,8 @@ each unit, which is a run of documents that ends at `unit_ends[i]`.
 
 import numpy as np
 
-from termtide.compiling import Array, at, kernel, signed
+from termtide.compiling import Array, at, kernel, prefetch, signed
 from termtide.concordance._kernels.hashing import FULL, GOLDEN, find_slot
-from termtide.compiling import prefetch
 
 VARIANTS = 16
 HYPHEN = 16

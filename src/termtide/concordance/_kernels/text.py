@@ -4,9 +4,8 @@ import string
 
 import numpy as np
 
-from termtide.compiling import Array, at, inlined, kernel, signed
+from termtide.compiling import Array, at, eight_bytes, inlined, kernel, signed, trailing_zeros
 from termtide.concordance._kernels.hashing import GOLDEN
-from termtide.compiling import eight_bytes, trailing_zeros
 
 PADDING = 16
 """Spaces that must follow the text, which is read sixteen bytes at a time."""

@@ -85,13 +85,14 @@ def reading(project: Project) -> dict[str, Any] | None:
 
 def values(project: Project, column: Literal["venue", "type"]) -> list[tuple[str, int]]:
     """The commonest venues or types, whatever the filters, with their numbers of records."""
-    records = _corpus(project).to_frame().filter(pl.col("excluded").ne_missing("duplicate"))
-    names = records[column].drop_nulls().rename("name")
+    found = _corpus(project).counts(column, "excluded").drop_nulls(column)
+    name, records = pl.col(column), pl.col("records")
+    found = found.filter(pl.col("excluded").ne_missing("duplicate"))
     if column == "type":
-        names = names.str.split(";").explode().str.strip_chars()
-    counts = names.to_frame().group_by(key=pl.col("name").str.to_lowercase())
-    counts = counts.agg(pl.col("name").max(), pl.len()).sort("len", "key", descending=[True, False])
-    return counts["name", "len"].head(10 * LISTED).rows()
+        found = found.with_columns(name.str.split(";")).explode(column)
+    found = found.with_columns(name.str.strip_chars())
+    found = found.group_by(key=name.str.to_lowercase()).agg(name.max(), records.sum())
+    return found.sort(-records, "key").select(name, records).head(10 * LISTED).rows()
 
 
 def _corpus(project: Project) -> Corpus:

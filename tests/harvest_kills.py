@@ -18,7 +18,7 @@ import httpx
 
 from termtide.harvesting import client, cursors, harvest, pubmed
 
-WATCHED = ("store.py", "output.py", "cursors.py", "pubmed.py")
+WATCHED = ("checkpoint.py", "output.py", "cursors.py", "pubmed.py")
 
 
 def traced(job, visit):
@@ -53,7 +53,7 @@ def main(source, folder, name):
         return partial(harvest, source, "tides", Path(folder, str(number), name), years="2000:2009")
 
     counts = traced(job(0), lambda line, count: None)
-    # The store and the output work alike for every service, so one service covers them.
+    # The checkpoint and the output work alike for every service, so one service covers them.
     watched = WATCHED[:2] if source == "crossref" else WATCHED[2:]
     points = [(line, (n + 1) // 2) for line, n in counts.items() if line[0].endswith(watched)]
     for number, point in enumerate(points, 1):

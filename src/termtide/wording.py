@@ -18,11 +18,11 @@ def amount(value: float | None, digits: int = 3) -> str:
     return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
-def percent(fraction: float | None, digits: int = 2) -> str:
+def percent(fraction: float | None) -> str:
     """A fraction in percent, never rounded up to a whole that it is not."""
     if fraction is None or not isfinite(fraction):
         return "–"
-    return "over 99%" if 0.995 <= fraction < 1 else f"{amount(100 * fraction, digits)}%"
+    return "over 99%" if 0.995 <= fraction < 1 else f"{amount(100 * fraction, 2)}%"
 
 
 def counted(count: int, noun: str) -> str:

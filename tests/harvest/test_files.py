@@ -130,7 +130,7 @@ def test_another_search_cannot_resume_the_file(source, output, server, other):
 
 
 @only_openalex
-def test_a_store_of_another_format_is_left_alone(source, output, server):
+def test_a_checkpoint_of_another_format_is_left_alone(source, output, server):
     begin(output, server)
     with closing(sqlite3.connect(f"{output}.unfinished")) as database:
         database.execute("PRAGMA user_version = 2")

@@ -6,7 +6,7 @@ from lifecycles_planted import plant
 
 import termtide as tt
 from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.cuts import Profiles
+from termtide.lifecycles.cuts import Cutter
 
 
 def stepped(starts, periods, seed=0, scatter=0.1):
@@ -53,7 +53,7 @@ def test_the_cuts_are_the_best_by_wards_criterion_on_chi_square_profiles():
         return sum(m @ ((part - m @ part / m.sum()) ** 2).sum(axis=1) for part, m in parts)
 
     data = Counts(counts, np.ones((6, 9)), np.arange(9.0))
-    starts, _ = Profiles(data, np.ones(9, bool)).best_cuts(4, 1)
+    starts, _ = Cutter(data, np.ones(9, bool)).best_cuts(4, 1)
     for k in (2, 3, 4):
         assert tuple(starts[k - 1][1:]) == min(combinations(range(1, 9), k - 1), key=within)
 

@@ -67,7 +67,6 @@ def test_tables_agree_with_each_other(found, field):
     )
     assert np.allclose(found.curves.group_by("period").sum()["share"], 1)
     assert found.table.documents.sum(axis=1).tolist() == found.themes["documents"].to_list()
-    assert found.examples.join(found.documents, ["record", "theme"]).height == 20
 
 
 def test_a_theme_has_the_state_of_its_history(found):
@@ -122,7 +121,6 @@ def test_order_and_threads_change_nothing():
     for name in FRAMES:
         assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
     assert_frame_equal(*(each.documents.drop("record").sort("id") for each in (one, other)))
-    assert one.examples["title"].equals(other.examples["title"])
 
 
 def test_documents_outside_the_sample_join_their_theme(table, field):

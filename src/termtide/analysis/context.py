@@ -1,4 +1,4 @@
-"""The company that a subject keeps: the terms of its documents, against what others hold.
+"""What co-occurs with a subject: the terms of its documents, against what others hold.
 
 `holders` have a `row` for the subject, and a `record`, for each document of each subject. `own`
 has a row per subject, from `Context.own`.
@@ -31,12 +31,12 @@ LEAST_DEVIANCE = 10
 SIMILAR = 24
 LEAST_SIMILARITY = 0.3
 FEWEST_TO_LIKEN = 10
-"""The company of a subject with fewer documents is mostly chance."""
+"""What co-occurs with a subject of fewer documents is mostly chance."""
 
 Numbers = NDArray[np.integer]
 
 
-class Company(NamedTuple):
+class Cooccurrence(NamedTuple):
     """By subject and span: its documents that hold each term, and the terms that they hold."""
 
     seen: NDArray[np.float32]
@@ -68,12 +68,12 @@ class Context:
         room = self._room(self._cells(rows, records), records, count)
         return self._seen(rows, records, count), self.expected(room)
 
-    def company(self, holders: pl.DataFrame, count: int) -> Company:
+    def cooccurrence(self, holders: pl.DataFrame, count: int) -> Cooccurrence:
         """Of the first `count` subjects."""
         rows, records = _pairs(holders)
         cells, spans = self._cells(rows, records), self.spans.height
         seen = self._seen(cells, records, count * spans).reshape(count, spans, -1)
-        return Company(seen, self._room(cells, records, count))
+        return Cooccurrence(seen, self._room(cells, records, count))
 
     def expected(self, room: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.einsum("is,st->it", room, self.rates)
@@ -110,7 +110,7 @@ def prominent_terms(table: TermTable) -> pl.DataFrame:
     return ranked.sort(-pl.col("prominence"), "key").select("key", "term").head(CONTEXT_TERMS)
 
 
-@stage("Finding the terms' company")
+@stage("Finding which terms go together")
 def find_context(table: TermTable, eras: Eras | None) -> Context | None:
     """None if the table has no documents."""
     terms = prominent_terms(table)
@@ -135,8 +135,7 @@ def find_context(table: TermTable, eras: Eras | None) -> Context | None:
     slots = np.repeat(span, found["size"]) * terms.height + held
     counts = np.bincount(slots, minlength=spans.height * terms.height).reshape(spans.height, -1)
     rates = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-    inside, same, cognate = relate(terms["key"].to_list(), table)
-    repeats = inside | inside.T | same | cognate | np.eye(terms.height, dtype=bool)
+    repeats = relate(terms["key"], table).repeats | np.eye(terms.height, dtype=bool)
     context = Context(terms, spans, spans_of, every_run, held, rates, repeats, np.empty(0, "u1"))
     records = np.repeat(found["record"].to_numpy(), found["size"])
     shared = context.shared(held.astype(np.int64), records, terms.height)
@@ -172,14 +171,14 @@ def _excess(seen: NDArray, expected: NDArray) -> NDArray:
     return np.log((seen + FEWEST_SHARED) / (expected + FEWEST_SHARED))
 
 
-def companions(context: Context, company: Company, own: NDArray[np.bool_]) -> pl.DataFrame:
+def companions(context: Context, counts: Cooccurrence, own: NDArray[np.bool_]) -> pl.DataFrame:
     """The terms that go with each subject in each span: `row`, `start`, `end`, `key`, `term`."""
     spans, terms = context.rates.shape
-    least = np.maximum(LEAST_RATIO * company.room[..., None] * context.rates, FEWEST_SHARED)
-    places = np.flatnonzero(company.seen >= least)
+    least = np.maximum(LEAST_RATIO * counts.room[..., None] * context.rates, FEWEST_SHARED)
+    places = np.flatnonzero(counts.seen >= least)
     cell, column = np.divmod(places, terms)
-    found = company.seen.take(places)
-    due = company.room.take(cell) * context.rates[cell % spans, column]
+    found = counts.seen.take(places)
+    due = counts.room.take(cell) * context.rates[cell % spans, column]
     deviance = 2 * (found * np.log(found / due) - found + due)
     pairs = pl.DataFrame({"cell": cell, "column": column, "deviance": deviance})
     ranked = (
@@ -193,10 +192,10 @@ def companions(context: Context, company: Company, own: NDArray[np.bool_]) -> pl
 
 
 def similar(
-    context: Context, company: Company, own: NDArray[np.bool_], documents: Numbers
+    context: Context, counts: Cooccurrence, own: NDArray[np.bool_], documents: Numbers
 ) -> pl.DataFrame:
-    """The terms that keep the company that each subject does: `row`, `key`, `term`, `cosine`."""
-    shared = company.seen.sum(axis=1), context.expected(company.room)
+    """The terms whose contexts are like each subject's: `row`, `key`, `term`, `cosine`."""
+    shared = counts.seen.sum(axis=1), context.expected(counts.room)
     ours, theirs = _vectors(*shared, own).astype(np.float32), context.vectors.astype(np.float32)
     lengths = (np.sqrt((vectors**2).sum(axis=1)) + 1 for vectors in (ours, theirs))
     cosine = ours @ theirs.T / np.outer(*lengths)

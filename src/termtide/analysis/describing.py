@@ -49,7 +49,7 @@ def describe_subjects(
 
 def only_curves(table: TermTable, subjects: pl.DataFrame) -> pl.DataFrame:
     """Terms of the table whose documents nobody looks up."""
-    rows = table.take(table.rows_of(subjects.select(NAME).to_series().to_list()))
+    rows = table.take_keys(subjects.select(NAME).to_series())
     described = subjects.select(SUBJECTS.names()).hstack(describe_curves(rows))
     return described.with_columns(in_full=False)
 
@@ -72,6 +72,6 @@ def _tables(
         (pl.col("keys").list.len() == 1) | (concordance is None)
     )
     counted, others = rows.filter(is_counted), rows.remove(is_counted)
-    yield counted["row"], table.take(table.rows_of(counted.select(key).to_series().to_list()))
+    yield counted["row"], table.take_keys(counted["keys"].list.first())
     if concordance is not None and others.height:
         yield others["row"], concordance.tabulate(others["keys"].to_list(), list(others["subject"]))

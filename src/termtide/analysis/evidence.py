@@ -95,8 +95,8 @@ def find_evidence(
             chosen["first"] = first_documents(context, found.holders, spans, own)
             links = find_links(table, context, rows, found.holders, own)
         else:
-            company = context.company(found.holders, len(own))
-            links = {"companion": companions(context, company, np.zeros_like(own))}
+            counts = context.cooccurrence(found.holders, len(own))
+            links = {"companion": companions(context, counts, np.zeros_like(own))}
     name = pl.lit(rows["subject"]).gather(pl.col("row"))
     other = {"subject": name, "other": "term:" + pl.col("key"), "name": pl.col("term")}
     related = [frame.with_columns(**other, relation=pl.lit(kind)) for kind, frame in links.items()]

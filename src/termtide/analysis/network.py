@@ -36,7 +36,7 @@ def term_network(
         return None
     pairs, _ = table.concordance.cooccurrence([[key] for key in chosen])
     one, other = np.nonzero(np.triu(pairs, 1))
-    main = table.take(table.rows_of(chosen))
+    main = table.take_keys(chosen)
     times = main.documents @ main.times / main.documents.sum(axis=1)
     return Network(
         main.terms.select("term", "documents", "occurrences", time=times).with_row_index("id", 1),

@@ -1,4 +1,4 @@
-"""A subject's story: how it began, its company, what it followed and what followed it.
+"""A subject's story: how it began, its context, what it followed and what followed it.
 
 `rows` are subjects, each with its `row`, and `holders` are those of `documents.Found`.
 """
@@ -19,7 +19,7 @@ OTHER_SENSE = 0.25
 """Early documents are passed over only if, as a group, they fit this much worse than is usual."""
 SHOWN_SIMILAR = 8
 LEAST_RIVALRY = 0.4
-"""How alike the company of two subjects must be for one to take the other's place."""
+"""How alike the contexts of two subjects must be for one to take the other's place."""
 SHOWN_SUCCESSIONS = 3
 
 
@@ -31,10 +31,10 @@ def find_links(
     own: NDArray[np.bool_],
 ) -> dict[str, pl.DataFrame]:
     """Each subject's `row` with a term's `key` and `term`, by their relation."""
-    company = context.company(holders, len(own))
-    alike = similar(context, company, own, np.bincount(holders["row"], minlength=len(own)))
+    counts = context.cooccurrence(holders, len(own))
+    alike = similar(context, counts, own, np.bincount(holders["row"], minlength=len(own)))
     return {
-        "companion": companions(context, company, own),
+        "companion": companions(context, counts, own),
         "similar": alike.filter(pl.int_range(pl.len()).over("row") < SHOWN_SIMILAR),
         **_successions(table, rows, _rivals(table, rows, alike)),
     }
@@ -79,7 +79,7 @@ def _successions(
 ) -> dict[str, pl.DataFrame]:
     """Of its rivals, those that a subject passed and those that passed it."""
     keys = rivals["key"].unique().sort()
-    others = table.take(table.rows_of(keys.to_list()))
+    others = table.take_keys(keys)
     theirs = np.array([others.documents, others.document_exposure], np.float32)
     theirs = theirs[:, keys.search_sorted(rivals["key"])]
     curves = rows.select(pl.col("counts").list.to_array(theirs.shape[2]), "exposure")[rivals["row"]]

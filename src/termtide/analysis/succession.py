@@ -1,4 +1,4 @@
-"""Which subject took another's place: in like company, one fell as the other rose past it."""
+"""Which subject took another's place: in like contexts, one fell as the other rose past it."""
 
 import numpy as np
 from numpy.typing import NDArray

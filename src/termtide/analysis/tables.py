@@ -5,7 +5,7 @@ import polars as pl
 from termtide.actors import Actors
 from termtide.analysis.evidence import Evidence
 from termtide.analysis.subjects import ILLUSTRATED_BURSTS
-from termtide.analysis.trends import Trends, curves
+from termtide.analysis.trends import Trends
 from termtide.corpus import Corpus
 from termtide.files import read_data
 from termtide.forecast import Emerging, Forecast
@@ -65,7 +65,7 @@ def tables_of(result: object) -> dict[str, pl.DataFrame]:
             found = {"eras": result.eras, "era_terms": result.terms}
         case Bursts():
             numbers = result.topics.filter(_IS_LEADING)["topic"]
-            leading = curves(result.topic_table.take(numbers.to_numpy() - 1), topic=numbers)
+            leading = result.topic_table.take(numbers.to_numpy() - 1).curves(topic=numbers)
             found = {
                 "bursts": result.bursts,
                 "topics": result.topics,

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from termtide.results import Result
 from termtide.store import stage
-from termtide.terms import TermTable, count_keywords, list_merges, relate
+from termtide.terms import TermTable, count_keywords, list_merges
+from termtide.terms.relations import are_inside
 from termtide.terms.suggestions import list_spellings
 
 TOP_TERMS = 20
@@ -77,18 +78,7 @@ def _list_keywords(table: TermTable) -> pl.DataFrame:
 def _top_terms(table: TermTable, selected: NDArray[np.bool_]) -> pl.DataFrame:
     order = np.argsort(-table.terms[table.measure].to_numpy(), kind="stable")
     top = table.take(order[selected[order]][:TOP_TERMS])
-    return curves(top, rank=pl.int_range(1, len(top) + 1, eager=True))
-
-
-def curves(table: TermTable, **labels: pl.Series) -> pl.DataFrame:
-    """A row per term and period that has documents, zeros included. `labels` are first columns."""
-    rows, columns = np.nonzero(np.broadcast_to(table.observed, table.documents.shape))
-    measures = ("documents", "occurrences", "share", "adjusted_share")
-    terms = table.terms.with_columns(**labels).select(*labels, "key", "term")
-    return terms[rows].with_columns(
-        table.periods["period"].gather(columns),
-        *(pl.Series(name, getattr(table, name)[rows, columns]) for name in measures),
-    )
+    return top.curves(rank=pl.int_range(1, len(top) + 1, eager=True))
 
 
 def _trend_topics(table: TermTable, selected: NDArray[np.bool_]) -> pl.DataFrame:
@@ -112,7 +102,7 @@ def _trend_topics(table: TermTable, selected: NDArray[np.bool_]) -> pl.DataFrame
 
 def _is_new(ranked: pl.DataFrame) -> pl.Series:
     """Whether each term neither holds nor is part of one that ranks above it in its period."""
-    nested = (relate(own["key"].to_list()).inside for own in ranked.partition_by("median"))
+    nested = (are_inside(own["key"].to_list()) for own in ranked.partition_by("median"))
     is_new = [not row.any() for inside in nested for row in np.tril(inside | inside.T)]
     return pl.Series(is_new, dtype=pl.Boolean)
 

@@ -17,7 +17,7 @@ from termtide.files import replacing
 from termtide.progress import step
 from termtide.report import render_page
 from termtide.run.analysis import Analysis, run_job
-from termtide.run.job import Job, read_rules
+from termtide.run.job import Job, rule_bytes
 from termtide.run.opening import is_run, open_run
 from termtide.run.recipe import is_url, settings_in
 from termtide.settings import Settings
@@ -152,7 +152,7 @@ class Project:
         if not is_run(self.folder):
             return self._read()
         is_done, changes, run = self.plan.is_done, self._changes, open_run(self.folder)
-        rules = read_rules(self.settings.options())
+        rules = rule_bytes(self.settings.options())
         is_done &= sorted(rules.values()) == sorted(run.counted.rules.values())
         page = _draw(run)
         with self.lock:

@@ -5,7 +5,7 @@ Evidence is a log-likelihood ratio throughout.
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import Curves, total
@@ -65,11 +65,15 @@ def q_values(p: Matrix, rows: NDArray[np.int64], totals: NDArray[np.int64]) -> M
     """
     weights = np.minimum(totals, FULL_WEIGHT)
     tests = np.maximum(np.bincount(rows, minlength=len(totals)), 1)
-    scaled = p * (weights * tests).sum() / weights[rows]
-    order = np.argsort(scaled, kind="stable")
-    q = np.empty(len(p))
-    q[order] = np.minimum.accumulate((scaled[order] / np.arange(1, len(p) + 1))[::-1])[::-1]
-    return np.minimum(np.maximum(q, p), 1.0)
+    return np.maximum(adjusted(p * (weights * tests).sum() / weights[rows] / max(len(p), 1)), p)
+
+
+def adjusted(p: ArrayLike) -> Matrix:
+    """Benjamini and Hochberg's q-values, where each p-value is one test."""
+    p = np.asarray(p)
+    order, q = np.argsort(p, kind="stable"), np.empty(len(p))
+    q[order] = np.minimum.accumulate((p[order] * len(p) / np.arange(1, len(p) + 1))[::-1])[::-1]
+    return np.minimum(q, 1.0)
 
 
 def discoveries(found: pl.DataFrame, totals: NDArray[np.int64], rate: float) -> pl.DataFrame:

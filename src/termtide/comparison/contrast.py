@@ -14,6 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import bdtr, bdtrc, xlogy
 
+from termtide.bursts.significance import adjusted
 from termtide.errors import NotEnoughData
 from termtide.terms import TermTable
 
@@ -76,14 +77,9 @@ class Overlap:
 
 def contrast(a: TermTable, b: TermTable, overlap: Overlap) -> pl.DataFrame:
     """A row for each term of two tables that have the same rows. See `Comparison.terms`."""
-    from scipy.stats import false_discovery_control
-
     chunks = np.array_split(np.arange(len(a)), len(a) // CHUNK + 1)
     rows = pl.concat(_measure(a.take(chunk), b.take(chunk), overlap) for chunk in chunks)
-    rows = rows.with_columns(
-        q_value=false_discovery_control(rows["p"].to_numpy()),
-        q_first=false_discovery_control(rows["p_first"].to_numpy()),
-    )
+    rows = rows.with_columns(q_value=adjusted(rows["p"]), q_first=adjusted(rows["p_first"]))
     differs = pl.col("q_value") <= FALSE_DISCOVERY_RATE
     share_a, share_b = pl.col("share_a"), pl.col("share_b")
     return rows.with_columns(

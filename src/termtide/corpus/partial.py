@@ -26,7 +26,7 @@ class Partial(NamedTuple):
 
 
 def today() -> date:
-    """The one place where the clock is read."""
+    """The date by which a period is finished or not."""
     return date.today()
 
 

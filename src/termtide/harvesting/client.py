@@ -52,7 +52,7 @@ class Site(NamedTuple):
     """Where the key goes as a bearer token. None puts it in the body of a POST, as `api_key`.
     It never goes in an address, which httpx and proxies log."""
     email_parameter: str | None = None
-    remarks: Mapping[str, str] = {}
+    warnings: Mapping[str, str] = {}
 
 
 SITES = {name: Site(**entry) for name, entry in read_data("harvesting/sites").items()}

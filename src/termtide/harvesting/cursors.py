@@ -42,9 +42,9 @@ class CursorService(Service):
     def warnings(self) -> list[str]: ...
 
     def fetch(self) -> Iterator[None]:
-        store, state = self.store, self.store.state
+        checkpoint, state = self.checkpoint, self.checkpoint.state
         if "cursor" not in state:
-            store.save(cursor=START, walks=0, promised=0, warnings=self.warnings())
+            checkpoint.save(cursor=START, walks=0, promised=0, warnings=self.warnings())
         cursor, refusals, repeats = state["cursor"], 0, 0
         while cursor:
             try:
@@ -59,17 +59,17 @@ class CursorService(Service):
             promised = max(state.get("promised", 0), page.total or 0)
             enough = promised * (1 - self.tolerance)
             if page.total is not None and page.total < enough and (repeats := repeats + 1) < WALKS:
-                store.save(page.records)
+                checkpoint.save(page.records)
                 continue
             is_alone = cursor == START and not state["walks"]
             seen = len(page.records) + (0 if cursor == START else state["seen"])
             walks, cursor = state["walks"], page.cursor
-            received = store.received + sum(id not in store for id in page.records)
+            received = checkpoint.received + sum(id not in checkpoint for id in page.records)
             circling = seen > 2 * received
             if not page.records or not cursor or circling or (walks and received >= enough):
                 walks += 1
                 cursor = START if (received < enough or is_alone) and walks < WALKS else None
-            store.save(page.records, cursor=cursor, promised=promised, seen=seen, walks=walks)
+            checkpoint.save(page.records, cursor=cursor, promised=promised, seen=seen, walks=walks)
             repeats *= page.total is not None and page.total < enough
             yield
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from termtide import progress
 from termtide.errors import InputError
+from termtide.harvesting.checkpoint import Checkpoint, open_checkpoint
 from termtide.harvesting.client import SITES, Client, ServiceError
 from termtide.harvesting.cursors import Crossref, OpenAlex
 from termtide.harvesting.output import Output
 from termtide.harvesting.pubmed import PubMed
 from termtide.harvesting.search import Search
 from termtide.harvesting.service import Service
-from termtide.harvesting.store import Store, open_store
 from termtide.settings.keywords import takes
 
 SERVICES: dict[str, type[Service]] = {"openalex": OpenAlex, "crossref": Crossref, "pubmed": PubMed}
@@ -65,12 +65,12 @@ def harvest(
         file = Output(output, service.suffixes)
         with closing(Client(SITES[search.source])) as client:
             file.path.parent.mkdir(parents=True, exist_ok=True)
-            with open_store(file.unfinished, str(search)) as store:
-                if not file.is_written(store):
-                    _fetch(service(search, client, store))
+            with open_checkpoint(file.unfinished, str(search)) as checkpoint:
+                if not file.is_written(checkpoint):
+                    _fetch(service(search, client, checkpoint))
                     with progress.step(f"Writing {file.path.name}"):
-                        file.write(store)
-                return _result(file.path, store, client)
+                        file.write(checkpoint)
+                return _result(file.path, checkpoint, client)
     except OSError as error:
         raise InputError(
             f"{output} cannot be written ({error.strerror or error}). Check its folder and disk."
@@ -78,35 +78,37 @@ def harvest(
 
 
 def _fetch(service: Service) -> None:
-    store, name = service.store, service.client.site.name
-    held = store.received
+    checkpoint, name = service.checkpoint, service.client.site.name
+    held = checkpoint.received
     requests = service.fetch()
     try:
         with progress.step(f"Resuming with {held:,} records" if held else f"Searching {name}"):
             next(requests, None)
-        with progress.step(f"Fetching {store.state['promised']:,} records from {name}"):
-            for _ in progress.track(requests, (store.state["promised"] - held) // service.page):
+        with progress.step(f"Fetching {checkpoint.state['promised']:,} records from {name}"):
+            for _ in progress.track(
+                requests, (checkpoint.state["promised"] - held) // service.page
+            ):
                 pass
     except ServiceError as error:
-        if not store.received:
+        if not checkpoint.received:
             raise
-        kept = f"The {store.received:,} of {store.state['promised']:,} records so far are kept."
-        raise ServiceError(f"{error} {kept}") from None
-    if store.received:
+        kept = f"{checkpoint.received:,} of {checkpoint.state['promised']:,}"
+        raise ServiceError(f"{error} The {kept} records so far are kept.") from None
+    if checkpoint.received:
         return
-    if promised := store.state["promised"]:
+    if promised := checkpoint.state["promised"]:
         raise ServiceError(f"{name} promised {promised:,} records and sent none. Try again later.")
-    advice = store.state["warnings"] or ["Check the query, the ISSN and the years."]
+    advice = checkpoint.state["warnings"] or ["Check the query, the ISSN and the years."]
     raise InputError(" ".join([f"No record matches {service.search}.", *advice]))
 
 
-def _result(path: Path, store: Store, client: Client) -> Harvest:
-    promised, name = store.state["promised"], client.site.name
-    warnings = store.state["warnings"] + store.state["problems"]
-    if store.received < promised:
+def _result(path: Path, checkpoint: Checkpoint, client: Client) -> Harvest:
+    promised, name = checkpoint.state["promised"], client.site.name
+    warnings = checkpoint.state["warnings"] + checkpoint.state["problems"]
+    if (missing := promised - checkpoint.received) > 0:
         warnings.append(
-            f"{name} did not send {promised - store.received:,} of the {promised:,} records that it"
+            f"{name} did not send {missing:,} of the {promised:,} records that it"
             " promised. A few may have been withdrawn; if many are missing, harvest again later"
             f"{'' if client.has_key else f', with a key in {client.site.key_variable}'}."
         )
-    return Harvest(path, store.received, promised, tuple(warnings))
+    return Harvest(path, checkpoint.received, promised, tuple(warnings))

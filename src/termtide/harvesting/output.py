@@ -11,7 +11,7 @@ import polars as pl
 
 from termtide.errors import InputError
 from termtide.files import file_hash, replacing, write_csv
-from termtide.harvesting.store import Store
+from termtide.harvesting.checkpoint import Checkpoint
 from termtide.readers import as_text, find_sources, read_source
 
 # What comes before, between and after a service's own records.
@@ -43,16 +43,16 @@ class Output:
         if not self.unfinished.exists():
             self._check_free()
 
-    def is_written(self, store: Store) -> bool:
-        """Whether an earlier run was stopped with only the store left to remove."""
-        if self.path.is_file() and store.state.get("digest") == file_hash(self.path):
+    def is_written(self, checkpoint: Checkpoint) -> bool:
+        """Whether an earlier run was stopped with only the checkpoint left to remove."""
+        if self.path.is_file() and checkpoint.state.get("digest") == file_hash(self.path):
             return True
         self._check_free()
         return False
 
-    def write(self, store: Store) -> None:
-        """Write the store's records. What the readers cannot convert joins its warnings."""
-        # What a killed run left. No other run can be writing, since this one holds the store.
+    def write(self, checkpoint: Checkpoint) -> None:
+        """Write the checkpoint's records. What the readers cannot convert joins its warnings."""
+        # What a killed run left. No other run can be writing, since this one holds the checkpoint.
         for left in self.path.parent.glob(f".{glob.escape(self.path.name)}.????????/"):
             if {path.name for path in left.iterdir()} <= {_RAW, "new"}:
                 shutil.rmtree(left)
@@ -61,7 +61,9 @@ class Output:
             own, raw = self._suffix in self._own_suffixes, new.with_name(_RAW)
             before, between, after = _LAYOUTS[self._suffix if own else self._own_suffixes[0]]
             with raw.open("wb") as file:
-                file.writelines((between if n else before) + text for n, text in enumerate(store))
+                file.writelines(
+                    (between if n else before) + text for n, text in enumerate(checkpoint)
+                )
                 file.write(after)
             if not own:
                 _write_table(_read(raw, problems), raw, self._suffix)
@@ -69,10 +71,10 @@ class Output:
                 packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if self._zipped else None
                 with packed or nullcontext(file) as target:
                     shutil.copyfileobj(content, target)
-                # The store is deleted next, so this copy has to survive a power cut.
+                # The checkpoint is deleted next, so this copy has to survive a power cut.
                 file.flush()
                 os.fsync(file.fileno())
-            store.save(digest=file_hash(new), problems=problems)
+            checkpoint.save(digest=file_hash(new), problems=problems)
             self._check_free()
 
     def _check_free(self) -> None:

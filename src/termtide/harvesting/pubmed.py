@@ -23,7 +23,7 @@ _BULK = (
     "ChemicalList",
     "CommentsCorrectionsList",
 )
-_REMARKS = SITES["pubmed"].remarks
+_WARNINGS = SITES["pubmed"].warnings
 
 
 class Window(NamedTuple):
@@ -49,7 +49,7 @@ EVERYTHING = Window()
 class Listing(NamedTuple):
     total: int
     ids: list[str]
-    remarks: list[str]
+    warnings: list[str]
 
 
 class PubMed(Service):
@@ -60,16 +60,16 @@ class PubMed(Service):
 
     def fetch(self) -> Iterator[None]:
         _check_balance(self.search.query)
-        store = self.store
-        if "windows" not in store.state:
+        checkpoint = self.checkpoint
+        if "windows" not in checkpoint.state:
             first, last = self.search.years
             days = date(first or 1000, 1, 1), date(last or 2999, 12, 31)
             whole = Window(*map(date.toordinal, days))
             listing = self._list(whole, at_most=0)
-            store.save(windows=[whole], promised=listing.total, warnings=listing.remarks)
+            checkpoint.save(windows=[whole], promised=listing.total, warnings=listing.warnings)
             yield
-        while store.state["windows"]:
-            window, *rest = (Window(*ends) for ends in store.state["windows"])
+        while checkpoint.state["windows"]:
+            window, *rest = (Window(*ends) for ends in checkpoint.state["windows"])
             listing = self._list(window, at_most=CAP)
             if listing.total > CAP:
                 rest = window.halves() + rest
@@ -77,7 +77,7 @@ class PubMed(Service):
                 # EFetch now and then leaves records out without a word, so it is asked twice.
                 yield from self._fetch_missing(listing.ids)
                 yield from self._fetch_missing(listing.ids)
-            store.save(windows=rest)
+            checkpoint.save(windows=rest)
             yield
 
     def _list(self, window: Window, at_most: int) -> Listing:
@@ -99,10 +99,10 @@ class PubMed(Service):
         return listing
 
     def _fetch_missing(self, ids: list[str]) -> Iterator[None]:
-        missing = [id for id in ids if id not in self.store]
+        missing = [id for id in ids if id not in self.checkpoint]
         for start in range(0, len(missing), self.page):
             parameters = _COMMON | {"id": ",".join(missing[start : start + self.page])}
-            self.store.save(self.client.ask("efetch.fcgi", parameters, _records))
+            self.checkpoint.save(self.client.ask("efetch.fcgi", parameters, _records))
             yield
 
 
@@ -131,8 +131,8 @@ def _listing(body: bytes, at_most: int) -> Listing:
     ids = [str(int(id.text)) for id in root.iterfind("IdList/Id")]
     if len(ids) < min(total, at_most):
         raise ValueError("fewer ids than counted")
-    remarks = [_REMARKS[node.tag].format(node.text) for node in root.iter(*_REMARKS)]
-    return Listing(total, ids, remarks)
+    warnings = [_WARNINGS[node.tag].format(node.text) for node in root.iter(*_WARNINGS)]
+    return Listing(total, ids, warnings)
 
 
 def _records(body: bytes) -> dict[str, bytes]:

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import ClassVar
 
+from termtide.harvesting.checkpoint import Checkpoint
 from termtide.harvesting.client import Client
 from termtide.harvesting.search import Search
-from termtide.harvesting.store import Store
 
 
 class Service(ABC):
@@ -17,12 +17,12 @@ class Service(ABC):
     page: ClassVar[int]
     """The records that one request brings."""
 
-    def __init__(self, search: Search, client: Client, store: Store) -> None:
-        self.search, self.client, self.store = search, client, store
+    def __init__(self, search: Search, client: Client, checkpoint: Checkpoint) -> None:
+        self.search, self.client, self.checkpoint = search, client, checkpoint
 
     @abstractmethod
     def fetch(self) -> Iterator[None]:
-        """Fill the store from where its state left off, and yield after each request.
+        """Fill the checkpoint from where its state left off, and yield after each request.
 
         By the first yield the state holds `promised`, and any `warnings` about the query.
         """

@@ -11,7 +11,7 @@ MOST_SHUFFLED = 32
 """The periods of a longer era are shuffled in this many runs."""
 
 
-class Profiles:
+class Cutter:
     """How each period's vocabulary departs from that of all. Only `solid` periods make an era."""
 
     def __init__(self, weighted: Counts, solid: NDArray[np.bool_]) -> None:

@@ -8,7 +8,7 @@ import polars as pl
 from termtide.errors import NotEnoughData
 from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.counts import Counts
-from termtide.lifecycles.cuts import Profiles
+from termtide.lifecycles.cuts import Cutter
 from termtide.lifecycles.periods import Observed, observe_terms, solid_periods
 from termtide.lifecycles.recommendation import Advice, advise
 from termtide.lifecycles.results import Eras
@@ -53,9 +53,9 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     most = min(max(MOST_ERAS, wanted) + 1, solid.sum() // shortest)
     with one_blas_thread():
         weighted = observed.fitted.weighted()
-        profiles = Profiles(weighted, solid)
-        starts, totals = profiles.best_cuts(most, shortest)
-        gains, noise = np.diff(totals), profiles.noise
+        cutter = Cutter(weighted, solid)
+        starts, totals = cutter.best_cuts(most, shortest)
+        gains, noise = np.diff(totals), cutter.noise
         # A needless cut gains a chi-square with a degree of freedom for each term.
         luck = noise * 5 * np.sqrt(2 / len(table))
         advice = advise(gains - noise, luck, MINOR_ERA, "eras", range(2, max(most, 3)))
@@ -66,7 +66,7 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
             consequence = f"these {wanted} eras are noise" if wanted else "it has no eras"
             warnings = [f"{finding}: {consequence}."]
         while settings.allow_for_coverage and k > 2:
-            if gains[k - 2] >= profiles.by_chance(starts[k - 2], settings.seed):
+            if gains[k - 2] >= cutter.by_chance(starts[k - 2], settings.seed):
                 break
             k -= 1
             advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
@@ -74,7 +74,7 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
     evidence = pl.DataFrame(
         {
             "k": np.arange(1, most + 1),
-            "explained": divide(totals - totals[0], profiles.merits.trace(1) - totals[0]),
+            "explained": divide(totals - totals[0], cutter.merits.trace(1) - totals[0]),
             "gain": [None, *gains],
             "needed": noise + luck,
             "starts": ["; ".join(periods["period"].gather(cuts)) for cuts in starts],
@@ -92,9 +92,9 @@ def _pool_spellings(
     rarer = variants.filter(pl.col("variant_of").is_in(chosen.terms["key"].to_list()))
     kept = np.flatnonzero(~chosen.terms["key"].is_in(variants["key"].to_list()))
     chosen, observed = chosen.take(kept), Observed(*(each.take(kept) for each in observed))
-    others = table.take(table.rows_of(rarer["key"].to_list())).counts[:, table.observed]
+    others = table.take_keys(rarer["key"]).counts[:, table.observed]
     pooled = observed.plain.counts
-    np.add.at(pooled, chosen.rows_of(rarer["variant_of"].to_list()), others)
+    np.add.at(pooled, chosen.rows_of(rarer["variant_of"]), others)
     return chosen, Observed(*(replace(each, counts=pooled) for each in observed))
 
 

@@ -115,7 +115,7 @@ class Job:
         self.data = data
         self._table, self._totals = table, totals
         self.settings = settings_in(base, options, carried_options(*data) | inherited)
-        self._rules = read_rules(self.settings.options())
+        self._rules = rule_bytes(self.settings.options())
         homes = [output, config and Path(config).parent]
         folders = [Folder(home).store for home in homes if home]
         self.store = Store(self.settings, folders, run.store if run else memory)
@@ -248,7 +248,7 @@ def _check_still_there(inputs: tuple[str, ...], config: StrPath | None) -> None:
             )
 
 
-def read_rules(options: Mapping[str, Any]) -> dict[Path, bytes]:
+def rule_bytes(options: Mapping[str, Any]) -> dict[Path, bytes]:
     """The content of each rule file that the options name."""
     try:
         return {path: path.read_bytes() for path in rule_files(options)}

@@ -14,7 +14,6 @@ from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles, profiles_of
 from termtide.analysis.subjects import ACTORS, LISTED_ACTORS, evenly, term_subjects
 from termtide.analysis.timeline import Timeline
-from termtide.analysis.trends import curves
 from termtide.concordance.forms import WordForms
 from termtide.errors import InputError, NotEnoughData, SettingError
 from termtide.results import Result
@@ -42,7 +41,7 @@ class TermHistory(Result):
 
     def to_frame(self) -> pl.DataFrame:
         """A row per period that has documents."""
-        return curves(self.table)
+        return self.table.curves()
 
     @cached_property
     def profile(self) -> Profiles:
@@ -149,7 +148,7 @@ class TermHistory(Result):
                 for when, title, n in rows.rows()
             ]
 
-        bursts, quotations, company = [], [], dict[str, list[str]]()
+        bursts, quotations, companions = [], [], dict[str, list[str]]()
         for start, peak, end, strength, q_value, _ in self.bursts.rows():
             chance = "" if q_value is None else f", q = {q_value:.2g}"
             bursts.append(
@@ -159,7 +158,7 @@ class TermHistory(Result):
             source = ", ".join(filter(None, [title != quotation and title, doi or name]))
             quotations += [f"{period}  {quotation}", *[f"    {source}"] * bool(source)]
         for name, start, end in related("companion"):
-            company.setdefault(dates(start, end), []).append(name)
+            companions.setdefault(dates(start, end), []).append(name)
         leading = profile.actors.filter(pl.int_range(pl.len()).over("kind") < 3)
         suppliers = leading.select("kind", "label", "documents", "expected")
         others = [f"cluster:{result.k}:" for result in self._run.partitions[1:]]
@@ -170,7 +169,9 @@ class TermHistory(Result):
             "Part of": [f"{name} ({other})" for other, name in wholes],
             "First documents in its usual sense": cited("first"),
             "Most cited": cited("cited"),
-            "The company it keeps": [f"{when}: {'; '.join(own)}" for when, own in company.items()],
+            "The company it keeps": [
+                f"{when}: {'; '.join(own)}" for when, own in companions.items()
+            ],
             "Used in like contexts": [
                 *filter(None, ["; ".join(row[0] for row in related("similar"))])
             ],

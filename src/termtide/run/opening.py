@@ -12,7 +12,7 @@ from termtide.errors import InputError, TermtideError
 from termtide.files import file_hash
 from termtide.run.analysis import Analysis
 from termtide.run.folder import Folder
-from termtide.run.job import RECORDS_FILE, Counted, Job, StrPath, options_for_copy, read_rules
+from termtide.run.job import RECORDS_FILE, Counted, Job, StrPath, options_for_copy, rule_bytes
 from termtide.run.output import COUNT_FILES, FORMAT, findings_key, store_run
 from termtide.run.recipe import Recipe, is_url, map_paths, read_recipe, rule_files
 from termtide.settings import Settings, takes
@@ -58,7 +58,7 @@ def open_run(folder: StrPath) -> Analysis:
     except Unusable:
         findings, store = _compute_again(source, summary, recipe)
         store_run(source, store, findings)
-    rules = read_rules(recipe.options)
+    rules = rule_bytes(recipe.options)
     return Analysis.of(findings, Counted(settings, findings.table, recipe, rules, (), store))
 
 

@@ -1,6 +1,6 @@
 """Whether one term repeats another: as a part of it, another name for it, or a cognate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +21,13 @@ class Relations(NamedTuple):
     cognate: NDArray[np.bool_]
     """Whether they differ only in how they end, as "Mexico" and "Mexican" do."""
 
+    @property
+    def repeats(self) -> NDArray[np.bool_]:
+        """Whether either repeats the other in any of these ways."""
+        return self.inside | self.inside.T | self.same | self.cognate
 
-def relate(keys: Sequence[str], table: TermTable | None = None) -> Relations:
+
+def relate(keys: Iterable[str], table: TermTable | None = None) -> Relations:
     """How the terms with these keys are related. Only their table knows what acronyms stand for."""
     keys = list(keys)
     phrases = {}
@@ -42,8 +47,7 @@ def relate(keys: Sequence[str], table: TermTable | None = None) -> Relations:
 def distinct(ranked: pl.DataFrame, count: int, table: TermTable | None = None) -> pl.DataFrame:
     """The first `count` rows whose `key` repeats no earlier one in any way."""
     ranked = ranked.head(10 * count)
-    inside, same, cognate = relate(ranked["key"].to_list(), table)
-    repeats = np.tril(inside | inside.T | same | cognate).any(axis=1)
+    repeats = np.tril(relate(ranked["key"], table).repeats).any(axis=1)
     return ranked[np.flatnonzero(~repeats)[:count]]
 
 

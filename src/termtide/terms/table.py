@@ -1,7 +1,7 @@
 """The term table: what counting makes and every analysis reads."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -212,7 +212,11 @@ class TermTable(Result):
         """The table of the selected terms, which is where every analysis starts."""
         return self.take(self.terms["selected"].to_numpy())
 
-    def rows_of(self, keys: Sequence[str]) -> NDArray[np.int64]:
+    def take_keys(self, keys: Iterable[str]) -> Self:
+        """The table of the terms that have these keys, in their order."""
+        return self.take(self.rows_of(keys))
+
+    def rows_of(self, keys: Iterable[str]) -> NDArray[np.int64]:
         """The row numbers of these keys."""
         wanted = pl.DataFrame({"key": list(keys)}, schema={"key": pl.String})
         known = self.terms.select("key").with_row_index("row")
@@ -242,9 +246,17 @@ class TermTable(Result):
 
     def to_frame(self) -> pl.DataFrame:
         """A row per term and period in which it occurs."""
-        rows, columns = np.nonzero(self.documents)
+        return self._long(self.documents)
+
+    def curves(self, **labels: pl.Series) -> pl.DataFrame:
+        """A row per term and period that has documents, zeros included, after any `labels`."""
+        return self._long(np.broadcast_to(self.observed, self.documents.shape), **labels)
+
+    def _long(self, cells: NDArray[Any], **labels: pl.Series) -> pl.DataFrame:
+        rows, columns = np.nonzero(cells)
         measures = ("documents", "occurrences", "share", "adjusted_share")
-        return self.terms.select("key", "term")[rows].with_columns(
+        terms = self.terms.with_columns(**labels).select(*labels, "key", "term")
+        return terms[rows].with_columns(
             self.periods["period"].gather(columns),
             *(pl.Series(name, getattr(self, name)[rows, columns]) for name in measures),
         )

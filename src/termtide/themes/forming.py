@@ -22,7 +22,6 @@ from termtide.themes.result import Themes
 from termtide.themes.synonyms import suggest_synonyms
 from termtide.themes.vectors import sampled_records
 
-EXAMPLES = 5
 TITLED = 50_000
 """Up to this many documents, their table has the titles, for reading and coding."""
 STABLE = 0.5
@@ -89,8 +88,7 @@ def form_themes(
         pl.col("documents").sum(),
         stability=pl.col("stability").dot("documents") / pl.col("documents").sum(),
     )
-    placed = documents.drop_nulls("theme")
-    members = placed.select("record", group=pl.col("theme") - 1)
+    members = documents.drop_nulls("theme").select("record", group=pl.col("theme") - 1)
     counts = tabulate_documents(table.concordance, members, themes["label"].to_list())
     terms = (
         groups.terms.with_row_index("row")
@@ -115,10 +113,6 @@ def form_themes(
     spans, flows = theme_flows(groups, parts)
     coverage = cover_documents(corpus, members, counts)
     bursts = theme_bursts(counts, coverage, themes.drop_nulls("terms"), spans)
-    least = pl.col("fit").top_k(EXAMPLES).min().over("theme").clip(1e-9)
-    typical = placed.filter(pl.col("fit") >= least).sort("theme", -pl.col("fit"), "id")
-    typical = typical.filter(pl.int_range(pl.len()).over("theme") < EXAMPLES)
-    examples = corpus.records(typical["record"]).with_columns(typical["theme"])
     return Themes(
         themes,
         documents.select("id", "period", "theme", "record", "fit", *titles),
@@ -127,7 +121,6 @@ def form_themes(
         flows,
         spans.drop("start"),
         terms.select("theme", "key", "term", "score", "home"),
-        examples.select("theme", "record", "period", "title", "venue", "doi"),
         counts,
         groups.sampled,
         groups.groups.height if groups.has_structure or settings.themes else 0,

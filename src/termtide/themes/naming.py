@@ -64,8 +64,7 @@ class Namer:
         scored = [self.score(division) for division in divisions]
         ranked = [_best(scores, 5 * SHOWN_TERMS) for scores, _ in scored]
         candidates = np.unique(np.vstack(ranked))
-        inside, same, cognate = relate(self.terms["key"].gather(candidates).to_list(), self.table)
-        related, frames = inside | inside.T | same | cognate, []
+        related, frames = relate(self.terms["key"].gather(candidates), self.table).repeats, []
         for (scores, coverage), best in zip(scored, ranked, strict=True):
             places = np.searchsorted(candidates, best)
             is_repeat = np.tril(related[places[:, :, None], places[:, None]]).any(axis=2)

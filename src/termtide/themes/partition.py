@@ -44,7 +44,7 @@ class Space:
         return type(self)(self.vectors, links.tocsr())
 
 
-def divide(space: Space, rng: np.random.Generator, count: int | None = None) -> Labels:
+def find_groups(space: Space, rng: np.random.Generator, count: int | None = None) -> Labels:
     """Each document's group: one of `count`, or of as many as differ, up to MOST_THEMES."""
     resolution, size = RESOLUTION, space.vectors.shape[0]
     labels = _reassign(space.vectors, find_communities(space.links, resolution, rng))
@@ -133,13 +133,13 @@ def find_consensus(
     def repeat(rng: np.random.Generator) -> tuple[NDArray[np.int64], Labels]:
         rows = np.sort(rng.permutation(size)[: int(KEPT * size)])
         part = space.take(rows)
-        found = divide(part, rng, count)
+        found = find_groups(part, rng, count)
         labels = (space.vectors @ centres(part.vectors, found).T).argmax(axis=1)
         labels[rows] = found
         return rows, labels
 
     repeats = list(workers.map(repeat, rng.spawn(REPEATS)))
-    labels = divide(space.favouring([labels for _, labels in repeats]), rng, count)
+    labels = find_groups(space.favouring([labels for _, labels in repeats]), rng, count)
     matches = [best_matches(labels[rows], again[rows], labels.max() + 1) for rows, again in repeats]
     return labels, np.mean(matches, axis=0)
 

@@ -45,8 +45,6 @@ class Themes(Result):
     terms: pl.DataFrame
     """A row per leading term of each theme: `theme`, `key`, `term`, `score`, and whether the theme
     is its `home`, the one that it describes best."""
-    examples: pl.DataFrame
-    """Each theme's most typical documents: `theme`, `record`, `period`, `title`, `venue`, `doi`."""
     table: TermTable
     """The themes' counts, for any analysis: row `i` is theme `i + 1`."""
     sampled: int

@@ -99,7 +99,7 @@ def trace_topics(table: TermTable, groups: list[tuple[str, ...]], turns: bool) -
     """Without the documents, no two terms can be added up: the first stands for its group."""
     firsts = [keys[0] for keys in groups]
     if table.concordance is None or not groups:
-        curves = table.take(table.rows_of(firsts))
+        curves = table.take_keys(firsts)
     else:
         curves = table.concordance.tabulate(groups, firsts)
     shares = observed(curves, curves.counts / curves.exposure.clip(1e-9))

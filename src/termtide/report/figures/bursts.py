@@ -43,7 +43,7 @@ def strongest_bursts(result: Bursts) -> Figure | None:
     rows = distinct.head(STRONGEST).select(
         "burst", "key", "term", "strength", "start", "peak", "end", "ongoing", "ratio", "q_value"
     )
-    first_use = (table.take(table.rows_of(rows["key"].to_list())).documents > 0).argmax(axis=1)
+    first_use = (table.take_keys(rows["key"]).documents > 0).argmax(axis=1)
     rows = (
         rows.with_columns(
             *timeline.span(),
@@ -92,8 +92,9 @@ def macd_lines(result: Bursts) -> Figure | None:
     """Tattershall's figure 2, for the strongest burst that has ended, if any has."""
     if result.bursts.is_empty():
         return None
-    keys = result.bursts.sort("ongoing", maintain_order=True)["key"].head(1).to_list()
-    table = result.term_table.take(result.term_table.rows_of(keys))
+    table = result.term_table.take_keys(
+        result.bursts.sort("ongoing", maintain_order=True)["key"][:1]
+    )
     timeline, spans = TimeAxis(table.periods), result.settings.macd_spans
     lines = macd(prevalence(table), spans)
     names = ("prevalence", "short", "long", "line", "signal", "histogram")

@@ -4,6 +4,7 @@ import textwrap
 
 import polars as pl
 
+from termtide.analysis.subjects import THEME
 from termtide.report.figures.curves import term_panels
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
@@ -30,7 +31,6 @@ _SPAN_WIDTH = 180
 _BOX = 0.78
 """The part of a span's width that its boxes fill. Links run through the rest."""
 _LINE, _GAP, _PIXELS_PER_SHARE = 13, 4, 300
-_SUBJECT = pl.format("theme:{}", "theme").alias("subject")
 
 
 def theme_figures(result: Themes, has_curves: bool) -> list[Figure | None]:
@@ -43,7 +43,7 @@ def thematic_map(result: Themes) -> Figure | None:
     if themes.height < 3:
         return None
     rows = themes.select(
-        *("theme", "label", "documents", "state", "centrality", "density", "stability", _SUBJECT),
+        *("theme", "label", "documents", "state", "centrality", "density", "stability", THEME),
         centrality_rank=pl.col("centrality").rank("ordinal"),
         density_rank=pl.col("density").rank("ordinal"),
     )
@@ -204,7 +204,7 @@ def _boxes(spans: pl.DataFrame, width: int) -> pl.DataFrame:
     tall = pl.max_horizontal(lines * _LINE + 5, pl.col("share") * _PIXELS_PER_SHARE + 12).round()
     return (
         spans.with_columns(
-            _SUBJECT,
+            THEME,
             _text=pl.Series(["\n".join(text) for text in texts]),
             _lines=pl.Series([len(text) for text in texts]),
             _note=pl.Series(notes, dtype=pl.String),
@@ -220,6 +220,6 @@ def shares(result: Themes) -> Figure | None:
     themes = result.themes.drop_nulls("terms")
     if themes.is_empty():
         return None
-    table, subjects = result.table.take(themes["theme"] - 1), themes.select(_SUBJECT).to_series()
+    table, subjects = result.table.take(themes["theme"] - 1), themes.select(THEME).to_series()
     caption = "The share of the documents that belongs to each theme."
     return term_panels(table, "theme-shares", "Themes over time", caption, subjects=subjects)

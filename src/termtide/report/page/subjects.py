@@ -84,7 +84,7 @@ def compared_tables(comparison: Compared) -> dict[str, pl.DataFrame]:
     )
     tables = {"compared": terms.join(held, "key", "semi", maintain_order="left")}
     for side, whole in zip("ab", comparison.tables, strict=True):
-        table = whole.take(whole.rows_of(tables["compared"]["key"].to_list()))
+        table = whole.take_keys(tables["compared"]["key"])
         scaled = pl.col("value", *STEPS) * table.terms["scale"].cast(pl.Float32)
         curves = curve_lists(table).with_columns(scaled).with_row_index("row")
         tables[f"curves_{side}"] = _curves(curves)

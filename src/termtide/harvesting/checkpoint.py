@@ -13,7 +13,7 @@ APPLICATION = int.from_bytes(b"tide")
 FORMAT = 1
 
 
-class Store:
+class Checkpoint:
     """The records received, each once, and the `state` from which the next request follows.
 
     Both change in one SQLite transaction, so they agree wherever the process is killed.
@@ -48,19 +48,19 @@ class Store:
 
 
 @contextmanager
-def open_store(path: Path, search: str) -> Iterator[Store]:
+def open_checkpoint(path: Path, search: str) -> Iterator[Checkpoint]:
     """Begin or resume `search` at `path`, which is removed at the end unless records would be lost.
 
     No other process can open it meanwhile.
     """
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
-            store, finished = _claim(database, path, search), False
+            checkpoint, finished = _claim(database, path, search), False
             try:
-                yield store
+                yield checkpoint
                 finished = True
             finally:
-                if finished or not store.received:
+                if finished or not checkpoint.received:
                     database.close()
                     path.unlink(missing_ok=True)
     except sqlite3.Error as error:
@@ -71,7 +71,7 @@ def open_store(path: Path, search: str) -> Iterator[Store]:
         raise InputError(f"{path} cannot be written ({error}). Check the disk.") from None
 
 
-def _claim(database: sqlite3.Connection, path: Path, search: str) -> Store:
+def _claim(database: sqlite3.Connection, path: Path, search: str) -> Checkpoint:
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     with database:
         database.execute("BEGIN EXCLUSIVE")
@@ -85,14 +85,14 @@ def _claim(database: sqlite3.Connection, path: Path, search: str) -> Store:
             database.execute("CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT)")
         if not database.execute("SELECT 1 FROM records LIMIT 1").fetchone():
             database.execute("DELETE FROM state")
-    store = Store(database)
-    if store.state.get("search", search) != search:
+    checkpoint = Checkpoint(database)
+    if checkpoint.state.get("search", search) != search:
         raise InputError(
-            f"{path} holds part of another search: {store.state['search']}."
+            f"{path} holds part of another search: {checkpoint.state['search']}."
             " Repeat that one to finish it, delete that file, or name another output."
         )
-    store.save(search=search)
-    return store
+    checkpoint.save(search=search)
+    return checkpoint
 
 
 def _foreign(path: Path) -> InputError:

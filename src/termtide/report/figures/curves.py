@@ -74,7 +74,7 @@ def curve_layers(
     band |= {"y2": {"field": "upper"}}
     # A wide band is cut off at the highest point, lest it flatten the rest.
     cut: list[Spec] = [
-        {"joinaggregate": [{"op": "max", "field": "value", "as": "top"}]},
+        {"joinaggregate": [{"op": "max", "field": "value", "as": "top"}], "groupby": []},
         {"calculate": "min(datum.high, max(1.1 * datum.top, datum.smooth))", "as": "upper"},
     ]
     known: Spec = {"where": "isValid(datum.smooth)", "interpolate": "monotone"}

@@ -166,6 +166,15 @@ def test_control_characters_and_chinese_stop_no_figure():
     assert image_of(figure, "pdf").startswith(b"%PDF")
 
 
+def test_letters_without_a_font_give_svg_and_a_message(tmp_path):
+    table = tt.TermTable.from_counts([[1, 5, 9]] * 2, terms=["λ", "\U00012480\U00012481"])
+    run = tt.analyze(table, only="bursts", figure=("documents", "top-terms"))
+    (note,) = write_figures(run, tmp_path, "png")
+    assert "letters such as \U00012480 \U00012481, so" in note and "figures (1) were" in note
+    images = sorted(path.name for path in tmp_path.glob("*.??g"))
+    assert images == ["documents.png", "top-terms.svg"]
+
+
 def test_a_thin_start_shows_no_use_before_the_first_and_looks_uncertain():
     table = tt.TermTable.from_counts([[0, 0, 1, 1] + [40] * 6], documents=[2, 3, 2, 4] + [200] * 6)
     curve = {name: matrix[0] for name, matrix in rates(table).items()}

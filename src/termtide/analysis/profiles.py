@@ -59,9 +59,14 @@ class Profiles:
     `documents`, `expected`, and their part of its `earlier` and `later` half."""
 
 
-def profiles_of(findings: Findings, evidence: Evidence | None = None) -> Profiles:
-    """Join what the analyses say of each subject to its evidence, by default the run's own."""
-    evidence = evidence or findings.evidence
+def profiles_of(
+    findings: Findings, evidence: Evidence | None = None, *, brief: bool = False
+) -> Profiles:
+    """Join what the analyses say of each subject to its evidence, by default the run's own.
+
+    `brief` profiles have no documents, related subjects or actors.
+    """
+    evidence = evidence or (Evidence(findings.subjects) if brief else findings.evidence)
     named = pl.concat([_NAMED.to_frame(), *_names(findings)], how="diagonal_relaxed")
     subjects = evidence.subjects.remove(KIND == "burst").with_columns(
         kind=KIND, name=pl.col("terms").list.first(), about=pl.lit(None, pl.String)
@@ -82,8 +87,12 @@ def profiles_of(findings: Findings, evidence: Evidence | None = None) -> Profile
         whole = pl.concat([schema.to_frame(), *parts])
         return whole.join(subjects, "subject", "semi", maintain_order="left")
 
-    wholes = theirs(RELATED, _wholes(findings, named))
     bursts, outlook = theirs(_BURSTS, _bursts(findings)), theirs(_OUTLOOK, _outlooks(findings))
+    if brief:
+        return Profiles(
+            subjects, bursts, outlook, evidence.related, evidence.examples, evidence.actors
+        )
+    wholes = theirs(RELATED, _wholes(findings, named))
     actors = theirs(SUPPLIERS, _suppliers(findings, evidence)).with_columns(label="name")
     if findings.actors is not None:
         labels = findings.actors.actors.filter(kind="country").select("kind", "name", "label")

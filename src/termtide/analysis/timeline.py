@@ -1,5 +1,6 @@
 """The periods of a run, and the dates that sentences give for them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,11 +11,11 @@ import polars as pl
 from termtide.wording import span
 
 _UNITS = {
-    r"^\d{4}$": "year",
-    r"^\d{4}-Q\d$": "quarter",
-    r"^\d{4}-\d\d$": "month",
+    r"\d{4}": "year",
+    r"\d{4}-Q\d": "quarter",
+    r"\d{4}-\d\d": "month",
 }
-_YEARS = r"^\d{4}-\d{4}$"
+_YEARS = re.compile(r"\d{4}-\d{4}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +26,17 @@ class Timeline:
     """A row per period, in order, with at least `period` and `time`."""
 
     @cached_property
+    def labels(self) -> list[str]:
+        return self.periods["period"].to_list()
+
+    def all_match(self, form: str) -> bool:
+        """Whether every label is of this form."""
+        return all(map(re.compile(form, re.DOTALL).fullmatch, self.labels))
+
+    @cached_property
     def unit(self) -> str:
         """What to call one period."""
-        labels = self.periods["period"].str
-        return next(
-            (unit for form, unit in _UNITS.items() if labels.contains(form).all()), "period"
-        )
+        return next((unit for form, unit in _UNITS.items() if self.all_match(form)), "period")
 
     @cached_property
     def step(self) -> float:
@@ -47,9 +53,9 @@ class Timeline:
     @cached_property
     def is_numbered(self) -> bool:
         """Whether the periods are volumes or the like, which mean little without their years."""
-        labels, (start, end) = self.periods["period"].str, self.extent
-        if labels.contains(r"\d{4}").any() or not labels.contains(r"\d").all():
+        if not self.all_match(r"(?!.*\d{4}).*\d.*"):
             return False
+        start, end = self.extent
         return start > 1000 and end - start > 6 and 0.2 <= self.step <= 3
 
     @cached_property
@@ -58,15 +64,14 @@ class Timeline:
         if self.is_numbered:
             rows = self.periods.select("period", "time").rows()
             return {label: (str(int(time)),) * 2 for label, time in rows}
-        spans = self.periods["period"].filter(self.periods["period"].str.contains(_YEARS))
-        return {label: (label[:4], label[5:]) for label in spans}
+        return {label: (label[:4], label[5:]) for label in filter(_YEARS.fullmatch, self.labels)}
 
     @property
     def dated(self) -> pl.DataFrame:
         """`period`, `time` and `partial`, with the dates `from` and `to` which each period runs."""
-        ends = [self._ends.get(label, (label, label)) for label in self.periods["period"]]
+        ends = [self._ends.get(label, (label, label)) for label in self.labels]
         dates = pl.DataFrame(ends, ["from", "to"], orient="row")
-        return self.periods.select("period", "time", "partial").hstack(dates)
+        return self.periods["period", "time", "partial"].hstack(dates)
 
     def dates(self, start: str, end: str | None = None) -> str:
         """A period, or a run of them, as a sentence gives it: in years where these are known."""

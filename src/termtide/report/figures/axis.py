@@ -1,10 +1,12 @@
 """The time axis that most figures share."""
 
+import re
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from termtide.analysis.timeline import Timeline
 from termtide.report.figures.marks import Spec, category, mark, number, printable
@@ -18,8 +20,8 @@ class TimeAxis(Timeline):
         """The periods to label, or None where whole numbers on the axis read as dates."""
         if self.is_numbered:
             return None
-        leading = self.periods["period"].str.extract(r"^(\d+)").cast(pl.Float64, strict=False)
-        offsets = (leading - self.periods["time"]).abs().fill_null(np.inf)
+        leading = [(re.match("[0-9]+", label) or ["inf"])[0] for label in self.labels]
+        offsets = abs(np.array(leading, float) - self.periods["time"].to_numpy())
         start, end = self.extent
         if end - start > 6 and self.periods.height > 6 and (offsets <= max(self.step, 1)).all():
             return None
@@ -27,7 +29,7 @@ class TimeAxis(Timeline):
 
     @cached_property
     def _title(self) -> str:
-        in_years = self._ticks is None and self.periods["period"].str.contains(r"^\d{4}\b").all()
+        in_years = self._ticks is None and self.all_match(r"\d{4}\b.*")
         return "Year" if in_years or self.is_numbered else self.unit.capitalize()
 
     @property
@@ -56,23 +58,21 @@ class TimeAxis(Timeline):
     def tooltip(self) -> Spec:
         return category("period", self.unit.capitalize())
 
-    def time_of(self, label: str, shift: pl.Expr | float = 0.0) -> pl.Expr:
+    def time_of(self, label: str, shift: ArrayLike = 0.0) -> pl.Expr:
         """The time of the periods whose labels are in this column, each moved by its `shift`."""
-        times = self.periods.select(pl.col("time") + shift).to_series()
-        return pl.col(label).replace_strict(
-            self.periods["period"], times, default=None, return_dtype=pl.Float64
-        )
+        times = pl.Series(self.periods["time"].to_numpy() + np.asarray(shift, float))
+        return pl.col(label).replace_strict(self.periods["period"], times, default=None)
 
     def span(self, start: str = "start", end: str = "end") -> list[pl.Expr]:
         """`start_time` and `end_time`: the outer edges of a span that includes both its ends.
 
         Periods that stand closer than usual meet halfway, and never overlap.
         """
-        gap = pl.col("time").diff()
-        before, after = (pl.min_horizontal(side, self.step) / 2 for side in (gap, gap.shift(-1)))
+        gaps = np.diff(self.periods["time"].to_numpy(), prepend=-np.inf, append=np.inf)
+        halves = np.minimum(gaps, self.step) / 2
         return [
-            self.time_of(start, -before).alias("start_time"),
-            self.time_of(end, after).alias("end_time"),
+            self.time_of(start, -halves[:-1]).alias("start_time"),
+            self.time_of(end, halves[1:]).alias("end_time"),
         ]
 
     def bars(self, encoding: Spec, **style: Any) -> Spec:

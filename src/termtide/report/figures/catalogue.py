@@ -45,7 +45,7 @@ def figures_of(
     findings: Findings, profiles: Profiles | None = None, leading: pl.DataFrame | None = None
 ) -> dict[str, Figure]:
     """The figures that the findings can support, by name, in the order of the page."""
-    table, profiles = findings.table, profiles or profiles_of(findings)
+    table, profiles = findings.table, profiles or profiles_of(findings, brief=True)
     leading = headlines(findings, profiles) if leading is None else leading
     periods = table.periods if findings.corpus is None else findings.corpus.periods
     timeline, counts = TimeAxis(table.periods), f"{unit_of(table).noun.capitalize()}s"

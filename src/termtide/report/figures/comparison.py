@@ -165,7 +165,7 @@ def _curves(result: Compared, terms: pl.DataFrame, name: str, title: str) -> Fig
         )
         frames.append(curve_frame(table).with_columns(scaled, corpus=pl.lit(side)))
     frame = pl.concat(frames)
-    chart = panels(terms.height, *curve_layers(timeline, unit, small=True, color=_CORPUS))
+    chart = panels(*curve_layers(timeline, unit, small=True, color=_CORPUS))
     caption = f"Each panel has its own scale. {_CURVES}"
     return Figure(name, title, caption, chart, {"curves": frame}, timeline, curve_headings(unit))
 

@@ -1,6 +1,5 @@
 """The curves of terms and topics: raw points beneath a smooth line."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -38,24 +37,24 @@ def curve_headings(unit: Unit) -> dict[str, str]:
 
 def by_period(terms: pl.DataFrame, periods: pl.DataFrame, **matrices: NDArray) -> pl.DataFrame:
     """Matrices of terms by periods as one frame, with the terms numbered in `panel`."""
-    cells = terms.with_row_index("panel").join(periods, how="cross", maintain_order="left_right")
-    return cells.with_columns(
-        pl.Series(name, matrix.ravel(), nan_to_null=True) for name, matrix in matrices.items()
-    )
+    rows, columns = np.divmod(np.arange(terms.height * periods.height), periods.height)
+    values = [pl.Series(name, each.ravel(), nan_to_null=True) for name, each in matrices.items()]
+    return terms.with_row_index("panel")[rows].hstack([*periods[columns], *values])
 
 
 def table_frame(table: TermTable, **matrices: NDArray) -> pl.DataFrame:
     """`by_period` for the terms and periods of a table."""
-    periods = table.periods.select("period", "time", "partial")
-    return by_period(table.terms.select("key", "term"), periods, **matrices)
+    return by_period(
+        table.terms["key", "term"], table.periods["period", "time", "partial"], **matrices
+    )
 
 
 def curve_frame(table: TermTable, subjects: pl.Series | None = None) -> pl.DataFrame:
     """The table's rows are terms, unless `subjects` says what they are."""
-    frame = table_frame(table, documents=table.documents, **rates(table))
-    if subjects is None:
-        return frame
-    return frame.drop("key").with_columns(subject=subjects.gather(frame["panel"]))
+    names = table.terms["key", "term"] if subjects is None else table.terms["term"].to_frame()
+    names = names if subjects is None else names.hstack([subjects.alias("subject")])
+    periods = table.periods["period", "time", "partial"]
+    return by_period(names, periods, documents=table.documents, **rates(table))
 
 
 def curve_layers(
@@ -116,7 +115,7 @@ def term_panels(
     """The terms of a small table, each on its own scale."""
     timeline = TimeAxis(table.periods)
     layers = curve_layers(timeline, unit_of(table), small=True)
-    chart = panels(len(table), *layers, height=84)
+    chart = panels(*layers, height=84)
     caption = f"{caption} Each panel has its own scale. {curve_caption(table)}"
     tables = {"curves": curve_frame(table, subjects)}
     return Figure(name, title, caption, chart, tables, timeline, curve_headings(unit_of(table)))
@@ -124,7 +123,6 @@ def term_panels(
 
 def search_figures(table: TermTable) -> dict[str, Figure]:
     """Figures without rows, which the page's scripts fill with those of the chosen subjects."""
-    sample = table.take(np.zeros(len(SERIES) if len(table) else 0, np.intp))
-    figures = term_curves(sample, "search"), term_panels(sample, "search-panels", "Curves", "")
-    empty = {"curves": figures[0].tables["curves"].clear().drop("key")}
-    return {figure.name: replace(figure, tables=empty) for figure in figures}
+    nothing = table.take([])
+    figures = term_curves(nothing, "search"), term_panels(nothing, "search-panels", "Curves", "")
+    return {figure.name: figure for figure in figures}

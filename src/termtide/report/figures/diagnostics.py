@@ -125,7 +125,7 @@ def _fits(
         {"x": x, "y": number(y, "Value", axis={"tickCount": 3})} for y in ("value", "fitted")
     )
     line = mark("line", fit, where="isValid(datum.fitted)", color=RED)
-    chart = panels(len(rows), mark("circle", value, size=10, opacity=0.5), line)
+    chart = panels(mark("circle", value, size=10, opacity=0.5), line)
     caption = (
         "Smooth curves over their points, from the largest root mean square residual to the "
         f"smallest. Each panel has its own scale. Values: {unit}."

@@ -1,7 +1,9 @@
 """A figure, defined once for the page, the notebook and print."""
 
 import json
+import re
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Any
 
 import polars as pl
@@ -12,7 +14,7 @@ from termtide.report.figures.marks import Spec, printable
 from termtide.report.figures.theme import CONFIG
 
 VEGA_LITE = "6.4"
-_FOR_DRAWING = cs.matches("^(subject|panel|row|_.*|.*_time|label_side)$")
+_FOR_DRAWING = re.compile("subject|panel|row|_.*|.*_time|label_side")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,8 @@ class Figure:
     def has_subjects(self) -> bool:
         """Whether its marks lead to profiles."""
         return any(
-            table.height and {"key", "subject"} & {*table.columns} for table in self.tables.values()
+            table.height and ("key" in table or "subject" in table)
+            for table in self.tables.values()
         )
 
     def spec(self) -> Spec:
@@ -64,7 +67,7 @@ class Figure:
 
     def saved_columns(self, name: str) -> dict[str, str]:
         """The columns of a table that hold data, not places in the drawing, with headings."""
-        columns = self.tables[name].drop(_FOR_DRAWING).columns
+        columns = filterfalse(_FOR_DRAWING.fullmatch, self.tables[name].columns)
         return {column: self.headings.get(column, column) for column in columns}
 
     def saved_tables(self) -> dict[str, pl.DataFrame]:

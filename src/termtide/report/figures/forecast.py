@@ -71,7 +71,7 @@ def forecast_panels(
         *dotted_line(point, *tooltip, *interval, where=foreseen, color=RED, strokeDash=[3, 3]),
         key({"past": BLUE, "forecast": RED}),
     ]
-    chart = panels(len(history), *layers)
+    chart = panels(*layers)
     caption += (
         " Blue is the past, and red the forecast with its 80% interval, both for the latest mix of "
         "documents. Each panel has its own scale."

@@ -13,11 +13,12 @@ Spec = dict[str, Any]
 WIDTH = 680
 PERCENT = ".3~p"
 LABEL_LIMIT = {"expr": "narrow ? 118 : 220"}
+_NO_HEADER = {"labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}
 
 
 def printable(text: pl.Expr) -> pl.Expr:
     """With a space for each character that an SVG file cannot hold."""
-    return text.str.replace_all(r"[\p{Cc}\x{FFFE}\x{FFFF}]", " ")
+    return text.str.replace_all(r"[\p{Cc}\x{FFFE}\x{FFFF}--\n]", " ")
 
 
 def axis_title(text: str, letters: int) -> list[str]:
@@ -91,12 +92,14 @@ def grid(plots: Sequence[Spec], columns: int, **more: Any) -> Spec:
     return {"concat": list(plots), "columns": columns, "align": "all", **more}
 
 
-def panels(count: int, *layers: Spec, height: int = 96) -> Spec:
+def panels(*layers: Spec, height: int = 96) -> Spec:
     """A small plot of the rows of each `panel`, headed by their `term`."""
-    whole = plot(*layers, term_heading(), height=height, width=190)
-    return grid(
-        [whole | {"transform": [{"filter": f"datum.panel == {n}"}]} for n in range(count)], 3
-    )
+    return {
+        "facet": {"field": "panel", "type": "ordinal", "title": None, "header": _NO_HEADER},
+        "spec": plot(*layers, term_heading(), height=height, width=190),
+        "columns": 3,
+        "resolve": {"scale": {"y": "independent"}, "axis": {"x": "independent"}},
+    }
 
 
 def term_heading() -> Spec:

@@ -52,7 +52,8 @@ def ridges(rows: pl.DataFrame, timeline: TimeAxis, share: Spec, **encoding: Spec
         mark("area", top | {"y2": {"field": "panel"}}, opacity=0.3, **drawn),
         mark("line", top, strokeWidth=1.2, **drawn),
         # Unseen points give each period a tooltip and a way to its documents.
-        mark("circle", top | tooltip, table="curves", steps=steps, size=110, opacity=0),
+        mark("circle", top | tooltip, table="curves", steps=steps, size=110, opacity=0)
+        | {"description": "unseen"},
     ]
 
 

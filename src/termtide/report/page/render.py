@@ -1,6 +1,6 @@
 """Puts the page together."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import cache
@@ -19,7 +19,7 @@ from termtide.analysis.describing import only_curves
 from termtide.analysis.evidence import Evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles, profiles_of
-from termtide.analysis.subjects import KIND, NAME, members_of, term_subjects
+from termtide.analysis.subjects import members_of, term_subjects
 from termtide.analysis.tables import TABLES, define
 from termtide.analysis.timeline import Timeline
 from termtide.corpus.summary import RULES
@@ -55,7 +55,7 @@ def render_page(findings: Findings, *, hosted: bool = False) -> str:
 
     A `hosted` page has no scripts and no documents. Its host adds the former, and gives profiles.
     """
-    profiles, named = profiles_of(findings), set[str]()
+    profiles, named = profiles_of(findings, brief=hosted), set[str]()
     # Packing the profiles hardly needs the interpreter.
     with ThreadPoolExecutor(1) as pool:
         packing = pool.submit(pack_profiles, profiles, brief=hosted)
@@ -73,6 +73,7 @@ def _frame(
     table, timeline = findings.table, Timeline(findings.table.periods)
     headlines, unit = highlights.headlines(findings, profiles), unit_of(table)
     figures = figures_of(findings, profiles, headlines) | search_figures(table)
+    tables = findings.result_tables if hosted else findings.tables
     head, tail = _fill(
         "report.html",
         figures,
@@ -84,34 +85,32 @@ def _frame(
         headlines=headlines,
         outlooks=highlights.headline_outlooks(headlines, profiles),
         leading=leading_figure(findings, figures),
-        definitions={"terms": table.take([]).to_frame(), **findings.tables},
+        definitions={"terms": table.take([]).to_frame(), **tables},
         partitions=findings.partitions,
     )
     tables = {"periods": timeline.dated}
     if not hosted:
         groups = profiles.subjects.filter(pl.col("kind").is_in(["theme", "emerging"]))
         named.update(_subjects_in(figures.values()), term_subjects(members_of(groups))["subject"])
-        tables |= subject_tables(profiles_of(findings, _other_terms(findings, named)))
+        if (others := _other_terms(findings, named)).height:
+            tables |= subject_tables(profiles_of(findings, Evidence(only_curves(table, others))))
     facts = {"unit": asdict(unit), "steps": STEPS, "has_documents": bool(findings.corpus)}
     return f"{head}{pack(figures.values(), tables, facts)}\n", tail
 
 
-def _subjects_in(figures: Iterable[Figure]) -> Iterable[str]:
-    frames = {id(table): table for figure in figures for table in figure.tables.values()}
-    for table in frames.values():
-        if "subject" in table or "key" in table:
-            ids = table["subject"] if "subject" in table else "term:" + table["key"]
-            yield from ids.drop_nulls().unique()
+def _subjects_in(figures: Iterable[Figure]) -> Iterator[str]:
+    for table in {id(each): each for figure in figures for each in figure.tables.values()}.values():
+        if "subject" in table:
+            yield from set(table["subject"].to_list()) - {None}
+        elif "key" in table:
+            yield from (f"term:{key}" for key in set(table["key"].to_list()))
 
 
-def _other_terms(findings: Findings, named: set[str]) -> Evidence:
-    """The curves of the terms that the page names, but that the run did not describe."""
-    missing = pl.DataFrame({"subject": sorted(named)}, {"subject": pl.String}).filter(
-        KIND == "term"
-    )
-    keys = missing.join(findings.subjects, "subject", "anti").select(key=NAME)
-    terms = findings.table.terms.join(keys, "key", "semi", maintain_order="left")
-    return Evidence(only_curves(findings.table, term_subjects(terms)))
+def _other_terms(findings: Findings, named: set[str]) -> pl.DataFrame:
+    """The terms that the page names, but that the run did not describe."""
+    missing = named.difference(findings.subjects["subject"].to_list())
+    keys = [name.removeprefix("term:") for name in missing if name.startswith("term:")]
+    return term_subjects(findings.table.terms["key", "term"].filter(pl.col("key").is_in(keys)))
 
 
 def _lighter(profiles: Profiles, named: set[str]) -> Profiles | None:

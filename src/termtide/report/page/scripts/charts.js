@@ -18,11 +18,10 @@ function onePanel({ spec: { concat, columns, align, ...shared }, rows }, index) 
   return { spec: { ...shared, ...panel, layer: marks }, rows };
 }
 
-async function embed(element, { spec, rows }, options = {}) {
-  const datasets = Object.fromEntries(Object.entries(rows).map(([name, get]) => [name, get()]));
-  // With `ast`, Vega interprets expressions, so that the page can forbid eval.
-  return vegaEmbed(element, { ...spec, datasets }, { actions: false, ast: true, renderer: "svg", ...options });
-}
+const datasetsOf = ({ rows }) => Object.fromEntries(Object.entries(rows).map(([name, get]) => [name, get()]));
+
+// With `ast`, Vega interprets expressions, so that the page can forbid eval.
+const embed = (element, spec, datasets) => vegaEmbed(element, { ...spec, datasets }, { actions: false, ast: true, renderer: "svg" });
 
 // The subject that a row of a figure stands for, if it has a profile here.
 const idOf = (row) => row.subject ?? (row.key && `term:${row.key}`);
@@ -55,15 +54,17 @@ async function drawNow(element, figure) {
   if (!room) return;
   const spec = { ...figure.spec };
   spec.params = spec.params.map((p) => (p.name === "narrow" ? { ...p, value: room < NARROW } : p));
-  if (spec.concat) {
-    const fitting = Math.floor(room / (spec.concat[0].width + 70));
-    spec.columns = Math.max(1, Math.min(spec.columns === 3 ? 4 : spec.columns, fitting, spec.concat.length));
+  const datasets = datasetsOf(figure);
+  if (spec.columns) {
+    const count = spec.concat?.length ?? new Set(datasets[spec.data.name].map(({ panel }) => panel)).size;
+    const fitting = Math.floor(room / ((spec.spec ?? spec.concat[0]).width + 70));
+    spec.columns = Math.max(1, Math.min(spec.columns === 3 ? 4 : spec.columns, fitting, count));
   }
   const stage = document.createElement("div");
-  const { view, vgSpec, finalize } = await embed(stage, { ...figure, spec });
+  const { view, vgSpec, finalize } = await embed(stage, spec, datasets);
 
   // Only a drawn chart tells how much of its width goes to labels and axes.
-  const width = vgSpec.signals.some(({ name }) => name === "childWidth") ? "childWidth" : "width";
+  const width = vgSpec.signals.find(({ name }) => /^child_?width$/i.test(name))?.name ?? "width";
   for (let pass = 0; pass < 2; pass++) {
     const spare = room - stage.querySelector("svg").getAttribute("width");
     const fitted = Math.max(LEAST_PLOT, Math.floor(view.signal(width) + spare / (spec.columns ?? 1)));

@@ -28,7 +28,7 @@ function withResolution(png) {
 }
 
 async function imageOf(figure, format) {
-  const { view, finalize } = await embed(document.createElement("div"), figure);
+  const { view, finalize } = await embed(document.createElement("div"), figure.spec, datasetsOf(figure));
   const image =
     format === "svg"
       ? new Blob([(await view.toSVG()).replace(/[\p{Cc}\ufffe\uffff]/gu, " ")], { type: "image/svg+xml" })

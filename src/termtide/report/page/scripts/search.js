@@ -1,6 +1,8 @@
 // The search box: finds subjects as they are typed, and draws the chosen ones.
 
 const MOST_MATCHES = 8;
+// As many as there are colours.
+const MOST_CHOSEN = 8;
 let matches = [];
 let active = -1;
 let drawnChoice = null;
@@ -16,7 +18,7 @@ function searchable() {
 function curveFigure(chosen, ownScales = false) {
   const { spec, headings } = contents.figures[ownScales ? "search-panels" : "search"];
   return {
-    spec: ownScales ? { ...spec, concat: spec.concat.slice(0, chosen.length) } : spec,
+    spec,
     rows: { curves: () => chosen.flatMap(curveOf) },
     headings,
     file: chosen.map(({ name }) => folded(name).replaceAll(" ", "-")).join("_").slice(0, 80) || "curves",
@@ -26,10 +28,9 @@ function curveFigure(chosen, ownScales = false) {
 // Until the reader chooses, the page shows a sample.
 function chosenIn(state) {
   const ids = state.has("chart") ? state.getAll("chart") : JSON.parse(byId("search").dataset.sample);
-  return [...new Set(ids)].flatMap((id) => subjectsById.get(id) ?? []).filter(hasCurve).slice(0, mostChosen());
+  return [...new Set(ids)].flatMap((id) => subjectsById.get(id) ?? []).filter(hasCurve).slice(0, MOST_CHOSEN);
 }
 
-const mostChosen = () => contents.figures["search-panels"].spec.concat.length;
 const chart = (chosen, options) => go({ chart: chosen.length ? chosen.map(({ subject }) => subject) : "" }, options);
 
 function showChosen(state) {
@@ -59,9 +60,9 @@ function showChosen(state) {
 function choose(picked) {
   const { state } = address();
   const wanted = [...new Set([...(state.has("chart") ? chosenIn(state) : []), ...picked])];
-  if (picked.length) chart(wanted.slice(0, mostChosen()), { section: "search", replace: true });
-  const left = wanted.slice(mostChosen()).map(({ name }) => name);
-  return left.length ? `The chart holds ${mostChosen()} at most. Remove one to add ${quoted(left)}.` : "";
+  if (picked.length) chart(wanted.slice(0, MOST_CHOSEN), { section: "search", replace: true });
+  const left = wanted.slice(MOST_CHOSEN).map(({ name }) => name);
+  return left.length ? `The chart holds ${MOST_CHOSEN} at most. Remove one to add ${quoted(left)}.` : "";
 }
 
 function compareSubject(subject) {

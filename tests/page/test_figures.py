@@ -27,7 +27,7 @@ def texts_of(svg):
 
 
 def plots_of(chart):
-    return chart.get("concat", [chart])
+    return chart.get("concat", [chart.get("spec", chart)])
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from termtide.analysis.findings import Findings
 from termtide.errors import NotEnoughData, SettingError, TermtideError
@@ -60,7 +60,11 @@ def plot(
             f"This {kind} has no figure {figure!r}. Choose from {', '.join(figures)}."
         )
     chosen = figures[figure or next(iter(figures))]
-    kinds = {"layer": altair.LayerChart, "concat": altair.ConcatChart, "facet": altair.FacetChart}
+    kinds: dict[str, Any] = {
+        "layer": altair.LayerChart,
+        "concat": altair.ConcatChart,
+        "facet": altair.FacetChart,
+    }
     chart = next(kinds[key] for key in kinds if key in chosen.chart).from_dict(chosen.spec())
     chart.datasets = chosen.datasets()
     return chart
@@ -125,7 +129,7 @@ def _images(figures: Sequence[Figure], format: Format, most: int) -> list[tuple[
 
 def _for_print(figure: Figure) -> str:
     """The whole specification, in a font for its script and without its unseen points."""
-    spec = figure.spec() | {"datasets": figure.datasets()}
+    spec: dict[str, Any] = figure.spec() | {"datasets": figure.datasets()}
     if "layer" in spec:
         spec["layer"] = [each for each in spec["layer"] if each.get("description") != "unseen"]
     text, usual = json.dumps(spec, ensure_ascii=False), spec["config"]["font"]

@@ -30,19 +30,19 @@ def draw(spec: str, version: str, format: str) -> tuple[bytes, list[str]]:
 
 
 def _bitmap(pdf: bytes) -> bytes:
-    """PDFium draws a thousand clipped lines a hundred times as fast as vl-convert's own renderer."""
+    """PDFium draws a thousand clipped lines a hundred times as fast as vl-convert does."""
     image = pypdfium2.PdfDocument(pdf)[0].render(DOTS_PER_INCH / 72).to_pil()
     image.save(png := io.BytesIO(), "PNG", dpi=(DOTS_PER_INCH, DOTS_PER_INCH), compress_level=1)
     return png.getvalue()
 
 
 def _missing_letters(text: str) -> list[str]:
-    """All letters that no font has become one empty box, which reads back as the first of them."""
+    """All letters that no font has become one empty box, which reads back as the last of them."""
     if not (letters := [each for each in sorted(set(text)) if each.isalpha() and each > "ɏ"]):
         return []
     texts = "".join(
         f'<text y="20" font-family="Liberation Sans">{each}</text>'
-        for each in (_NO_LETTER, *letters)
+        for each in (*letters, _NO_LETTER)
     )
     svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40">{texts}</svg>'
     found = pypdfium2.PdfDocument(vl_convert.svg_to_pdf(svg))[0].get_textpage().get_text_range()

@@ -4,6 +4,8 @@ import lzma
 import zipfile
 
 import fsspec
+import pandas as pd
+import polars as pl
 import pytest
 import xlsxwriter
 from reading import read, saved
@@ -136,6 +138,7 @@ def test_a_grid_in_a_workbook(tmp_path):
         ("a;1,5\nb;2,5\n", [["a", "1,5"], ["b", "2,5"]]),
         ("mean\nvariance, analysis of\nmode\n", [["mean"], ["variance, analysis of"], ["mode"]]),
         ('a\tb\n"c\td\ne\tf', [["a", "b"], ['"c', "d"], ["e", "f"]]),
+        ("```csv\nslate\xa0roof\n```\n", [[], ["slate roof"], []]),
         ("Gödel\n".encode("cp1252"), [["Gödel"]]),
     ],
 )
@@ -172,3 +175,10 @@ def test_a_list_in_another_code_page_must_show_it(tmp_path):
     # In Windows-1250 these bytes are "Tčne".
     with pytest.raises(InputError, match=r"too short to show what it is\. Save it as UTF-8"):
         read_grid(saved(tmp_path, "Tène\n".encode("cp1252")))
+
+
+def test_frames_that_read_differently_have_different_digests():
+    dated = [pd.DataFrame({"title": ["A"]}, pd.to_datetime([year])) for year in ("2001", "2002")]
+    odd = [pl.DataFrame([pl.Series("title", [x], pl.Object)]) for x in "AB"]
+    frames = [*dated, dated[0].rename(columns={"title": "abstract"}), *odd]
+    assert len({find_sources([frame])[0].digests()[0][1] for frame in frames}) == 5

@@ -272,12 +272,12 @@ def test_a_corpus_of_a_newer_format_is_refused(tmp_path):
 def test_the_semicolon_of_an_entity_parts_no_list():
     row = {
         "year": 2019,
-        "keywords": "R&amp;D; Q&A; M&amp;amp;A",
+        "keywords": "R&amp;D; Q&A; M&amp;amp;A; S&amp; P; men&apos; s",
         "authors": "M&uuml;ller, A; Ng, B",
     }
     records = read([row | {"institutions": "Texas A&amp;M", "venue": "Mind &amp; Brain"}]).records
     assert records.select("keywords", "authors", "institutions", "venue").rows() == [
-        ("R&D; Q&A; M&A", ["Müller, A", "Ng, B"], ["Texas A&M"], "Mind & Brain")
+        ("R&D; Q&A; M&A; S&P; men's", ["Müller, A", "Ng, B"], ["Texas A&M"], "Mind & Brain")
     ]
 
 

@@ -111,7 +111,7 @@ def _records(frame: pl.DataFrame, choice: Choice, source: str) -> pl.DataFrame:
     fields["title"] = fields["title"].str.replace_all(r"[ \t]*[\r\n]\s*", " ")
     for field in ("id", "volume", "period"):
         fields[field] = fields[field].str.replace(r"^(\d+)\.0$", "$1")
-    fields["venue"] = fields["venue"].str.normalize("NFC")
+    fields["venue"] = fields["venue"].str.normalize("NFC").str.replace_all(r"\s+", " ")
     fields["source"] = fields["source"].fill_null(source)
     fields["line"] = fields["line"].cast(pl.Int64, strict=False).fill_null(pl.col(LINE))
     words = _unlisted(fields["keywords"]).str.replace_all(r"\s*[;；][;；\s]*", "; ")

@@ -65,6 +65,8 @@ def read_grid(path: str | os.PathLike[str], names: Collection[str] = ()) -> list
     header = _header(rows, names)
     rows = [[] for _ in rows[:header]] + rows[header:]
     for row in rows:
+        # A list that was copied from a chat has fences of backticks around it.
+        row[:] = [] if row and row[0].startswith("```") else [x.replace("\xa0", " ") for x in row]
         while row and not row[-1]:
             row.pop()
     margin = min((next(i for i, cell in enumerate(row) if cell) for row in rows if row), default=0)

@@ -67,10 +67,14 @@ class Source:
 
 def _digest(rows: Any) -> str:
     if isinstance(rows, pl.DataFrame):
-        data = rows.select(pl.exclude(pl.Object, pl.Binary)).write_ndjson().encode()
+        odd = rows.select(pl.col(pl.Object, pl.Binary))
+        text = rows.drop(odd.columns).write_ndjson()
+        text += repr(odd.to_dict(as_series=False)) * bool(odd.width)
+    elif is_pandas(rows):
+        text = repr([rows.index.names, *map(list, (rows.index, rows, rows.to_numpy().tolist()))])
     else:
-        data = repr(rows.to_numpy().tolist() if is_pandas(rows) else rows).encode()
-    return sha256(data).hexdigest()
+        text = repr(rows)
+    return sha256(text.encode()).hexdigest()
 
 
 def find_sources(inputs: Iterable[Any]) -> list[Source]:

@@ -53,7 +53,7 @@ def read_rules(given: Rule, table: TermTable, noun: str) -> tuple[list[SubjectRu
     rules: dict[str, SubjectRule] = {}
     warnings = []
     for line in filter(_terms_of, lines):
-        terms, period = _terms_of(line), line.get("period", "")
+        terms, period = _terms_of(line), line.get("period", "").removesuffix(".0")
         label = line.get("label") or terms[0]
         where = f"{source}, {noun} {label}"
         if unknown := [term for term in terms if term not in rows]:

@@ -102,7 +102,7 @@ def test_suggestions_can_be_passed_back_round_after_round(write):
 def test_an_acronym_with_two_meanings_is_not_merged():
     others = ["black carbon (BC)", *["500 BC"] * 99]
     texts = ["machine learning (ML)", "maximum likelihood (ML)", "bag of words (BoW)", "tide (XY)"]
-    acronyms = tt.count_terms(documents(texts * 3 + others)).concordance.acronyms
+    acronyms = tt.count_terms(documents(texts * 3 + others)).concordance.tokens.acronyms
     assert acronyms.rows() == [("bow", "bag of word", 3, True)]
 
 

@@ -1,15 +1,17 @@
 """Acronyms that the text defines, as in "large language models (LLMs)"."""
 
-from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels.phrases import WORD_SHIFT
+from termtide.concordance.numbering import number_texts
 from termtide.concordance.tokens import TokenShard
 from termtide.concordance.vocabulary import Vocabulary
-from termtide.workers import Kept, Workers
+from termtide.workers import Totals
 
 _LONGEST = 7
 _RIVALS = 12
@@ -19,25 +21,26 @@ _DEFINED = 0.03
 """Definitions per occurrence, below which most uses mean something else: BC is not black carbon."""
 
 
-def find_acronyms(
-    shards: Sequence[Kept[TokenShard]], vocabulary: Vocabulary, workers: Workers
-) -> pl.DataFrame:
-    """Rows of `acronym` and `phrase`, as keys, and the number of `documents` that define it so.
+def acronym_signs(vocabulary: Vocabulary) -> dict[str, NDArray[Any]]:
+    """What `count_definitions` needs to know of each word."""
+    keys, spellings = vocabulary.keys, vocabulary.spellings
+    is_acronym, labels = np.zeros(len(keys), bool), spellings.texts.gather(spellings.starts)
+    is_acronym[: len(labels)] = labels.str.contains(r"^[^-]{2,10}$") & labels.str.contains(
+        r".\p{Lu}"
+    )
+    initials = number_texts(keys.str.head(1))[0].astype(np.int32)
+    initials[: vocabulary.first_content] = -1
+    return {"is_acronym": is_acronym, "initials": initials}
+
+
+def find_acronyms(found: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """From `count_definitions`, rows of `acronym` and `phrase`, as keys, and the number of
+    `documents` that define it so.
 
     That is its `sole` meaning if next to none define it otherwise, and it is no ordinary word too.
     An acronym with several meanings, none of them dominant, is left out.
     """
-    keys, spellings = vocabulary.keys, vocabulary.spellings
-    is_acronym = np.zeros(len(keys), bool)
-    labels = spellings.texts.gather(spellings.starts)
-    is_acronym[: len(labels)] = labels.str.contains(r"^[^-]{2,10}$") & labels.str.contains(
-        r".\p{Lu}"
-    )
-    initials = keys.str.head(1).cast(pl.Categorical).to_physical().to_numpy().astype(np.int64)
-    initials[: vocabulary.first_content] = -1
-    found = pl.concat(workers.map(_definitions, shards, is_acronym=is_acronym, initials=initials))
-    columns = found.columns[:-1]
-    found = found.group_by(columns).agg(pl.sum("documents"))
+    keys, columns = vocabulary.keys, found.columns[:-1]
     uses = vocabulary.occurrences[found["acronym"].to_numpy()]
     found = found.with_columns(
         common=found["documents"].to_numpy() >= _DEFINED * uses,
@@ -98,12 +101,12 @@ def _is_tail_of_equal() -> pl.Expr:
     return longest.str.ends_with(" " + pl.col("phrase"))
 
 
-def _definitions(
-    shard: TokenShard, *, is_acronym: NDArray[np.bool_], initials: NDArray[np.int64]
-) -> pl.DataFrame:
+def count_definitions(
+    shard: TokenShard, *, is_acronym: NDArray[np.bool_], initials: NDArray[np.int32]
+) -> Totals:
     """Count the runs of words that stand before a lone acronym and share its first letter."""
-    breaks = np.flatnonzero(shard.tokens >> WORD_SHIFT == 0)
-    places = breaks[:-1][np.diff(breaks) == 2] + 1
+    is_break = shard.tokens < 1 << WORD_SHIFT
+    places = np.flatnonzero(is_break[:-2] & is_break[2:]) + 1
     places = places[is_acronym[shard.tokens[places] >> WORD_SHIFT]]
     acronym = shard.tokens[places] >> WORD_SHIFT
     before = places[:, None] - 2 - np.arange(_LONGEST)
@@ -112,20 +115,30 @@ def _definitions(
     rows, lengths = np.nonzero(initials[words] == initials[acronym][:, None])
     runs = words[rows] * (np.arange(_LONGEST) <= lengths[:, None])
     columns = {f"word {back}": runs[:, back] for back in reversed(range(_LONGEST))}
-    document = np.searchsorted(np.sort(shard.documents[:, 0]), places[rows], "right")
+    document = np.searchsorted(shard.documents[:, 0], places[rows], "right")
     frame = pl.DataFrame({"acronym": acronym[rows], **columns, "documents": document})
-    return frame.group_by("acronym", *columns).agg(pl.n_unique("documents"))
+    names = "acronym", *columns
+    return Totals(frame.group_by(names).agg(pl.n_unique("documents")), *names)
 
 
 def _abbreviates(acronym: str, words: list[str], function_words: frozenset[str]) -> bool:
     """Whether the acronym's letters run through the words, taking each content word's first."""
-    letters = [letter for letter in acronym.lower() if letter.isalpha()]
-    if acronym in words or sum(map(len, words)) < 2.5 * len(letters) or words[-1] in function_words:
+    size, places = _letters(acronym)
+    if acronym in words or len("".join(words)) < 2.5 * size or words[-1] in function_words:
         return False
-    matched = {0}
+    matched = 1  # It has a bit for each number of letters that may have been taken.
     for word in words:
-        begun = {count + 1 for count in matched if letters[count : count + 1] == [word[0]]}
-        for letter in word[1:]:
-            begun |= {count + 1 for count in begun if letters[count : count + 1] == [letter]}
+        if begun := (matched & places.get(word[0], 0)) << 1:
+            for bits in filter(None, map(places.get, word[1:])):
+                begun |= (begun & bits) << 1
         matched = begun | matched if word in function_words else begun
-    return len(letters) in matched
+    return bool(matched >> size)
+
+
+@lru_cache(4096)
+def _letters(acronym: str) -> tuple[int, dict[str, int]]:
+    """Their number, and for each letter a bit for each of its places."""
+    letters, places = list(filter(str.isalpha, acronym.lower())), dict[str, int]()
+    for place, letter in enumerate(letters):
+        places[letter] = places.get(letter, 0) | 1 << place
+    return len(letters), places

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels.cells import add_by_column, add_counts
+from termtide.concordance.spans import copy_spans
 
 MEASURES = ("documents", "occurrences", "titles")
 
@@ -52,16 +53,12 @@ class Cells:
         """The term of each cell."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
-    def totals(
-        self, weights: NDArray[np.float64] | None = None, from_stratum: int = 0
-    ) -> NDArray[Any]:
-        """Each term's total of each measure, with a weight for each period if they are given."""
-        factors = np.ones(2**16, np.int64) if weights is None else weights
-        totals = np.zeros((len(self.starts) - 1, len(MEASURES)), factors.dtype)
-        add_counts(
-            self.starts, self.period, self.stratum >= from_stratum, self.counts, factors, totals
-        )
-        return totals
+    def totals(self, weights: NDArray[np.float64]) -> tuple[NDArray[Any], ...]:
+        """Totals by measure and term: of all documents, of those that are more than a title, and
+        of all with a weight for each period."""
+        totals = np.empty((3, len(MEASURES), len(self.starts) - 1))
+        add_counts(self.starts, self.period, self.stratum, self.counts, weights, totals)
+        return *totals[:2].astype(np.int64), totals[2]
 
     def by_period(self, measure: str, n_periods: int) -> NDArray[np.int32]:
         """A measure as a dense matrix of terms by periods."""
@@ -73,11 +70,9 @@ class Cells:
 
     def take(self, rows: NDArray[np.int64]) -> Self:
         """The cells of these terms, in this order."""
-        lengths = self.starts[rows + 1] - self.starts[rows]
-        starts = np.concatenate([[0], np.cumsum(lengths)])
-        places = np.repeat(self.starts[rows] - starts[:-1], lengths)
-        places += np.arange(starts[-1])
-        return self._at(starts, places)
+        starts, stops = self.starts[rows], self.starts[rows + 1]
+        taken = (copy_spans(own, starts, stops) for own in (self.period, self.stratum, self.counts))
+        return type(self)(np.append(0, np.cumsum(stops - starts)), *taken)
 
     def slice(self, start: int, stop: int) -> Self:
         """The cells of a run of terms, without a copy."""
@@ -90,13 +85,10 @@ class Cells:
     def before(self, end: int) -> Self:
         """The cells of the first `end` periods."""
         places = np.flatnonzero(self.period < end)
-        return self._at(np.searchsorted(places, self.starts), places)
+        taken = (own.take(places, axis=0) for own in (self.period, self.stratum, self.counts))
+        return type(self)(np.searchsorted(places, self.starts), *taken)
 
     def _dense(self, columns: NDArray[np.uint16], measure: str, width: int) -> NDArray[np.int32]:
         matrix = np.zeros((len(self.starts) - 1, width), np.int32)
         add_by_column(self.starts, columns, self.counts, MEASURES.index(measure), matrix)
         return matrix
-
-    def _at(self, starts: NDArray[np.int64], places: NDArray[np.int64]) -> Self:
-        arrays: list[NDArray[Any]] = [self.period, self.stratum, self.counts]
-        return type(self)(starts, *(array.take(places, axis=0) for array in arrays))

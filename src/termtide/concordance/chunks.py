@@ -5,21 +5,19 @@ Everything that needs Unicode or a language then runs on the distinct chunks, wh
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise, starmap
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from termtide.cleaning.rewriting import as_bytes
 from termtide.concordance._kernels import text as kernels
 from termtide.concordance.forms import WordForms
 from termtide.concordance.numbering import Numbering
+from termtide.concordance.spans import BLOCK, blocks, copy_spans
 from termtide.corpus.shards import FIELDS
-from termtide.workers import Bulky, Kept
+from termtide.workers import Bulky, Kept, Workers
 
-_BLOCK = 2**18
 _PENDING_CHUNKS = 2_000_000
 
 
@@ -32,6 +30,8 @@ class Distinct:
     uses: NDArray[np.int64]
 
     def to_series(self) -> pl.Series:
+        import pyarrow as pa
+
         offsets = np.concatenate([[0], np.cumsum(self.lengths)])
         buffers = pa.py_buffer(offsets), pa.py_buffer(self.data)
         return pl.Series("text", pa.LargeStringArray.from_buffers(len(self.lengths), *buffers))
@@ -53,17 +53,12 @@ class ChunkShard(Bulky):
 
 def scan_shard(texts: pl.DataFrame, *, forms: WordForms) -> tuple[ChunkShard, Distinct]:
     """Cut a shard of the corpus into chunks."""
-    title, abstract, keywords = (texts[field].fill_null("") for field in FIELDS)
-    columns = [forms.prepare(text) for text in (title, abstract, keywords)]
+    columns = [forms.prepare(texts[field]) for field in FIELDS]
     # Where a capital tells of a name: nowhere in a text that has none, or nothing else.
-    is_cased = [text.str.contains(r"\p{Lu}") for text in columns[:2]]
-    cased = np.column_stack(
-        [
-            is_cased[0] & forms.shows_names(title),
-            is_cased[1],
-            forms.whole & forms.shows_names(keywords),
-        ]
-    )
+    title, abstract = (text.str.contains(r"\p{Lu}").fill_null(False) for text in columns[:2])
+    cased = np.column_stack([title, abstract, np.full(texts.height, forms.whole)])
+    listed = "keywords" if forms.whole else "title"
+    cased[:, FIELDS.index(listed)] &= forms.shows_names(texts[listed]).fill_null(False).to_numpy()
     data, starts = as_bytes(pl.concat([*columns, pl.Series([" " * kernels.PADDING])]))
     rows = np.arange(len(FIELDS) * texts.height).reshape(len(FIELDS), -1).T.ravel()
     bounds = np.column_stack([starts[rows], starts[rows + 1]])
@@ -81,11 +76,11 @@ def scan_shard(texts: pl.DataFrame, *, forms: WordForms) -> tuple[ChunkShard, Di
 
 
 def merge_chunks(
-    scanned: Iterable[tuple[Kept[ChunkShard], Distinct]],
-) -> tuple[list[Kept[ChunkShard]], list[NDArray[np.uint32]], Distinct]:
+    scanned: Iterable[tuple[Kept[ChunkShard], Distinct]], workers: Workers
+) -> tuple[list[Kept[ChunkShard]], list[Kept[NDArray[np.uint32]]], Distinct]:
     """The shards, the corpus-wide number of each one's chunks, and the corpus's distinct chunks."""
     shards: list[Kept[ChunkShard]] = []
-    numbers: list[NDArray[np.uint32]] = []
+    numbers: list[Kept[NDArray[np.uint32]]] = []
     parts = [Distinct(np.empty(0, np.uint8), np.empty(0, np.int64), np.empty((0, 2), np.int64))]
 
     def merge() -> None:
@@ -101,7 +96,7 @@ def merge_chunks(
         for part, number in zip(parts, found, strict=True):
             for column in (0, 1):
                 np.add.at(merged.uses[:, column], number - 1, part.uses[:, column])
-        numbers.extend(number.copy() for number in found[1:])
+        numbers.extend(kept for kept, _ in workers.keep(_copy, found[1:]))
         parts[:] = [merged]
 
     for shard, distinct in scanned:
@@ -113,6 +108,10 @@ def merge_chunks(
     return shards, numbers, parts[0]
 
 
+def _copy(numbers: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], None]:
+    return numbers.copy(), None
+
+
 def _scan(
     data: NDArray[np.uint8], bounds: NDArray[np.int64], cased: NDArray[np.bool_], capacity: int
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.uint64], Distinct]:
@@ -121,10 +120,10 @@ def _scan(
     data.flags.writeable = False  # Numba would compile a second kernel for a writable array.
     sizes, table = bounds[:, 1] - bounds[:, 0] + 1, Numbering(capacity)
     ends, fingerprints = np.empty(len(bounds), np.int64), np.empty(len(bounds), np.uint64)
-    most, known, written = (_BLOCK + sizes.max(initial=0)) // 2 + 1, np.zeros((0, 4), np.int64), 0
-    keys, spans = np.empty((most, 2), np.uint64), np.empty((most, 3), np.int64)
+    most, known, written = (BLOCK + sizes.max(initial=0)) // 2 + 1, np.zeros((0, 4), np.uint32), 0
+    keys, spans = np.empty((most, 2), np.uint64), np.empty((most, 3), np.uint32)
     chunks = np.zeros(sizes.sum(), np.uint32)
-    for block in blocks(sizes, _BLOCK):
+    for block in blocks(sizes):
         size = kernels.cut(
             data, bounds[block], cased[block], keys, spans, ends[block], fingerprints[block]
         )
@@ -132,33 +131,13 @@ def _scan(
         while done < size:
             numbers = table.number(keys[done:size])
             if len(known) < len(table.keys):
-                known, earlier = np.zeros((len(table.keys), 4), np.int64), known
+                known, earlier = np.zeros((len(table.keys), 4), np.uint32), known
                 known[: len(earlier)] = earlier
             done += kernels.place_chunks(data, spans[done:], numbers, known, chunks[written:])
             keys[done:size, 1][:1] += 1  # Of two long chunks with one hash, the later moves on.
         ends[block] += written
         written = ends[block][-1]
     chunks.resize(written, refcheck=False)
-    known = known[1 : table.size]
-    text = copy_spans(data, known[:, :2])
-    return (
-        chunks,
-        ends,
-        fingerprints,
-        Distinct(text, known[:, 1] - known[:, 0], known[:, 2:].copy()),
-    )
-
-
-def copy_spans(data: NDArray[np.uint8], spans: NDArray[np.int64]) -> NDArray[np.uint8]:
-    """The bytes from each start to its stop, one after another."""
-    data.flags.writeable = False
-    out = np.empty(np.diff(spans).sum(), np.uint8)
-    kernels.copy_spans(data, np.ascontiguousarray(spans), out)
-    return out
-
-
-def blocks(sizes: NDArray[np.int64], size: int) -> list[slice]:
-    """Runs of items that are small enough for the processor's cache: without its first item, none
-    is larger than `size`."""
-    edges = np.flatnonzero(np.diff(np.cumsum(sizes) // size, prepend=-1, append=-1))
-    return list(starmap(slice, pairwise(edges)))
+    starts, stops, *uses = known[1 : table.size].T.astype(np.int64)
+    distinct = Distinct(copy_spans(data, starts, stops), stops - starts, np.column_stack(uses))
+    return chunks, ends, fingerprints, distinct

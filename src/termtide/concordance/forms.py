@@ -47,6 +47,7 @@ class WordForms:
     def prepare(self, texts: pl.Series) -> pl.Series:
         """Texts in which spaces divide words, and nothing else does but punctuation."""
         if self.whole:
+            texts = texts.fill_null("")
             # A list in capitals throughout is told from a list of acronyms by a long word.
             texts = rewrite(texts, texts.str.contains(r"\p{Lu}{7}"), calm)
             bound = texts.str.replace_all(r"[\s\p{Cc}]+", _BOND).str.replace_all(
@@ -64,10 +65,9 @@ class WordForms:
             sorted(each for each in {"using", "based", *self.function_words} if len(each) > 3)
         )
         rest = texts.str.replace_all(f" (?:{small})(?-u:\\b)", "")
-        lower, upper = (
-            rest.str.count_matches(rf" {first}\p{{Ll}}{{3}}") for first in (r"\p{Ll}", r"\p{Lu}")
-        )
-        return (lower > 0) & (lower >= upper)
+        lower, upper = (rf" {first}\p{{Ll}}{{3}}" for first in (r"\p{Ll}", r"\p{Lu}"))
+        rest = rest.set(~rest.str.contains(lower), None)
+        return rest.str.count_matches(lower) >= rest.str.count_matches(upper)
 
     def split(self, chunks: pl.Series) -> pl.DataFrame:
         if self.whole:
@@ -90,6 +90,8 @@ class WordForms:
         Lists are often typed in lower case, where "mems" looks like a plural. So a word stays as
         typed if only then `is_known`.
         """
+        if not phrases:
+            return []
         typed = pl.Series(phrases, dtype=pl.String)
         if self.whole:
             return self._keyword_keys(typed).replace(self.aliases).to_list()

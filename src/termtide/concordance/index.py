@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.concordance.acronyms import find_acronyms
+from termtide.concordance.acronyms import acronym_signs, count_definitions, find_acronyms
 from termtide.concordance.cells import Cells
-from termtide.concordance.chunks import merge_chunks, scan_shard
+from termtide.concordance.chunks import ChunkShard, merge_chunks, scan_shard
 from termtide.concordance.forms import WordForms
 from termtide.concordance.keywords import keyword_texts, shared_keywords
 from termtide.concordance.matching import (
@@ -29,7 +30,7 @@ from termtide.concordance.vocabulary import Vocabulary, build_vocabulary
 from termtide.corpus import Corpus
 from termtide.settings import TermSettings
 from termtide.store import stage
-from termtide.workers import Kept, Workers
+from termtide.workers import Kept, Totals, Workers, collect
 
 Groups = Sequence[Sequence[str]]
 
@@ -46,6 +47,14 @@ class Tokens:
     """Whether most documents have a title, and are short enough for it to reflect them."""
     keywords: pl.DataFrame
     """The `documents` of each author `keyword`, but for the rarest."""
+    definitions: pl.DataFrame
+    """What may define acronyms."""
+
+    @cached_property
+    def acronyms(self) -> pl.DataFrame:
+        """Rows of `acronym` and `phrase`, as keys, the `documents` that define it so, and
+        whether that is its `sole` meaning."""
+        return find_acronyms(self.definitions, self.vocabulary)
 
 
 @stage("Finding words")
@@ -61,14 +70,12 @@ def tokenize(corpus: Corpus, settings: TermSettings, whole: tuple[str, ...] = ()
     )
     forms = WordForms(settings, languages, segmenter, bool(whole))
     texts = keyword_texts(corpus, whole) if whole else corpus.texts
-    chunked, numbers, distinct = merge_chunks(workers.keep(scan_shard, texts, forms=forms))
+    chunked, numbers, distinct = merge_chunks(workers.keep(scan_shard, texts, forms=forms), workers)
     vocabulary, readings, pieces = build_vocabulary(distinct, forms, settings.threshold)
-    shards, totals = [], np.zeros((corpus.periods.height * STRATA, 3), np.int64)
-    for shard, cells in workers.keep(
-        write_tokens, chunked, numbers, readings=readings, pieces=pieces
-    ):
-        shards.append(shard)
-        totals[cells[:, 0]] += cells[:, 1:]
+    known = {"readings": readings, "pieces": pieces, "signs": acronym_signs(vocabulary)}
+    shards, (cells, definitions) = collect(workers.keep(_write, chunked, numbers, **known))
+    totals, sums = np.zeros((corpus.periods.height * STRATA, 3), np.int64), cells.to_frame()
+    totals[sums["cell"]] = sums.drop("cell")
     documents, tokens, titled = totals.T.reshape(3, -1, STRATA)
     return Tokens(
         vocabulary,
@@ -77,7 +84,15 @@ def tokenize(corpus: Corpus, settings: TermSettings, whole: tuple[str, ...] = ()
         tokens,
         bool(2 * titled.sum() > documents.sum() and not are_long(documents, tokens)),
         keywords,
+        definitions.to_frame().sort(pl.all()),
     )
+
+
+def _write(
+    shard: ChunkShard, numbers: NDArray[np.uint32], *, signs: dict[str, Any], **known: Any
+) -> tuple[TokenShard, tuple[Totals, Totals]]:
+    tokens, cells = write_tokens(shard, numbers, **known)
+    return tokens, (cells, count_definitions(tokens, **signs))
 
 
 def _segmenter(corpus: Corpus, keywords: pl.Series) -> Segmenter | None:
@@ -186,12 +201,6 @@ class Index:
             if best.height > 4 * count * len(groups):
                 best = _best(best, count)
         return _best(best, count).drop("score")
-
-    @cached_property
-    def acronyms(self) -> pl.DataFrame:
-        """Rows of `acronym` and `phrase`, as keys, the `documents` that define it so, and
-        whether that is its `sole` meaning."""
-        return find_acronyms(self.shards, self.vocabulary, self.workers)
 
     def matcher(self, groups: Groups) -> Matcher:
         """What finds these groups in a shard, with the members of merged terms."""

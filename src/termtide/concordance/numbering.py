@@ -1,6 +1,9 @@
 """Numbers for keys, from a hash table that the kernels can read."""
 
+from itertools import count
+
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels.hashing import new_table, number_keys
@@ -21,3 +24,14 @@ class Numbering:
         numbers = np.empty(len(keys), np.int64)
         self.size = number_keys(self.slots, self.keys, self.size, keys, numbers)
         return numbers
+
+
+def number_texts(texts: pl.Series) -> tuple[NDArray[np.int64], pl.Series]:
+    """Each text's number from 0, and the distinct texts. A hash that confuses two is dropped."""
+    keys, seeds = np.zeros((len(texts), 2), np.uint64), count()
+    while True:
+        keys[:, 0] = texts.hash(next(seeds))
+        numbers = Numbering(len(texts)).number(keys) - 1
+        distinct = texts.filter(np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0)
+        if distinct.gather(numbers).equals(texts):
+            return numbers, distinct

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
+from operator import iadd
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from termtide.concordance.strata import STRATA
 from termtide.workers import Workers
 
 _PENDING_ROWS = 8_000_000
+_THREAD_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,15 @@ class Tally:
         self._n_terms = n_terms
         self._pending += len(counts.rows)
         if self._pending > max(_PENDING_ROWS, self._merged // 3):
-            self._merge()
+            self.totals()
 
     def totals(self) -> NDArray[np.int64]:
         """Each term's number of cells, documents, occurrences and titles."""
-        self._merge()
-        totals = np.zeros((self._n_terms, 4), np.int64)
-        for (rows,) in self._rows.values():
-            kernels.add_totals(rows, totals)
+        cells = list(self._rows.values())
+        threads = min(self._workers.threads, 1 + self._pending // _THREAD_ROWS)
+        parts = (partial(self._merge, cells[n::threads]) for n in range(threads))
+        totals = reduce(iadd, self._workers.together(*parts))
+        self._merged, self._pending = totals[:, 0].sum(), 0
         return totals
 
     def drain(self, terms: NDArray[np.int64], totals: NDArray[np.int64]) -> Cells:
@@ -81,18 +84,10 @@ class Tally:
             )
         return Cells(starts, (cells >> 16).astype(np.uint16), cells.astype(np.uint16), counts)
 
-    def _merge(self) -> None:
-        cells, threads = list(self._rows.values()), self._workers.threads
-        self._workers.together(
-            *(partial(self._merge_cells, cells[n::threads]) for n in range(threads))
-        )
-        self._merged, self._pending = sum(len(rows) for (rows,) in cells), 0
-
-    def _merge_cells(self, cells: list[list[NDArray[np.int32]]]) -> None:
-        places = np.zeros(self._n_terms, np.int32)
+    def _merge(self, cells: list[list[NDArray[np.int32]]]) -> NDArray[np.int64]:
+        places, totals = np.zeros(self._n_terms, np.int32), np.zeros((self._n_terms, 4), np.int64)
         for parts in cells:
-            # A lone part that is a view would keep its whole shard's rows alive.
-            if len(parts) > 1 or (parts[0].base is not None and self._pending > _PENDING_ROWS):
-                rows = np.concatenate(parts)
-                rows.resize((kernels.add_rows(rows, places), 4), refcheck=False)
-                parts[:] = [rows]
+            rows = np.concatenate(parts)
+            rows.resize((kernels.add_rows(rows, places, totals), 4), refcheck=False)
+            parts[:] = [rows]
+        return totals

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels.hashing import GOLDEN
 from termtide.concordance._kernels.text import expand
-from termtide.concordance.chunks import ChunkShard, copy_spans
+from termtide.concordance.chunks import ChunkShard
+from termtide.concordance.spans import copy_spans
 from termtide.concordance.strata import STRATA, strata_of
-from termtide.workers import Bulky
+from termtide.workers import Bulky, Totals
 
 LOTS = 2**52
 
@@ -38,15 +40,15 @@ def write_tokens(
     shard: ChunkShard,
     numbers: NDArray[np.uint32],
     *,
-    readings: NDArray[np.int32],
+    readings: NDArray[np.uint32],
     pieces: NDArray[np.uint32],
-) -> tuple[TokenShard, NDArray[np.int64]]:
-    """The shard as tokens, and a row of (cell, documents, words, titles) for each of its cells.
+) -> tuple[TokenShard, Totals]:
+    """The shard as tokens, and the `documents`, `words` and `titles` of each `cell`.
 
     `numbers` are the corpus-wide numbers of the shard's chunks.
     """
     readings = readings.take(np.concatenate([[0], numbers]), axis=0)
-    size = len(shard.chunks) + shard.occurrences @ (readings[1:, 1] - 1)
+    size = len(shard.chunks) + shard.occurrences @ readings[1:, 1] - shard.occurrences.sum()
     tokens, fields = np.empty(size, np.uint32), np.empty((*shard.ends.shape, 2), np.int64)
     expand(shard.chunks, shard.ends.ravel(), readings, pieces, tokens, fields.reshape(-1, 2))
     ends, words = fields[..., 0], fields[..., 1]
@@ -57,16 +59,15 @@ def write_tokens(
     mixed = (shard.fingerprint ^ shard.fingerprint >> 32) + shard.period.astype(np.uint64)
     lot = (mixed * GOLDEN // (2**64 // LOTS)).astype(np.int64)
     order = np.argsort(cell, kind="stable")
-    cells, inverse, sizes = np.unique(cell, return_inverse=True, return_counts=True)
-    sums = (np.bincount(inverse, values) for values in (words.sum(axis=1), words[:, 0] > 0))
-    totals = np.column_stack([cells, sizes, *sums]).astype(np.int64)
+    sums = {"documents": np.ones_like(cell), "words": words.sum(axis=1), "titles": words[:, 0] > 0}
+    totals = pl.DataFrame({"cell": cell, **sums}).cast(pl.Int64).group_by("cell").sum()
     spans, sizes = documents[order], np.diff(documents[order][:, ::2])
     shift = np.cumsum(sizes)[:, None] - spans[:, 2:]
     return TokenShard(
-        copy_spans(tokens.view(np.uint8), 4 * spans[:, ::2]).view(np.uint32),
+        copy_spans(tokens, spans[:, 0], spans[:, 2]),
         spans + shift,
         np.ascontiguousarray(cased.T[order] + shift),
         shard.record[order],
         cell[order],
         lot[order],
-    ), totals
+    ), Totals(totals, "cell")

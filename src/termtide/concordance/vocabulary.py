@@ -13,6 +13,7 @@ from termtide.concordance._kernels.phrases import CAPITAL, HYPHEN, WORD_BITS, WO
 from termtide.concordance.chunks import Distinct
 from termtide.concordance.forms import WordForms
 from termtide.concordance.labels import ACRONYM, MOSTLY, Spellings, rank_spellings
+from termtide.concordance.numbering import number_texts
 from termtide.concordance.segmenting import joined
 from termtide.errors import InputError
 from termtide.workers import Workers
@@ -63,7 +64,7 @@ class Vocabulary:
 
 def build_vocabulary(
     distinct: Distinct, forms: WordForms, threshold: int
-) -> tuple[Vocabulary, NDArray[np.int32], NDArray[np.uint32]]:
+) -> tuple[Vocabulary, NDArray[np.uint32], NDArray[np.uint32]]:
     """The vocabulary, and the `readings` and `pieces` with which the kernel `expand` writes tokens.
 
     A word is frequent if it occurs at least `threshold` times.
@@ -75,7 +76,7 @@ def build_vocabulary(
     parts = [chunks.gather_every(turns, turn) for turn in range(turns)]
     pieces = pl.concat(workers.map(_split, parts, forms=forms))
     chunk = pieces["chunk"].to_numpy()
-    spelling, distinct_spellings = _number(pieces["spelling"].fill_null(""))
+    spelling, distinct_spellings = number_texts(pieces["spelling"].fill_null(""))
     edges = np.linspace(0, len(distinct_spellings), turns + 1).astype(int).tolist()
     runs = [distinct_spellings[start:stop] for start, stop in pairwise(edges)]
     spellings = pl.concat(workers.map(forms.describe, runs)).with_columns(
@@ -92,7 +93,7 @@ def build_vocabulary(
     if forms.settings.function_words == "dropped":
         is_kept, is_break = ~is_function, is_break | is_number
 
-    key, keys = _number(spellings["key"])
+    key, keys = number_texts(spellings["key"])
     uses = spellings["occurrences"].to_numpy() * (is_kept & ~is_break)
     occurrences = _sum_by(key, uses)
     is_content = _sum_by(key, is_function | is_number) == 0
@@ -122,12 +123,14 @@ def build_vocabulary(
     hyphen = pieces["hyphen"].fill_null(False).to_numpy()
     tokens = token[spelling] | HYPHEN * hyphen
     cuts = _sum_by(key[spelling], distinct.uses[chunk, 0] * (hyphen | np.roll(hyphen, 1)))
-    readings = np.zeros((len(distinct.lengths) + 1, 3), np.int32)
+    readings = np.zeros((len(distinct.lengths) + 1, 4), np.uint32)
     firsts = np.flatnonzero(np.diff(chunk, prepend=-1))
     readings[0, 1] = 1
     readings[chunk[firsts] + 1, 0] = 1 + (np.cumsum(kept) - kept)[firsts]
     readings[1:, 1] = _sum_by(chunk, kept)
     readings[1:, 2] = _sum_by(chunk, is_word[spelling])
+    tokens = np.concatenate([[0], tokens[kept], [0]]).astype(np.uint32)
+    readings[:, 3] = tokens[readings[:, 0]]
     vocabulary = Vocabulary(
         forms,
         pl.concat([pl.Series("key", [""]), keys.gather(order)]),
@@ -140,18 +143,12 @@ def build_vocabulary(
         types,
         int(np.count_nonzero(_sum_by(key, is_word))),
     )
-    return vocabulary, readings, np.concatenate([[0], tokens[kept], [0]]).astype(np.uint32)
+    return vocabulary, readings, tokens
 
 
 def _split(chunks: pl.DataFrame, forms: WordForms) -> pl.DataFrame:
     pieces = forms.split(chunks["text"])
     return pieces.with_columns(chunk=chunks["index"].gather(pieces["chunk"]))
-
-
-def _number(texts: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
-    """Each text's number, and the distinct texts."""
-    encoded = texts.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest()).dictionary_encode()
-    return encoded.indices.to_numpy(), pl.Series(texts.name, encoded.dictionary)
 
 
 def _sum_by(groups: NDArray[np.integer], values: NDArray[np.generic]) -> NDArray[np.int64]:

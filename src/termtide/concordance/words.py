@@ -100,5 +100,6 @@ def calm(text: pl.Series) -> pl.Series:
 
 def run_together(keys: pl.Series) -> pl.Series:
     """Keys without spaces and hyphens, but for those that divide two numbers."""
-    apart = keys.str.replace_all("([0-9])[ -]([0-9])", "${1}_${2}")
+    between = "([0-9])[ -]([0-9])"
+    apart = rewrite(keys, keys.str.contains(between), substitute, [(between, "${1}_${2}")])
     return apart.str.replace_many([" ", "-"], [""])

@@ -1,6 +1,7 @@
 """From a corpus to its term table."""
 
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from termtide.concordance.cells import Cells
 from termtide.concordance.index import tokenize
 from termtide.concordance.keywords import COLUMNS
 from termtide.concordance.labels import write_labels
+from termtide.concordance.numbering import Numbering
 from termtide.concordance.segmenting import LANGUAGES, UNSPACED, joined
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.corpus import Corpus, read_corpus
@@ -19,9 +21,10 @@ from termtide.settings import CorpusSettings, CountSettings, TermSettings, takes
 from termtide.store import stage
 from termtide.terms.generic import has_generic_wording
 from termtide.terms.merging import apply_rules, cautions, find_merges
-from termtide.terms.ngrams import count_ngrams
+from termtide.terms.ngrams import count_ngrams, pack_words
 from termtide.terms.rules import Rules
 from termtide.terms.table import Concordance, TermTable
+from termtide.terms.wording import describe_wording
 from termtide.workers import Workers
 
 _RULES = ("glossary", "stop_words", "thesaurus")
@@ -112,12 +115,12 @@ def _count(concordance: Concordance) -> TermTable:
     wanted = np.flatnonzero(may_begin[words[:, 0]] & (words[:, shortest - 1] > 0))
     numbers, words = numbers[wanted], words[wanted]
 
+    keys = _keys(words, vocabulary)
+
     def order_and_link() -> tuple[pl.DataFrame, Cells]:
-        terms = _keys(words, vocabulary).to_frame("key").with_row_index("row").sort("key")
-        rows = terms["row"].to_numpy()
-        parts = _parts(words[rows], terms["key"], vocabulary)
-        terms = terms.hstack(parts).with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
-        return terms, ngrams.tally.drain(numbers[rows], totals)
+        rows = keys.arg_sort().to_numpy()
+        links = _links(words[rows], vocabulary.first_content)
+        return links.with_columns(row=rows), ngrams.tally.drain(numbers[rows], totals)
 
     def describe() -> pl.DataFrame:
         votes, cased = ngrams.spellings(numbers)
@@ -128,14 +131,19 @@ def _count(concordance: Concordance) -> TermTable:
         )
         is_cut &= ~labels["term"].str.contains(r"\p{Lu}").to_numpy()
         is_generic = is_cut | has_generic_wording(words, labels["name"].to_numpy(), vocabulary)
-        return labels.select(
+        facts = labels.select(
+            key=keys,
             term=joined(labels["term"]) if vocabulary.forms.segmenter else labels["term"],
             generic_wording=pl.Series(is_generic & (not whole)),
             **_cohesion(words, totals[numbers, 2], vocabulary),
         )
+        return describe_wording(facts, vocabulary.forms.languages[0])
 
-    (terms, cells), facts, defined, keywords = Workers(settings.threads).together(
-        order_and_link, describe, lambda: concordance.acronyms, lambda: _keywords(concordance)
+    facts, (terms, cells), defined, keywords = Workers(settings.threads).together(
+        describe,
+        order_and_link,
+        lambda: concordance.tokens.acronyms,
+        lambda: _keywords(concordance),
     )
     terms = terms.hstack(facts[terms["row"]])
     defined = defined.select("sole", key="acronym", stands_for="phrase").unique("key", keep="first")
@@ -171,14 +179,21 @@ def _cohesion(
     }
 
 
-def _parts(words: NDArray[np.int32], keys: pl.Series, vocabulary: Vocabulary) -> pl.DataFrame:
-    """The rows of the terms that each phrase holds: its ends, and what is left without either."""
-    # A part begins and ends with a content word, as every term does.
-    is_content = words >= vocabulary.first_content
-    begun = is_content.cumsum(axis=1, dtype=np.int8)
-    left = begun[:, -1:] - begun + is_content
-    kept = {"without_last": left > 1, "without_first": begun > 1}
-    kept |= {"first_word": is_content & (begun == 1), "last_word": is_content & (left == 1)}
-    parts = (_keys(words * mask, vocabulary).str.strip_chars().alias(n) for n, mask in kept.items())
-    row = pl.all().replace_strict(keys, range(len(keys)), default=-1, return_dtype=pl.Int32)
-    return pl.DataFrame(list(parts)).select(pl.when(pl.Series(begun[:, -1] > 1)).then(row))
+def _links(words: NDArray[np.int32], first_content: int) -> pl.DataFrame:
+    """Each term's row, and those of the terms that it holds: its ends, and what is left without
+    either. A part begins and ends with a content word, as every term does."""
+    columns = list(words.T)
+    is_content = [word >= first_content for word in columns]
+    begun = list(accumulate(is_content, initial=np.zeros(len(words), np.int8)))
+    parts = {
+        "without_last": [begun[-1] - before > 1 for before in begun[:-1]],
+        "without_first": [after > 1 for after in begun[1:]],
+        "first_word": [before == 0 for before in begun[:-1]],
+        "last_word": [after == begun[-1] for after in begun[1:]],
+    }
+    known = Numbering(3 * len(words))
+    links = {"number": known.number(pack_words(columns)) - 1}
+    for name, kept in parts.items():
+        rows = known.number(pack_words(map(np.multiply, columns, kept))) - 1
+        links[name] = np.where((begun[-1] > 1) & (rows < len(words)), rows, -1)
+    return pl.DataFrame(links).cast(pl.Int32)

@@ -45,11 +45,10 @@ def has_generic_wording(
     if vocabulary.forms.languages[0] != "en":
         return is_empty[words].all(axis=1)
 
+    is_ordinary = ~labels.str.contains(r".\p{Lu}") | keys.str.contains("^[ivx]+$")
+
     def among(name: str) -> NDArray[np.bool_]:
-        is_listed = keys.is_in(WORDS[name]) | labels.is_in(WORDS[name])
-        return (
-            is_listed & (~labels.str.contains(r".\p{Lu}") | keys.str.contains("^[ivx]+$"))
-        ).to_numpy()
+        return ((keys.is_in(WORDS[name]) | labels.is_in(WORDS[name])) & is_ordinary).to_numpy()
 
     is_manner = among("manner")
     is_adverb = (labels.str.contains(_ADVERB) & ~labels.str.contains(_NO_ADVERB)).to_numpy()
@@ -66,22 +65,29 @@ def has_generic_wording(
     return is_generic & ~(is_name & (lengths > 1))
 
 
-def is_kept_out_of_titles(terms: pl.DataFrame, counts: Counts, ends: Ends) -> Mask:
+def is_kept_out_of_titles(terms: pl.DataFrame, counts: Counts, ends: Ends, is_name: Mask) -> Mask:
     """Whether authors clearly avoid a term in titles, as they avoid "furthermore" in any language.
 
-    A phrase too rare to be judged alone is judged by its `ends`, unless titles speak for it.
+    A phrase too rare to be judged alone is judged by its `ends`, unless titles speak for it. Names,
+    such as those of data sets and sites, are particular wherever they stand.
     """
     if not terms["titled"].any():
         return np.zeros(len(terms), bool)
     documents, _, titles = counts
     # The margin is about 90% confidence.
     is_avoided = titles + 1.3 * np.sqrt(titles) + 2.3 < _RARE_IN_TITLES * documents
-    is_avoided &= ~_is_name(terms)
+    is_avoided &= ~is_name
     return is_avoided | (_at(is_avoided, ends).any(axis=0) & _seldom_in_titles(titles, documents))
 
 
 def learn_generic(
-    terms: pl.DataFrame, counts: Counts, texts: int, ends: Ends, is_avoided: Mask, is_bound: Mask
+    terms: pl.DataFrame,
+    counts: Counts,
+    texts: int,
+    ends: Ends,
+    is_name: Mask,
+    is_avoided: Mask,
+    is_bound: Mask,
 ) -> Mask:
     """Which terms are generic, once the documents' own repeats have been heard.
 
@@ -103,7 +109,7 @@ def learn_generic(
         return is_listed | (is_avoided & ~is_keyword)
 
     limit = _SELDOM * min(usual, _PLENTY)
-    is_seldom = (repeats + doubt < limit) & ~_is_name(terms)
+    is_seldom = (repeats + doubt < limit) & ~is_name
     untitled = _seldom_in_titles(titles, documents)
     # "Vector" is said once, but as a part of a subject.
     is_style = is_word & is_seldom
@@ -112,8 +118,10 @@ def learn_generic(
     is_rare = terms["titled"].any() & (titles < 1 + _RARE_IN_TITLES * documents)
     is_phrase = style_ends.any(axis=0) & ((is_empty & untitled) | (is_seldom & is_rare))
     # Authors abbreviate only what they mean to come back to.
-    is_defined = terms["acronym"].is_not_null() | terms["key"].is_in(terms["stands_for"].implode())
-    is_style |= is_phrase & ~_is_name(terms) & ~is_defined.to_numpy()
+    is_defined = terms["acronym"].is_not_null() | terms["key"].is_in(
+        terms["stands_for"].drop_nulls().implode()
+    )
+    is_style |= is_phrase & ~is_name & ~is_defined.to_numpy()
 
     # The list yields to a word that this field clearly returns to, such as "boosting".
     is_manner = terms["key"].is_in(WORDS["manner"]).to_numpy()
@@ -129,11 +137,6 @@ def learn_generic(
 
 def _seldom_in_titles(titles: NDArray[np.int64], documents: NDArray[np.int64]) -> Mask:
     return titles < 1 + 0.05 * documents
-
-
-def _is_name(terms: pl.DataFrame) -> Mask:
-    """Names, such as those of data sets and sites, are particular wherever they stand."""
-    return terms["term"].str.contains(r"\p{Lu}").to_numpy()
 
 
 def _at(flags: Mask, rows: Ends) -> Mask:

@@ -9,8 +9,9 @@ from termtide.concordance.cells import Cells
 from termtide.settings import TermSettings
 from termtide.store import stage
 from termtide.terms.rules import describe_unmatched
+from termtide.terms.selection import FACTS
 from termtide.terms.table import Concordance, TermTable
-from termtide.terms.wording import describe_wording
+from termtide.terms.wording import WORDING, describe_wording
 
 _SPELT_OUT = 0.25
 """An acronym names the merged term if its phrase has less than this part of its documents."""
@@ -20,9 +21,12 @@ _EARLIER = 0.02
 
 def find_merges(table: TermTable) -> list[tuple[str, str, str, str]]:
     """The merges that need no judgement: the key and label of a term, then of its new name."""
-    terms = table.terms.with_row_index("row")
+    terms = table.terms["key", "term", "documents", "variant_of", "stands_for", "sole"]
+    terms = terms.with_row_index("row")
     named = terms.select("row", "documents", new="key", name="term")
-    spellings = terms.join(named, left_on="variant_of", right_on="new", coalesce=False)
+    spellings = terms.drop_nulls("variant_of").join(
+        named, left_on="variant_of", right_on="new", coalesce=False
+    )
     acronyms = terms.filter("sole").join(
         named, left_on="stands_for", right_on="new", coalesce=False
     )
@@ -47,7 +51,7 @@ def apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
     if not entries and not members:
         return replace(table, settings=settings, concordance=concordance).flagged()
     cells = concordance.count([*members.values(), *([key] for key in entries)])
-    documents, occurrences, _ = cells.totals().T
+    documents, occurrences, _ = cells.totals(np.ones(len(table.times)))[0]
     listed = pl.DataFrame({"key": [*members, *entries], "occurrences": occurrences})
     listed = listed.with_columns(term=pl.col("key").replace(rules.glossary | rules.targets))
     key, is_merged = pl.col("key"), np.arange(len(listed)) < len(members)
@@ -60,18 +64,21 @@ def apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
         if set(entry.split()) - function_words and any(map(str.isalpha, entry))
     ]
     is_new = listed["key"].is_in(wordy) & ~listed["key"].is_in(list(members))
-    is_new &= ~listed["key"].is_in(table.terms["key"].implode())
+    is_new &= ~listed["key"].is_in(
+        table.terms["key"].filter(table.terms["key"].is_in(wordy)).implode()
+    )
     is_added = (is_merged | is_new.to_numpy()) & settings.is_frequent(documents, occurrences)
     listed = listed.join(_inherited(table.terms, members), "key", "left", maintain_order="left")
     home = pl.col("folded_into")
     terms = pl.concat(
         [
-            table.terms.with_columns(kept=~key.is_in(list(members))),
+            table.terms.select(*WORDING, *FACTS, "folded_into", kept=~key.is_in(list(members))),
             describe_wording(listed, table.languages[0]).with_columns(
                 kept=is_added, own=pl.col("written") / pl.col("occurrences")
             ),
         ],
         how="diagonal",
+        rechunk=True,
     )
     terms = terms.with_columns(
         part_of=pl.when(~rules.allows(terms["folded_into"])).then(
@@ -79,8 +86,12 @@ def apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
         ),
         glossary=key.is_in([rules.replacements.get(entry, entry) for entry in rules.glossary]),
     )
-    terms = terms.with_row_index().filter("kept", rules.allows(terms["key"])).sort("key")
-    cells = Cells.stack([table.cells, cells]).take(terms["index"].to_numpy().astype(np.int64))
+    rows = (terms["kept"] & rules.allows(terms["key"])).arg_true()
+    counted, added = rows.filter(rows < len(table)), rows.filter(rows >= len(table))
+    added = added.gather(terms["key"].gather(added).arg_sort())
+    places = terms["key"].gather(counted).search_sorted(terms["key"].gather(added))
+    order = np.insert(counted.to_numpy(), places.to_numpy().astype(int), added.to_numpy())
+    terms, cells = terms[order], Cells.stack([table.cells, cells]).take(order)
     unmatched = rules.unmatched(set(listed["key"].filter(~is_merged & (documents > 0))))
     return replace(
         concordance.table(terms, cells, settings),

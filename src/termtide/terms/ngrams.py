@@ -13,16 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels import phrases as kernels
-from termtide.concordance.chunks import blocks
 from termtide.concordance.labels import add_votes
 from termtide.concordance.numbering import Numbering
+from termtide.concordance.spans import BLOCK, blocks
 from termtide.concordance.tally import Counts, Tally, count_hits
 from termtide.concordance.tokens import TokenShard
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.workers import Kept, Workers
 
 _LARGEST_SKETCH = 2**29
-_BLOCK = 2**18
 _PENDING_VOTES = 2_000_000
 _SHIFTS = kernels.WORD_BITS * np.arange(3, dtype=np.uint64)
 
@@ -55,6 +54,16 @@ class Ngrams:
             words[:, position] = (keys[:, half] >> _SHIFTS[place]) % 2**kernels.WORD_BITS
         words[:, 0] += terms * (terms < self.first_phrase)
         return words
+
+
+def pack_words(columns: Iterable[NDArray[np.int32]]) -> NDArray[np.uint64]:
+    """A 128-bit key for each row of word numbers, whatever zeros stand around them."""
+    low: Any = 0
+    high: Any = 0
+    for word in columns:
+        shift = kernels.WORD_BITS * (word > 0)
+        low, high = (low << shift | word) & 2**63 - 1, high << shift | low >> 63 - shift
+    return np.column_stack([low, high]).view(np.uint64)
 
 
 def count_ngrams(
@@ -140,9 +149,9 @@ def _candidates(shard: TokenShard, limits: tuple[int, int, int]) -> Iterator[tup
     """Runs of documents, small enough for the cache, and what `list_candidates` finds in each."""
     lengths = shard.documents[:, 2] - shard.documents[:, 0]
     longest = lengths.max(initial=0)
-    work, words = np.empty((longest, 2), np.uint64), np.empty((longest + _BLOCK, 2), np.uint32)
+    work, words = np.empty((longest, 2), np.uint64), np.empty((longest + BLOCK, 2), np.uint32)
     hashes, places = (np.empty(len(words) * limits[-1], kind) for kind in (np.uint64, np.int64))
-    for block in blocks(lengths, _BLOCK):
+    for block in blocks(lengths):
         documents, ends = shard.documents[block], np.empty((2, len(lengths[block])), np.int64)
         kernels.list_candidates(shard.tokens, documents, *limits, work, words, hashes, places, ends)
         yield block, words[: ends[0, -1]], hashes[: ends[1, -1]], places, ends

@@ -31,7 +31,7 @@ def prominence(
     terms: pl.DataFrame, weighted: NDArray[np.float64], texts: int, *, long: bool
 ) -> NDArray[np.float64]:
     """`documents_about` each term, from its `weighted` totals. Keywords count as titles."""
-    documents, occurrences, titles = weighted.T
+    documents, occurrences, titles = weighted
     as_keyword = terms["keyword"].to_numpy() / terms["documents"].to_numpy().clip(1)
     titles = np.maximum(titles, documents * as_keyword.clip(0, 1))
     about = documents_about(documents, occurrences, titles, mention=0.03)

@@ -54,29 +54,31 @@ def flag_terms(
     are more than a title, and `long` says that they are long."""
     if "spelling" not in terms:
         terms = describe_wording(terms, language)
-    sizes, totals = periods["documents"].to_numpy(), cells.totals()
+    sizes = periods["documents"].to_numpy()
+    totals, counts, weighted = cells.totals(period_weights(sizes))
     terms = terms.with_columns(
         **{
             name: pl.col(name).fill_null(default) if name in terms else default
             for name, default in FACTS.items()
         },
-        **dict(zip(MEASURES, totals.T, strict=True)),
+        **dict(zip(MEASURES, totals, strict=True)),
     )
-    rows = np.full(terms.select(_NUMBERS).to_numpy().max(initial=0) + 2, -1)
+    rows = np.full(max(terms[name].to_numpy().max(initial=0) for name in _NUMBERS) + 2, -1)
     rows[terms["number"].to_numpy()] = np.arange(len(terms))
     rows[-1] = -1
-    is_frequent = settings.is_frequent(totals[:, 0], totals[:, 1])
+    is_frequent = settings.is_frequent(totals[0], totals[1])
     is_listed = terms["glossary"].to_numpy()
     ends = rows[terms["first_word", "last_word"].to_numpy().T]
-    counts = cells.totals(from_stratum=1).T
-    is_avoided = is_kept_out_of_titles(terms, counts, ends)
+    is_name = terms["term"].str.contains(r"\p{Lu}").to_numpy()
+    is_avoided = is_kept_out_of_titles(terms, counts, ends, is_name)
     is_generic = (is_avoided | terms["generic_wording"].to_numpy()) & ~is_listed
     is_bound = _is_bound(terms, rows, is_frequent & ~is_generic) & ~is_listed
-    weighted, is_ubiquitous = cells.totals(period_weights(sizes)), np.zeros(len(terms), bool)
+    is_ubiquitous = np.zeros(len(terms), bool)
     if settings.learn_generic:
-        is_generic = learn_generic(terms, counts, texts, ends, is_avoided, is_bound) & ~is_listed
+        is_generic = learn_generic(terms, counts, texts, ends, is_name, is_avoided, is_bound)
+        is_generic &= ~is_listed
         if not long and sizes.sum() >= _FEW_DOCUMENTS:
-            is_ubiquitous = weighted[:, 0] >= _UBIQUITOUS * period_weights(sizes) @ sizes
+            is_ubiquitous = weighted[0] >= _UBIQUITOUS * period_weights(sizes) @ sizes
     folded_into = terms["key"].clear(len(terms))
     if settings.fold_fragments:
         folded_into = _fold(terms, rows, is_frequent, is_generic, settings.ngrams[1])

@@ -59,7 +59,7 @@ def suggest_thesaurus(table: TermTable) -> str:
             if k not in lines
         }
         # A long form that only ever defines its acronym adds nothing to it.
-        repeated = concordance.acronyms.filter(pl.col("documents") > 1)["phrase"]
+        repeated = concordance.tokens.acronyms.filter(pl.col("documents") > 1)["phrase"]
         names = dict(zip(repeated, concordance.vocabulary.spell(repeated), strict=True)) | names
     # What the user has already ruled on stays as it is.
     ruled = {

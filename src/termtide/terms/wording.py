@@ -5,17 +5,19 @@ import polars as pl
 from termtide.concordance.segmenting import UNSPACED
 from termtide.concordance.words import american, run_together
 
+WORDING = ("key", "term", "words", "plain", "spelling", "year")
 _YEAR = r"(?:\b|\p{L})((?:19|20)[0-9]{2})\b|\p{L}([0-9]{2})\b"
 """As in "SemEval-2019", "EACL2021" or "WMT18"."""
 
 
 def describe_wording(terms: pl.DataFrame, language: str) -> pl.DataFrame:
     """Add `words`, `plain`, `spelling`, and the `year` of two or four digits that a term names."""
-    year = pl.col("key").str.extract_groups(_YEAR).struct
+    key = pl.col("key")
+    year = pl.when(key.str.contains("[0-9]{2}")).then(key).str.extract_groups(_YEAR).struct
     return terms.with_columns(
-        words=pl.col("key").str.count_matches(" ", literal=True).cast(pl.Int32) + 1,
+        words=key.str.count_matches(" ", literal=True).cast(pl.Int32) + 1,
         plain=pl.col("term").str.contains(r"^(?:[^\p{Lu}\d\s-]+|.{1,2})$")
-        & ~(pl.col("key").str.contains(" ") & pl.col("term").str.contains(UNSPACED)),
+        & ~(key.str.contains(" ", literal=True) & pl.col("term").str.contains(UNSPACED)),
         spelling=plain_spelling(terms["key"], british=language == "en"),
         year=pl.coalesce(year[0], year[1]).cast(pl.Int32),
     )

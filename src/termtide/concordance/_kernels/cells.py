@@ -1,37 +1,30 @@
 """Adding up and ordering rows of (term, documents, occurrences, titles)."""
 
-from termtide.compiling import Array, kernel
+from termtide.compiling import Array, at, kernel
 
 
 @kernel
-def add_rows(rows: Array, places: Array) -> int:
-    """Add up each term's rows at the front of `rows`, and return their number.
+def add_rows(rows: Array, places: Array, totals: Array) -> int:
+    """Add up each term's rows at the front of `rows`, and return their number. Add them to its
+    `totals` too, which begin with the number of rows.
 
     `places` has a zero for each term, before and after.
     """
     n_rows = 0
     for row in range(len(rows)):
         term = rows[row, 0]
-        if places[term]:
-            for column in range(1, 4):
-                rows[places[term] - 1, column] += rows[row, column]
-        else:
-            for column in range(4):
-                rows[n_rows, column] = rows[row, column]
-            n_rows += 1
-            places[term] = n_rows
-    for row in range(n_rows):
-        places[rows[row, 0]] = 0
-    return n_rows
-
-
-@kernel
-def add_totals(rows: Array, totals: Array) -> None:
-    """Add to each term's number of rows, documents, occurrences and titles."""
-    for row in range(len(rows)):
-        totals[rows[row, 0], 0] += 1
+        is_new = not places[term]
+        n_rows += is_new
+        place = places[term] = n_rows if is_new else places[term]
+        rows[place - 1, 0] = term
         for column in range(1, 4):
-            totals[rows[row, 0], column] += rows[row, column]
+            rows[place - 1, column] = rows[row, column] + rows[place - 1, column] * (not is_new)
+    for row in range(n_rows):
+        term = rows[row, 0]
+        places[term] = 0
+        for column in range(4):
+            totals[term, column] += rows[row, column] if column else 1
+    return n_rows
 
 
 @kernel
@@ -48,15 +41,19 @@ def place_rows(rows: Array, cell: int, places: Array, cells: Array, counts: Arra
 
 @kernel
 def add_counts(
-    starts: Array, period: Array, wanted: Array, counts: Array, weights: Array, totals: Array
+    starts: Array, period: Array, stratum: Array, counts: Array, weights: Array, totals: Array
 ) -> None:
-    """Add up the cells of each term."""
-    for term in range(len(totals)):
-        for cell in range(starts[term], starts[term + 1]):
-            for measure in range(3):
-                totals[term, measure] += (
-                    counts[cell, measure] * weights[period[cell]] * wanted[cell]
-                )
+    """Add up each measure of each term's cells: all, those after stratum 0, and all by weight."""
+    for term in range(len(starts) - 1):
+        for measure in range(3):
+            whole, later, weighted = 0, 0, 0.0
+            for cell in range(at(starts[term]), at(starts[term + 1])):
+                count = counts[cell, measure]
+                whole += count
+                later += count * (stratum[cell] > 0)
+                weighted += count * weights[period[cell]]
+            totals[0, measure, term], totals[1, measure, term] = whole, later
+            totals[2, measure, term] = weighted
 
 
 @kernel

@@ -105,14 +105,14 @@ def place_chunks(data: Array, spans: Array, numbers: Array, known: Array, chunks
 
 
 @kernel
-def copy_spans(data: Array, spans: Array, out: Array) -> None:
+def copy_spans(data: Array, starts: Array, stops: Array, out: Array) -> None:
     """Copy the spans of `data` into `out`, one after another."""
-    written = 0
-    for span in range(len(spans)):
-        start = at(spans[span, 0])
-        for place in range(at(spans[span, 1]) - start):
-            out[at(written) + place] = data[start + place]
-        written += spans[span, 1] - spans[span, 0]
+    written = at(0)
+    for span in range(len(starts)):
+        start, size = at(starts[span]), at(stops[span] - starts[span])
+        for place in range(size):
+            out[written + place] = data[start + place]
+        written += size
 
 
 @kernel
@@ -121,20 +121,18 @@ def expand(
 ) -> None:
     """Replace each chunk by its tokens.
 
-    `readings[chunk]` is where its tokens start in `pieces`, their number and the chunk's number of
-    words. `fields` gets each field's end in `tokens` and its number of words.
+    `readings[chunk]` is where its tokens start in `pieces`, their number, the chunk's number of
+    words, and its first token. `fields` gets each field's end in `tokens` and its number of words.
     """
-    written, start = 0, 0
+    written, start = at(0), at(0)
     for field in range(len(ends)):
         words = 0
-        for place in range(at(start), at(ends[field])):
+        for place in range(start, at(ends[field])):
             chunk = chunks[place]
-            first, length = readings[chunk, 0], readings[chunk, 1]
-            tokens[at(written)] = pieces[at(first)]
+            tokens[written], length = readings[chunk, 3], readings[chunk, 1]
             if length > 1:
-                for piece in range(1, length):
-                    tokens[written + piece] = pieces[first + piece]
+                for piece in range(at(1), at(length)):
+                    tokens[written + piece] = pieces[readings[chunk, 0] + piece]
             written += length
             words += readings[chunk, 2]
-        fields[field, 0], fields[field, 1] = written, words
-        start = ends[field]
+        fields[field, 0], fields[field, 1], start = written, words, at(ends[field])

@@ -16,6 +16,8 @@ Array = NDArray[Any]
 _compiler: Any = partial(njit, _nrt=False, no_cfunc_wrapper=True, error_model="numpy")
 kernel: Any = _compiler(cache=True, nogil=True)
 """Compiles a loop that allocates nothing. Counting references would halve its speed."""
+quick_kernel: Any = _compiler(cache=True, nogil=True, fastmath=True)
+"""A kernel whose sums may be taken in any order."""
 inlined: Any = _compiler(forceinline=True, no_cpython_wrapper=True)
 """Compiles a part of kernels, once for all of them. Python cannot call it."""
 signed: Any = np.int64

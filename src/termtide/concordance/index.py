@@ -16,6 +16,7 @@ from termtide.concordance.forms import WordForms
 from termtide.concordance.keywords import keyword_texts, shared_keywords
 from termtide.concordance.matching import (
     Matcher,
+    best_examples,
     count_groups,
     count_neighbours,
     count_pairs,
@@ -199,8 +200,8 @@ class Index:
         for part in found:
             best = pl.concat([best, part])
             if best.height > 4 * count * len(groups):
-                best = _best(best, count)
-        return _best(best, count).drop("score")
+                best = best_examples(best, count)
+        return best_examples(best, count).drop("score")
 
     def matcher(self, groups: Groups) -> Matcher:
         """What finds these groups in a shard, with the members of merged terms."""
@@ -208,8 +209,3 @@ class Index:
 
     def _members(self, groups: Groups) -> Groups:
         return [[each for key in group for each in self.merged.get(key, [key])] for group in groups]
-
-
-def _best(examples: pl.DataFrame, count: int) -> pl.DataFrame:
-    ranked = examples.sort("group", "score", "record", descending=[False, True, False])
-    return ranked.filter(pl.int_range(pl.len()).over("group") < count)

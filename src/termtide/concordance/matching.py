@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import ior
 from typing import Self
 
 import numpy as np
@@ -16,6 +18,8 @@ from termtide.concordance.tally import Counts, count_hits
 from termtide.concordance.tokens import LOTS, TokenShard
 from termtide.concordance.vocabulary import Vocabulary
 
+_FEW_PHRASES, _RARE = 4, 0.002
+
 
 @dataclass(frozen=True)
 class Matcher:
@@ -23,6 +27,8 @@ class Matcher:
 
     n_groups: int
     trie: tuple[NDArray[np.integer], ...]
+    anchors: tuple[int, ...]
+    """A rare word of each phrase, where it is quicker to seek those first."""
 
     @classmethod
     def of(cls, groups: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Self:
@@ -48,12 +54,22 @@ class Matcher:
         nodes[:, 0] = np.searchsorted(members >> 32, np.arange(len(nodes)))
         nodes[:, 2] = nodes[:, 1]
         nodes[node, 2] = -1
-        return cls(len(groups), (roots, trie.slots, trie.keys, nodes, members.astype(np.uint32)))
+        tables = roots, trie.slots, trie.keys, nodes, members.astype(np.uint32)
+        anchors, uses = [], vocabulary.occurrences
+        if 0 < len(keys) <= _FEW_PHRASES:
+            anchors = [own[uses[own].argmin()] % len(roots) for own in np.split(words, starts[1:])]
+            anchors *= bool(uses.take(anchors, mode="clip").sum() < _RARE * uses.sum())
+        return cls(len(groups), tables, tuple(map(int, anchors)))
 
     def find(
         self, shard: TokenShard, documents: NDArray[np.int64]
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """Rows of (group, start, end) in the shard's tokens, and where each document's rows end."""
+        if self.anchors:
+            words = shard.tokens >> kernels.WORD_SHIFT
+            places = np.flatnonzero(reduce(ior, (words == anchor for anchor in self.anchors)))
+            lacks = np.equal(*places.searchsorted(documents[:, ::2].T))
+            documents = np.where(lacks[:, None], documents[:, :1] + [0, 0, 1], documents)
         lengths, ends = documents[:, 2] - documents[:, 0], np.empty(len(documents), np.int64)
         size, capacity = FULL, lengths.sum() + 1
         starts = np.empty(lengths.max(initial=0), np.uint32)
@@ -138,10 +154,14 @@ def pick_examples(
     if spans is not None:
         period = (shard.cell // STRATA)[document]
         scores *= (spans[:, 0].take(group) <= period) & (period <= spans[:, 1].take(group))
-    best = np.zeros((matcher.n_groups, count), np.int64)
-    kernels.keep_best(group, scores, best)
-    kept = np.flatnonzero(scores >= np.maximum(best[:, -1], 1).take(group))
-    return _documents(shard, document[kept], group[kept]).with_columns(score=scores[kept])
+    kept = np.flatnonzero(scores)
+    found = _documents(shard, document[kept], group[kept]).with_columns(score=scores[kept])
+    return best_examples(found, count)
+
+
+def best_examples(examples: pl.DataFrame, count: int) -> pl.DataFrame:
+    ranked = examples.sort("group", "score", "record", descending=[False, True, False])
+    return ranked.filter(pl.int_range(pl.len()).over("group") < count)
 
 
 def _documents(

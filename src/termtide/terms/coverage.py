@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
+from termtide.compiling import Array, at, kernel
 from termtide.concordance.cells import Cells
 from termtide.concordance.matching import Matcher
 from termtide.concordance.strata import STRATA
@@ -105,7 +105,11 @@ class Coverage:
         if len(self.venues) == 1:
             return table.exposure, table.exposure
         starts = np.searchsorted(self.sizes[:, 0], np.arange(len(self.venues) + 1))
-        mixes = _fit(table.documents, self._by_venue, self._rates, self.sizes, starts)
+        mixes, levels = np.zeros((2, *table.documents.shape)), np.ones(table.documents.shape)
+        known = table.documents, self._by_venue, self._rates, np.array(self.sizes), starts
+        term, venues = np.nonzero(self._by_venue)
+        used = venues.copy(), np.searchsorted(term, np.arange(len(table) + 1))
+        _fit(*known, *used, np.empty(len(self.sizes)), levels, mixes)
         plain = np.einsum("ts,ps->tp", self._rates, table.stratum_documents)
         mixes *= (plain.sum(axis=1) / np.maximum(mixes.sum(axis=2), 1e-9))[:, :, None]
         by_rate, fitted = table.exposure * np.maximum(mixes / np.maximum(plain, 1e-9), 1e-3)
@@ -159,30 +163,36 @@ def _count(
     return Counts(venues * STRATA, *found), venue << 32 | shard.cell[chosen]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fit(
-    by_period: NDArray, by_venue: NDArray, rates: Matrix, sizes: NDArray, starts: NDArray
-) -> Matrix:
-    """Fit levels and affinities to each term's margins by turns, starting from level ones.
+    by_period: Array,
+    by_venue: Array,
+    rates: Array,
+    sizes: Array,
+    starts: Array,
+    venues: Array,
+    firsts: Array,
+    weights: Array,
+    levels: Array,
+    mixes: Array,
+) -> None:
+    """Fit `levels` and affinities to each term's margins by turns. Its `venues` begin at `firsts`.
 
-    Returns each period's documents, weighted by affinity, after the first turn and after the last.
+    `mixes` gets each period's documents, weighted by affinity, after the first turn and the last.
     """
-    mixes = np.zeros((2, *by_period.shape))
-    weights, periods = np.empty(len(sizes)), sizes[:, 1].copy()
     for term in range(len(by_period)):
-        venues, levels = np.flatnonzero(by_venue[term]), np.ones(by_period.shape[1])
-        for venue in venues:
-            for row in range(starts[venue], starts[venue + 1]):
-                weights[row] = sizes[row, 3] * rates[term, sizes[row, 2]]
         for turn in range(_ROUNDS):
-            mix = mixes[min(turn, 1), term]
-            mix[:] = 0
-            for venue in venues:
-                expected = 1e-12
-                for row in range(starts[venue], starts[venue + 1]):
-                    expected += weights[row] * levels[periods[row]]
-                for row in range(starts[venue], starts[venue + 1]):
-                    mix[periods[row]] += weights[row] * by_venue[term, venue] / expected
-            # A tenth of a document keeps a level from sinking to zero for ever.
-            levels = (by_period[term] + 0.1) / (mix + 0.1)
-    return mixes
+            mix = mixes[1 if turn else 0, term]
+            for pair in range(firsts[term], firsts[term + 1]):
+                venue, expected = venues[pair], 1e-12
+                rows = range(at(starts[venue]), at(starts[venue + 1]))
+                for row in rows:
+                    weights[row] = sizes[row, 3] * rates[term, at(sizes[row, 2])]
+                    expected += weights[row] * levels[term, at(sizes[row, 1])]
+                affinity = by_venue[term, venue] / expected
+                for row in rows:
+                    mix[at(sizes[row, 1])] += weights[row] * affinity
+            for period in range(len(mix)):
+                # A tenth of a document keeps a level from sinking to zero for ever.
+                levels[term, period] = (by_period[term, period] + 0.1) / (mix[period] + 0.1)
+                mix[period] *= turn == 0 or turn == _ROUNDS - 1

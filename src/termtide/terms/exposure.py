@@ -1,10 +1,9 @@
 """What a term's counts are out of, allowing for the changing mix of text lengths."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from termtide.compiling import Array
+from termtide.compiling import Array, quick_kernel
 from termtide.concordance.cells import Cells
 from termtide.concordance.strata import STRATA
 from termtide.workers import Workers
@@ -41,17 +40,13 @@ def fit_exposure(
     if len(used) < 2:
         return exposure
     totals = np.ascontiguousarray(documents[:, used], np.float64)
-    sizes = np.column_stack([documents.sum(axis=1), documents[:, 0]]).astype(np.float64)
 
     def fit(start: int) -> None:
         block = cells.slice(start, start + _BLOCK)
         rates = stratum_rates(block, documents, tokens)
         own = exposure[start : start + _BLOCK]
         np.einsum("ts,ps->tp", rates.take(used, axis=1), totals, out=own)
-        in_titles = rates[:, 0].copy()
-        _limit(
-            block.starts, block.period, block.stratum, block.counts, in_titles, sizes, margin, own
-        )
+        _limit(own, block, rates[:, 0], documents, margin)
 
     list(workers.map(fit, range(0, n_terms, _BLOCK)))
     return exposure
@@ -85,7 +80,6 @@ def stratum_rates(
     return found
 
 
-@njit(cache=True, nogil=True, fastmath=True)
 def fit_rates(
     by_period: Array, by_stratum: Array, totals: Array, strength: Array, rates: Array
 ) -> None:
@@ -93,14 +87,18 @@ def fit_rates(
 
     `rates` comes in as the prior mean, a gamma of shape `strength[s]`, and leaves as the fit.
     """
+    _fit_rates(by_period, by_stratum + strength, totals, strength / rates, totals[0].copy(), rates)
+
+
+@quick_kernel
+def _fit_rates(
+    by_period: Array, seen: Array, totals: Array, due: Array, expected: Array, rates: Array
+) -> None:
     n_periods, n_strata = totals.shape
-    expected, prior = np.empty(n_strata), np.empty(n_strata)
     for term in range(len(rates)):
-        for stratum in range(n_strata):
-            prior[stratum] = rates[term, stratum]
         for _ in range(_ROUNDS):
             for stratum in range(n_strata):
-                expected[stratum] = strength[stratum] / prior[stratum]
+                expected[stratum] = due[term, stratum]
             for period in range(n_periods):
                 if by_period[term, period]:
                     exposure = 0.0
@@ -109,25 +107,17 @@ def fit_rates(
                     level = by_period[term, period] / exposure
                     for stratum in range(n_strata):
                         expected[stratum] += totals[period, stratum] * level
-            change = 0.0
+            has_moved = False
             for stratum in range(n_strata):
-                rate = (by_stratum[term, stratum] + strength[stratum]) / expected[stratum]
-                change = max(change, abs(rate / rates[term, stratum] - 1))
+                rate = seen[term, stratum] / expected[stratum]
+                has_moved |= (rate / rates[term, stratum] - 1) ** 2 >= _TOLERANCE**2
                 rates[term, stratum] = rate
-            if change < _TOLERANCE:
+            if not has_moved:
                 break
 
 
-@njit(cache=True, nogil=True)
 def _limit(
-    starts: Array,
-    period: Array,
-    stratum: Array,
-    counts: Array,
-    title_rates: Array,
-    sizes: Array,
-    margin: float,
-    exposure: Array,
+    exposure: Array, cells: Cells, title_rates: Array, documents: Array, margin: float
 ) -> None:
     """Raise the exposure where it would multiply a count by more than _FARTHEST.
 
@@ -135,35 +125,35 @@ def _limit(
     that level gives may only mean that titles were written differently, so each further one stands
     for _FARTHEST documents, and the share approaches 1 without reaching it. This is done first for
     all such periods together, then for each whose count is `margin` deviations above theirs.
-    Documents with abstracts speak for themselves. `sizes` are all documents and titles alone.
+    Documents with abstracts speak for themselves.
     """
-    # The columns are count, exposure and documents, then the first two for abstracts alone.
-    own = np.empty((len(sizes), 5))
-    for term in range(len(exposure)):
-        own[:, 0], own[:, 1], own[:, 2], own[:, 3] = 0, exposure[term], sizes[:, 0], 0
-        own[:, 4] = exposure[term] - title_rates[term] * sizes[:, 1]
-        for cell in range(starts[term], starts[term + 1]):
-            own[period[cell], 0] += counts[cell, 0]
-            own[period[cell], 3] += counts[cell, 0] * (stratum[cell] > 0)
-        if starts[term] == starts[term + 1]:
-            continue
-        level, short = own[:, 0].sum() / own[:, 1].sum(), _FARTHEST * own[:, 1] < own[:, 2]
-        pooled, factor = own[short].sum(axis=0), 1.0
-        if pooled[0]:
-            share = _share(pooled, level, margin * _POOLED)
-            level, factor = max(level, share), pooled[0] / share / pooled[1]
-        for row in range(len(own)):
-            if short[row]:
-                own[row, 1] = min(own[row, 1] * factor, own[row, 2] / _FARTHEST)
-                if own[row, 0]:
-                    own[row, 1] = own[row, 0] / _share(own[row], level, margin)
-            exposure[term, row] = max(own[row, 1], own[row, 0])
+    sizes, counts = documents.sum(axis=1), cells.by_period("documents", len(documents))
+    is_short = _FARTHEST * exposure < sizes
+    terms = np.flatnonzero(is_short.any(axis=1) & counts.any(axis=1))
+    row, period = np.nonzero(is_short[terms])
+    where, some = (terms[row], period), cells.take(terms)
+    alone, titles = np.flatnonzero(some.stratum == 0), np.zeros((len(terms), len(sizes)))
+    titles[some.rows()[alone], some.period[alone]] = some.column("documents")[alone]
+    # The rows are count, exposure and documents, then the first two for abstracts alone.
+    own = np.array([counts[where], exposure[where], sizes[period], counts[where], exposure[where]])
+    own[3:] -= titles[row, period], title_rates[where[0]] * documents[period, 0]
+    pooled = np.array([np.bincount(row, values) for values in own])
+    level, factor = counts[terms].sum(axis=1) / exposure[terms].sum(axis=1), np.ones(len(terms))
+    seen = np.flatnonzero(pooled[0])
+    share = _share(pooled[:, seen], level[seen], margin * _POOLED)
+    level[seen], factor[seen] = (
+        np.maximum(level[seen], share),
+        pooled[0, seen] / share / pooled[1, seen],
+    )
+    own[1], seen = np.minimum(own[1] * factor[row], own[2] / _FARTHEST), np.flatnonzero(own[0])
+    own[1, seen] = own[0, seen] / _share(own[:, seen], level[row[seen]], margin)
+    exposure[where] = own[1]
+    np.maximum(exposure, counts, out=exposure)
 
 
-@njit(cache=True, nogil=True)
-def _share(own: Array, level: float, margin: float) -> float:
-    count, exposure, size = own[0], own[1], own[2]
-    usual = exposure * max(level, (own[3] + 1) / (own[4] + 1 / level))
-    beyond = max(count - usual - margin * np.sqrt(usual), 0) / size
-    sure = min((count - beyond * size) / exposure + beyond, 1.0)
-    return sure if sure == 1 else 1 - (1 - sure) * np.exp(-beyond * (_FARTHEST - 1) / (1 - sure))
+def _share(own: Array, level: Array, margin: float) -> Array:
+    count, exposure, size = own[:3]
+    usual = exposure * np.maximum(level, (own[3] + 1) / (own[4] + 1 / level))
+    beyond = np.maximum(count - usual - margin * np.sqrt(usual), 0) / size
+    rest = 1 - np.minimum((count - beyond * size) / exposure + beyond, 1.0)
+    return 1 - rest * np.exp(-beyond * (_FARTHEST - 1) / np.maximum(rest, 1e-300))

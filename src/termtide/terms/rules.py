@@ -52,18 +52,19 @@ class Rules:
 
     @classmethod
     def read(cls, settings: TermSettings, keys_of: KeysOf) -> Self:
-        def keyed(items: Iterable[Path | str]) -> dict[str, str]:
-            lists = (_read_list(item) if isinstance(item, Path) else [item] for item in items)
-            entries = [_GLOSS.sub("", entry) for entries in lists for entry in entries]
-            pairs = reversed(list(zip(keys_of(entries), entries, strict=True))) if entries else ()
-            return {key: entry for key, entry in pairs if key}
+        glossary, stopped = _entries(settings.glossary), _entries(settings.stop_words)
+        offered = _entries(_read_offered(settings.thesaurus))
+        lines = _read_thesaurus(settings.thesaurus) if settings.thesaurus else []
+        typed = [*glossary, *stopped, *offered, *(cell for line in lines for cell in line)]
+        keys = dict(zip(typed, keys_of(typed), strict=True))
 
-        merges = (
-            _read_thesaurus(settings.thesaurus, keys_of) if settings.thesaurus else ({}, {}, {})
-        )
-        offered = keyed(_read_offered(settings.thesaurus))
-        rejected = {key: label for key, label in offered.items() if key not in merges[0]}
-        return cls(keyed(settings.glossary), keyed(settings.stop_words), *merges, rejected)
+        def keyed(entries: list[str]) -> dict[str, str]:
+            return {keys[entry]: entry for entry in reversed(entries) if keys[entry]}
+
+        name = settings.thesaurus if isinstance(settings.thesaurus, Path) else "The thesaurus"
+        merges = _follow(lines, keys, name)
+        rejected = {key: label for key, label in keyed(offered).items() if key not in merges[0]}
+        return cls(keyed(glossary), keyed(stopped), *merges, rejected)
 
     def with_merges(self, merges: Sequence[tuple[str, str, str, str]]) -> Self:
         """These rules, and those `merges` (a key and label, then the new ones) that they allow.
@@ -159,9 +160,13 @@ def _read_list(path: Path) -> list[str]:
     return [cell for row in rows for cell in row]
 
 
-def _read_thesaurus(
-    rule: Path | Rows, keys_of: KeysOf
-) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+def _entries(items: Iterable[Path | str]) -> list[str]:
+    lists = (_read_list(item) if isinstance(item, Path) else [item] for item in items)
+    return [_GLOSS.sub("", entry) for entries in lists for entry in entries]
+
+
+def _read_thesaurus(rule: Path | Rows) -> list[list[str]]:
+    """Each label, and what replaces it."""
     rows, columns = rule_rows(rule, _REPLACE_BY), (0, 1)
     path = rule if isinstance(rule, Path) else "The thesaurus"
     for number, row in enumerate(rows):
@@ -175,9 +180,16 @@ def _read_thesaurus(
                 f'{path} is no thesaurus: it needs the columns "label" and "replace by", '
                 "with a tab between them."
             )
-    olds, news = ([row[column] if column < len(row) else "" for row in rows] for column in columns)
+    return [[row[column] if column < len(row) else "" for column in columns] for row in rows]
+
+
+def _follow(
+    lines: list[list[str]], keys: dict[str, str], path: Path | str
+) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+    """The `labels`, `targets` and `replacements` of a thesaurus."""
     labels, targets, steps = (dict[str, str]() for _ in range(3))
-    for old, new, label, target in zip(olds, news, keys_of(olds), keys_of(news), strict=True):
+    for old, new in lines:
+        label, target = keys[old], keys[new]
         if new and not target:
             raise InputError(f'{path} replaces "{old}" by "{new}", which holds no word.')
         if label != target and steps.setdefault(label, target) != target:

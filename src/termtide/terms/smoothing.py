@@ -6,9 +6,9 @@ rare or a steady subject is nearly flat, and a common one keeps its sudden rises
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
+from termtide.compiling import kernel
 from termtide.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -113,7 +113,7 @@ def solve_banded(bands: Floats, weights: Floats, targets: Floats) -> Floats:
     return found
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _solve(
     bands: Floats,
     weights: Floats,

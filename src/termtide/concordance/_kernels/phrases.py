@@ -197,17 +197,6 @@ def count_hits(
 
 
 @kernel
-def keep_best(groups: Array, scores: Array, best: Array) -> None:
-    """Keep in `best[group]` the highest of its scores, in falling order."""
-    for row in range(len(groups)):
-        score = scores[row]
-        if score > best[groups[row], -1]:
-            for rank in range(best.shape[1]):
-                if score > best[groups[row], rank]:
-                    score, best[groups[row], rank] = best[groups[row], rank], score
-
-
-@kernel
 def add_pairs(documents: Array, groups: Array, pairs: Array) -> None:
     """Count each two rows of one document, and each row with itself, on one side of `pairs`."""
     first = 0

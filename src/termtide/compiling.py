@@ -1,12 +1,13 @@
 """How loops are compiled, and three instructions of the processor that Numba does not offer."""
 
-from functools import partial
+import logging
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -24,6 +25,27 @@ signed: Any = np.int64
 """Numba turns a mix of signed and unsigned integers into a float, so kernels cast with this."""
 at: Any = np.uint64
 """Casts an index in a hot loop, which spares it the test for counting from the end."""
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("termtide").warning(
+        "Compiling termtide for this computer. That takes some seconds, and is done only once."
+    )
+
+
+class _Announcer(event.Listener):
+    """Numba tells it of each function that is compiled, and not of one from its cache."""
+
+    def on_start(self, happening: Any) -> None:
+        if str(happening.data["dispatcher"].py_func.__module__).startswith("termtide."):
+            _announce()
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def _address(to: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

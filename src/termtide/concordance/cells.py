@@ -41,9 +41,7 @@ class Cells:
     def stack(cls, parts: Sequence[Self]) -> Self:
         """The terms of each part in turn."""
         lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
-        arrays = (
-            [getattr(part, name) for part in parts] for name in ("period", "stratum", "counts")
-        )
+        arrays = zip(*(part._arrays for part in parts), strict=True)
         return cls(np.cumsum(lengths), *map(np.concatenate, arrays))
 
     def column(self, measure: str) -> NDArray[np.int32]:
@@ -71,22 +69,24 @@ class Cells:
     def take(self, rows: NDArray[np.int64]) -> Self:
         """The cells of these terms, in this order."""
         starts, stops = self.starts[rows], self.starts[rows + 1]
-        taken = (copy_spans(own, starts, stops) for own in (self.period, self.stratum, self.counts))
+        taken = (copy_spans(own, starts, stops) for own in self._arrays)
         return type(self)(np.append(0, np.cumsum(stops - starts)), *taken)
 
     def slice(self, start: int, stop: int) -> Self:
         """The cells of a run of terms, without a copy."""
         starts = self.starts[start : stop + 1]
         span = np.s_[starts[0] : starts[-1]]
-        return type(self)(
-            starts - starts[0], self.period[span], self.stratum[span], self.counts[span]
-        )
+        return type(self)(starts - starts[0], *(own[span] for own in self._arrays))
 
     def before(self, end: int) -> Self:
         """The cells of the first `end` periods."""
         places = np.flatnonzero(self.period < end)
-        taken = (own.take(places, axis=0) for own in (self.period, self.stratum, self.counts))
+        taken = (own.take(places, axis=0) for own in self._arrays)
         return type(self)(np.searchsorted(places, self.starts), *taken)
+
+    @property
+    def _arrays(self) -> tuple[NDArray[Any], ...]:
+        return self.period, self.stratum, self.counts
 
     def _dense(self, columns: NDArray[np.uint16], measure: str, width: int) -> NDArray[np.int32]:
         matrix = np.zeros((len(self.starts) - 1, width), np.int32)

@@ -1,6 +1,7 @@
 """Writing files safely, and telling whether one has changed."""
 
 import hashlib
+import io
 import shutil
 import tomllib
 from collections.abc import Iterator
@@ -38,7 +39,8 @@ def guard_formulas(frame: pl.DataFrame) -> pl.DataFrame:
 
 def csv_bytes(frame: pl.DataFrame) -> bytes:
     """A table for a spreadsheet. Windows Excel needs the byte-order mark to read UTF-8."""
-    return guard_formulas(frame.fill_nan(None)).write_csv().encode("utf-8-sig")
+    guard_formulas(frame.fill_nan(None)).write_csv(text := io.BytesIO(), include_bom=True)
+    return text.getvalue()
 
 
 def write_csv(frame: pl.DataFrame, path: Path) -> None:

@@ -6,7 +6,7 @@ from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles
 from termtide.analysis.subjects import EMERGING, NAME, TOPIC, mere_words
 from termtide.bursts.states import RISING
-from termtide.terms import distinct
+from termtide.terms import TermTable, distinct
 
 LEADING_TOPICS = 120
 FEWEST_SUBJECTS = 12
@@ -40,8 +40,10 @@ def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
             events.drop_nulls("start").remove(state.is_in(RISING)),
             max(NAMED, events.height // 7),
         ),
-        ("made of", _commonest(findings, subjects), 0 if themes.height else 2 * NAMED),
+        ("made of", themes.clear() if themes.height else _commonest(findings, subjects), 2 * NAMED),
     ):
+        if rows.is_empty():
+            continue
         count = min(count, max(NAMED, MOST_HEADLINES - NAMED - 1 - chosen.height))
         rows = pl.concat([chosen, rows.head(3 * count).with_columns(heading=pl.lit(heading))])
         rows = rows.unique("key", keep="first", maintain_order=True)
@@ -70,9 +72,7 @@ def _events(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
     if findings.bursts is None:
         return subjects.clear()
     topics, table = findings.bursts.topics, findings.table
-    is_fit = (pl.col("topic") <= HEADLINE_TOPICS) & ~pl.col("key").is_in(
-        mere_words(table).implode()
-    )
+    is_fit = (pl.col("topic") <= HEADLINE_TOPICS) & _is_named(topics, table)
     is_fit &= pl.col("documents") >= SMALLEST * table.stratum_documents.sum()
     if "team" in topics:
         is_fit &= pl.col("team").is_null()
@@ -83,10 +83,16 @@ def _events(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
 def _newcomers(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
     if findings.emerging is None:
         return subjects.clear()
-    is_named = ~pl.col("key").is_in(mere_words(findings.table).implode())
+    is_named = _is_named(findings.emerging.subjects, findings.table)
     likely = findings.emerging.subjects.filter(pl.col("p_lasting") >= MAY_LAST, is_named)
     likely = likely.select(EMERGING)
     return subjects.join(likely, "subject", "semi", maintain_order="left")
+
+
+def _is_named(rows: pl.DataFrame, table: TermTable) -> pl.Expr:
+    """Whether a row's `key` is more than a mere word."""
+    own = table.take(table.terms["key"].is_in(rows["key"].implode()).to_numpy())
+    return ~pl.col("key").is_in(mere_words(own).implode())
 
 
 def _commonest(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:

@@ -6,11 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from termtide import report
-from termtide.report.workbook import workbook
 from termtide.results import Result
 from termtide.run.folder import Folder
 from termtide.run.job import StrPath
-from termtide.run.output import summary_file, write_files
+from termtide.run.output import summary_file, table_files, write_files
 from termtide.run.recipe import stored_options
 from termtide.settings import Settings
 from termtide.terms import TermTable
@@ -86,8 +85,7 @@ class Comparison(Result):
         options = stored_options(self.settings.options(), lambda path: path.name)
         files: dict[str, str | bytes | pl.DataFrame] = {
             **summary_file("compare", documents=sides, warnings=self.warnings, options=options),
-            **{f"tables/{name}.csv": table for name, table in self.frames.items()},
-            "termtide.xlsx": workbook(self.frames),
+            **table_files(self.frames),
             "report.html": report.render_comparison(self),
         }
         target = Folder(folder, self.files)

@@ -4,10 +4,12 @@ import io
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from typing import cast
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
 from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_range
 
 from termtide.analysis.tables import define
 
@@ -58,8 +60,12 @@ def workbook(tables: Mapping[str, pl.DataFrame]) -> bytes:
         for part in source.infolist():
             xml = source.read(part)
             if part.filename in rows:
-                head, tail = re.split(b"(?<=</row>).*(?=</sheetData>)", xml, maxsplit=1)
-                xml = head + _rows(rows[part.filename]).encode() + tail
+                table = rows[part.filename]
+                size = f'<dimension ref="{xl_range(0, 0, table.height, table.width - 1)}"'
+                head, end, tail = re.sub(b'<dimension ref=".*?"', size.encode(), xml).partition(
+                    b"</row>"
+                )
+                xml = head + end + _rows(table).encode() + tail
             target.writestr(part, xml, ZIP_DEFLATED, 1)
     return whole.getvalue()
 
@@ -75,14 +81,12 @@ def _shortened(name: str, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _outline(book: Workbook, name: str, table: pl.DataFrame) -> None:
-    """A sheet with its headings, and a blank last cell that gives it its size."""
+    """A sheet with only its headings."""
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
     for place, column in enumerate(table):
-        lengths = column.cast(pl.String).str.len_chars().drop_nulls() * (column.dtype == pl.String)
-        sheet.set_column(place, place, min(max(11, len(column.name) + 4, *lengths), WIDEST_COLUMN))
+        longest = cast(int, column.dtype == pl.String and column.str.len_chars().max()) or 0
+        sheet.set_column(place, place, min(max(11, len(column.name) + 4, longest), WIDEST_COLUMN))
         sheet.write_string(0, place, column.name, bold)
-    if table.height:
-        sheet.write_blank(table.height, table.width - 1, None, bold)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, table.height, table.width - 1)
 
@@ -91,7 +95,7 @@ def _rows(table: pl.DataFrame) -> str:
     """The rows below a sheet's headings, as SpreadsheetML."""
     cells = [_cell(pl.col(name), kind).fill_null("<c/>") for name, kind in table.schema.items()]
     start = pl.format('<row r="{}">', pl.int_range(2, pl.len() + 2))
-    return "".join(table.select(pl.concat_str(start, *cells, pl.lit("</row>"))).to_series())
+    return table.select(pl.concat_str(start, *cells, pl.lit("</row>")).str.join()).item()
 
 
 def _cell(value: pl.Expr, kind: pl.DataType) -> pl.Expr:

@@ -98,8 +98,11 @@ def save_run(
                 else:
                     jobs.append(pool.submit(write, path / name))
             if findings is not None:
-                staging.notes += _write_findings(findings, path)
+                # What takes a look at the documents is found first, and so only once.
+                tables = findings.tables
+                jobs.append(pool.submit(lambda: write_files(path, table_files(tables))))
                 write_files(path, {"report.html": page()})
+                staging.notes += _write_findings(findings, path)
             for job in jobs:
                 job.result()
     for name, key in keys.items():
@@ -147,15 +150,19 @@ def write_files(folder: Path, files: Mapping[str, str | bytes | pl.DataFrame]) -
             )
 
 
+def table_files(tables: Mapping[str, pl.DataFrame]) -> dict[str, bytes | pl.DataFrame]:
+    """The tables by the names of their files, and their workbook."""
+    files = {f"tables/{name}.csv": table for name, table in tables.items()}
+    return {**files, "termtide.xlsx": workbook(tables)}
+
+
 def _write_findings(findings: Findings, folder: Path) -> list[str]:
-    write_files(folder, {f"tables/{name}.csv": table for name, table in findings.tables.items()})
     network = vosviewer_files(findings)
     write_files(folder, {f"vosviewer/{name}": text for name, text in network.items()})
     if findings.bursts is not None:
         write_files(folder, {"topics.suggested.csv": findings.bursts.suggested_topics()})
     if findings.themes is not None:
         write_files(folder, {"themes.suggested.csv": findings.themes.suggested_rules()})
-    write_files(folder, {"termtide.xlsx": workbook(findings.tables)})
     if findings.settings.figures is None and not findings.settings.figure:
         return []
     with step("Drawing figures for print"):

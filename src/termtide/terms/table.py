@@ -218,12 +218,12 @@ class TermTable(Result):
 
     def rows_of(self, keys: Iterable[str]) -> NDArray[np.int64]:
         """The row numbers of these keys."""
-        wanted = pl.DataFrame({"key": list(keys)}, schema={"key": pl.String})
-        known = self.terms.select("key").with_row_index("row")
-        found = wanted.join(known, on="key", how="left", maintain_order="left")
-        for key in found.filter(pl.col("row").is_null())["key"].head(1):
+        wanted = list(keys)
+        rows = np.flatnonzero(self.terms["key"].is_in(pl.Series(wanted, dtype=pl.String).implode()))
+        found = dict(zip(self.terms["key"].gather(rows).to_list(), rows.tolist(), strict=True))
+        for key in (key for key in wanted if key not in found):
             raise InputError(f"The term table has no key {key!r}.")
-        return found["row"].to_numpy().astype(np.int64)
+        return np.array([found[key] for key in wanted], np.int64)
 
     def until(self, period: str | int) -> Self:
         """The table as it stood when the period with this label ended.

@@ -188,7 +188,7 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
         mark("line", at("value"), steps=[own], color="white", strokeWidth=5, opacity=0.8),
         *_mean_line(result, at("value"), own, color=colour, strokeWidth=3),
     ]
-    names = result.members.filter(cluster=cluster["cluster"])["term"].head(12)
+    names = result.members["term"].filter(result.members["cluster"] == cluster["cluster"])[:12]
     first = fitting(names, 330)
     style: Spec = {"x": 0, "align": "left", "color": MUTED, "fontSize": 11, "limit": 330}
     for y, ranks in ((-24, [1, first]), (-10, [first + 1, first + fitting(names[first:], 330)])):
@@ -218,7 +218,7 @@ def _dashes(result: Lifecycles) -> str:
 
 
 def _domain(curves: pl.DataFrame, *columns: str, headroom: float) -> list[float]:
-    values = curves.select(columns).to_numpy()
+    values = curves[columns].to_numpy()
     return [float(min(values.min(), 0) * headroom), float(values.max() * headroom) or 1.0]
 
 

@@ -41,12 +41,13 @@ def _missing_letters(text: str) -> list[str]:
     if not (letters := [each for each in sorted(set(text)) if each.isalpha() and each > "ɏ"]):
         return []
     texts = "".join(
-        f'<text y="20" font-family="Liberation Sans">{each}</text>'
-        for each in (*letters, _NO_LETTER)
+        f'<text y="{20 * line}" font-family="Liberation Sans">{letter}</text>'
+        for line, letter in enumerate([*letters, _NO_LETTER], 1)
     )
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40">{texts}</svg>'
+    height = 20 * len(letters) + 40
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="40" height="{height}">{texts}</svg>'
     found = pypdfium2.PdfDocument(vl_convert.svg_to_pdf(svg))[0].get_textpage().get_text_range()
-    return [letter for letter in letters if letter not in found]
+    return [letter for letter in letters if letter not in found and found.count(_NO_LETTER) > 1]
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Figures and tables, packed for the page's scripts to unpack."""
 
 import base64
+import io
 import json
 from collections.abc import Iterable, Mapping
 
@@ -36,20 +37,23 @@ def pack(figures: Iterable[Figure], tables: Mapping[str, pl.DataFrame], facts: o
         },
         "tables": {name: line_of(table) for name, table in tables.items()},
     }
-    text = [json.dumps(contents, allow_nan=False), *(_columns(each) for _, each in lines.values())]
+    text = io.BytesIO()
+    text.write(json.dumps(contents, allow_nan=False).encode())
+    for _, table in lines.values():
+        text.write(b"\n")
+        _columns(table).write_json(text)
     # ISA-L deflates four times as fast as zlib, and as tightly.
-    return base64.b64encode(isal_zlib.compress("\n".join(text).encode(), 2)).decode()
+    return base64.b64encode(isal_zlib.compress(text.getbuffer(), 2)).decode()
 
 
-def _columns(table: pl.DataFrame) -> str:
-    """A list with one object, which has a list for each column."""
+def _columns(table: pl.DataFrame) -> pl.DataFrame:
+    """One row, with a list for each column."""
     rounded = [
         _rounded(name, kind)
         for name, kind in table.schema.items()
         if (kind.inner if isinstance(kind, pl.List) else kind).is_float() and name[-4:] != "time"
     ]
-    whole = table.with_columns(rounded) if rounded else table
-    return whole.select(pl.all().implode()).write_json()
+    return (table.with_columns(rounded) if rounded else table).select(pl.all().implode())
 
 
 def _rounded(name: str, kind: pl.DataType) -> pl.Expr:

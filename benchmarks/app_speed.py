@@ -42,7 +42,8 @@ USER = """() => {
     await painted();
     const start = performance.now();
     frame.termtide.open(subject);
-    return until(start, () => within("panel").open && within("panel-chart").ariaBusy === "false");
+    const isWhole = () => ["panel", "panel-chart"].every((id) => within(id).ariaBusy === "false");
+    return until(start, () => within("panel").open && isWhole());
   }
   async function papers(query) {
     byId("found").replaceChildren();

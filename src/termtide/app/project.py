@@ -67,6 +67,7 @@ class Project:
             return {
                 "step": busy[0].step if busy else None,
                 "fraction": busy[0].fraction if busy else 0,
+                "is_updating": self._analyst.is_busy,
                 "is_saving": self.is_saving,
                 "error": self._analyst.error or self._runner.error or self._saver.error,
                 "news": self.news,

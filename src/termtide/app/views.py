@@ -16,7 +16,6 @@ from termtide.analysis.queries import answer, is_compound
 from termtide.app.project import Project
 from termtide.app.projects import Projects, safe_name
 from termtide.app.term_lists import Which, term_list
-from termtide.corpus import Corpus
 from termtide.errors import InputError
 from termtide.files import csv_bytes, scratch
 from termtide.readers import as_text
@@ -35,6 +34,7 @@ from termtide.settings.reference import HEADINGS, names_files, own_fields, repea
 
 PAGE = 25
 LISTED = 200
+MOST_VALUES = 5000
 PATIENCE = 0.25
 COMPARISON = "comparison"
 Page = Annotated[int, Field(ge=0, le=10**7)]
@@ -85,24 +85,21 @@ def reading(project: Project) -> dict[str, Any] | None:
 
 def values(project: Project, column: Literal["venue", "type"]) -> list[tuple[str, int]]:
     """The commonest venues or types, whatever the filters, with their numbers of records."""
-    found = _corpus(project).counts(column, "excluded").drop_nulls(column)
+    if (corpus := project.corpus) is None:
+        return []
+    found = corpus.counts(column, "excluded").drop_nulls(column)
     name, records = pl.col(column), pl.col("records")
     found = found.filter(pl.col("excluded").ne_missing("duplicate"))
     if column == "type":
         found = found.with_columns(name.str.split(";")).explode(column)
     found = found.with_columns(name.str.strip_chars())
     found = found.group_by(key=name.str.to_lowercase()).agg(name.max(), records.sum())
-    return found.sort(-records, "key").select(name, records).head(10 * LISTED).rows()
-
-
-def _corpus(project: Project) -> Corpus:
-    if (corpus := project.corpus) is None:
-        raise InputError("The records have not been read yet.")
-    return corpus
+    return found.sort(-records, "key").select(name, records).head(MOST_VALUES).rows()
 
 
 def excluded(project: Project, reason: str, page: Page = 0) -> dict[str, Any]:
-    corpus = _corpus(project)
+    if (corpus := project.corpus) is None:
+        return {"total": 0, "size": PAGE, "rows": []}
     records = corpus.outcomes.filter(pl.col("excluded").cast(pl.String) == reason)["record"]
     return _paged(corpus.records(records.slice(page * PAGE, PAGE)), len(records))
 

@@ -79,8 +79,13 @@ function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+// What is taken away must not lack the latest edit.
+async function settled() {
+  while ((await get(own("status"), { wait: true })).is_updating);
+}
+
 async function download(name, values = {}) {
-  const response = await during("Making the file", request(`${own(name)}?${new URLSearchParams(values)}`));
+  const response = await during("Making the file", settled().then(() => request(`${own(name)}?${new URLSearchParams(values)}`)));
   save(await response.blob(), decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]));
 }
 
@@ -118,7 +123,10 @@ async function askAmong(title, verb, note, choices, { ticked = [], type = "check
   });
   const filter = make("input", { type: "search", placeholder: "Find in this list", ariaLabel: "Find in this list", hidden: labels.length < 12 });
   filter.oninput = () => labels.forEach((label) => (label.hidden = !label.firstChild.value.toLowerCase().includes(filter.value.toLowerCase())));
-  return (await ask(title, verb, note, filter, make("div", { className: "choices" }, labels)))?.getAll("chosen");
+  const tick = (checked) => () => labels.forEach((label) => label.hidden || (label.firstChild.checked = checked));
+  const tickers = type === "radio" ? [] : [button("Tick all", tick(true)), button("Untick all", tick(false))];
+  for (const each of tickers) each.className = "link";
+  return (await ask(title, verb, note, filter, ...tickers, make("div", { className: "choices" }, labels)))?.getAll("chosen");
 }
 
 function paper({ year, period, title, authors, venue, doi, id, mention, passage, abstract }, ...more) {

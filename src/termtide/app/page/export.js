@@ -14,6 +14,8 @@ async function showExport({ folder }) {
 function startExport() {
   for (const each of all("[data-download]")) each.onclick = () => download(each.dataset.download, each.dataset.download.match(/report|comparison/) ? { download: true } : {});
   byId("save-methods").onclick = async () => {
+    await during("Making the file", settled());
+    const { DOMParser } = byId("results").firstChild.contentWindow;
     const page = new DOMParser().parseFromString(await (await request(own("report"))).text(), "text/html");
     const parts = all("#methods-text :is(h3, h4, p, li)", page).map(({ textContent }) => textContent.replace(/\s+/g, " ").trim());
     save(new Blob(["\ufeff", parts.join("\r\n\r\n")]), "methods.txt");

@@ -5,15 +5,20 @@ const namedQueries = (report) => report.subjects().filter(({ kind }) => !["term"
 
 async function showPapers() {
   const [isLatest, page, { elements }] = [takeTurn("papers"), Number(here().state.page ?? 0), byId("ask")];
-  const periods = await get(own("periods"));
-  elements.start.replaceChildren(option("", "the start"), ...periods.map((period) => option(period)));
-  elements.end.replaceChildren(option("", "the end"), ...periods.map((period) => option(period)));
-  for (const [name, value] of Object.entries(asked())) elements[name].value = value;
-  frame.ready.then((report) => byId("named").replaceChildren(...namedQueries(report).map((query) => option(query))));
-  byId("answer").hidden = true;
-  if (!asked().query) return elements.query.focus();
-  const found = await during("Finding the papers", get(own("papers"), { ...asked(), page }));
+  const { query, start, end } = asked();
+  // New results must not wipe what is being typed.
+  if (byId("ask").dataset.address !== location.hash) {
+    [byId("ask").dataset.address, elements.query.value, byId("answer").hidden] = [location.hash, query, true];
+    if (!query) elements.query.focus();
+  }
+  frame.ready?.then((report) => byId("named").replaceChildren(...namedQueries(report).map((query) => option(query))));
+  const [periods, found] = await Promise.all([get(own("periods")), query && during("Finding the papers", get(own("papers"), { query, start, end, page }))]);
   if (!isLatest()) return;
+  for (const [name, value] of Object.entries({ start, end })) {
+    elements[name].replaceChildren(option("", `the ${name}`), ...periods.map((period) => option(period)));
+    elements[name].value = value;
+  }
+  if (!found) return;
   byId("found").replaceChildren(...paged(found, page, (page) => go("papers", { ...asked(), page }), documents(found.rows, paper)));
   byId("answer").firstElementChild.hidden = !found.total;
   byId("answer").hidden = false;
@@ -41,12 +46,13 @@ function startPapers() {
   byId("curve").onclick = () => peek(`search:${asked().query}`);
   byId("subset").onclick = async () => {
     const name = await askText("A new project of these papers", "Analyse", "Its name", asked().query.replace(/^"\w+:|"/g, ""));
-    if (name) go("results", {}, await during("Copying the papers", post(own("subset"), { ...asked(), name })));
+    if (name) go("results", {}, await during("Copying the papers", settled().then(() => post(own("subset"), { ...asked(), name }))));
   };
   byId("compare").onclick = async () => {
     const note = "With all the others, as here; or with another query. Type a name to find a theme, a topic, an author, a country or a venue.";
     const other = await askText("Compare these papers", "Compare", note, `NOT (${asked().query})`, namedQueries(await frame.ready));
     if (!other) return;
+    await settled();
     await post(own("compare"), { ...asked(), other });
     go("comparison", { ...asked(), other });
   };

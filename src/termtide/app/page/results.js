@@ -47,6 +47,8 @@ async function peek(subject) {
 async function edit(kind, action, names, targets = []) {
   await post(own("edit"), { edit: { kind, action, names, targets } });
   frame.edits++;
+  shown.status.step ||= "Working";
+  showWork();
 }
 
 async function split({ kind, name, terms, variants }) {

@@ -50,14 +50,13 @@ function showSettings(options, { files, languages, periods, text }) {
 }
 
 async function chooseValues({ name, dataset: { column } }) {
-  const counted = await during("Counting", get(own("values"), { column }));
-  if (!counted.length) return tell("news", `The records name no ${name}.`);
+  const [counted, ticked] = [await during("Counting", get(own("values"), { column })), shown.status.options[name] ?? []];
+  if (!counted.length && !ticked.length) return tell("news", `No record that was read has a ${column}.`);
   // A comma would part a type in two.
   const choices = counted.map(([value, count]) => [name === "types" ? value.replaceAll(",", "") : value, count]);
-  const ticked = shown.status.options[name] ?? [];
   const others = ticked.filter((value) => !choices.some(([known]) => known === value)).map((value) => [value]);
   const chosen = await askAmong(`Keep only some ${name}`, "Keep these", "With none ticked, all are kept.", [...others, ...choices], { ticked });
-  if (chosen) await configure(name, chosen);
+  if (chosen) await configure(name, chosen.length === choices.length + others.length && counted.length > 1 ? [] : chosen);
 }
 
 function valueOf({ name, form }) {

@@ -66,7 +66,7 @@ async function refresh(wait) {
   const isNew = content !== shown.view;
   shown.view = content;
   for (const name of Object.keys(VIEWS)) byId(name).hidden = name !== view;
-  await Promise.all([isNew && VIEWS[view](status), followResults(status)]);
+  await Promise.all([followResults(status), isNew && VIEWS[view](status)]);
 }
 
 async function start() {

@@ -21,7 +21,7 @@ const pair = (row) => [termLink(row.name, row.key), row.documents, termLink(row.
 
 const LISTS = {
   terms: {
-    about: "The commonest come first. Words of general prose, and rare terms, show only when you search for them. Click a term to see its curve and papers.",
+    about: "The commonest come first. Words of general prose, and those that most documents hold, show only when you search for them. Click a term to see its curve and papers.",
     headings: ["Term", "Documents", "Counted with it"],
     cells: (row) => [termLink(row.name, row.key), row.documents, row.target],
     actions: { Merge: mergeTerms, Hide: onTerms("hide"), Stop: onTerms("stop") },

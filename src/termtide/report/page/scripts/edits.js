@@ -22,8 +22,9 @@ function showEdit(id) {
   const holds = ({ tables }) => Object.values(tables).some((line) => contents.lines[line].includes(JSON.stringify(id.replace(/^term:/, ""))));
   drawLazily(packedCharts().filter((element) => holds(contents.figures[element.closest("figure").dataset.figure])));
   document.querySelectorAll("form.browser").forEach((form) => form.oninput());
+  if (!drawnChoice?.includes(JSON.stringify(id))) return;
   drawnChoice = null;
-  showChosen(address().state);
+  requestAnimationFrame(() => setTimeout(() => showChosen(address().state)));
 }
 
 function rename(id, name) {

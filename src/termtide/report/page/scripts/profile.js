@@ -2,6 +2,7 @@
 
 const SHOWN_PAPERS = 6;
 let shownSubject = null;
+let drawnCurve = null;
 
 function part(heading, note, ...content) {
   if (!content.flat().some(Boolean)) return null;
@@ -163,21 +164,31 @@ function fillProfile(subject) {
   host.decorate?.(byId("panel-notes"), subject);
   byId("panel-story").replaceChildren(...story(subject).filter(Boolean));
   byId("panel-chart").hidden = !hasCurve(subject);
+  const curve = hasCurve(subject) && JSON.stringify([subject.subject, packedCurveOf(subject)[0].value]);
+  if (curve === drawnCurve) return;
   byId("panel-chart").replaceChildren();
-  if (!hasCurve(subject)) return;
+  if (!(drawnCurve = curve)) return;
   const { spec, rows } = curveFigure([subject]);
   draw(byId("panel-chart"), { spec: { ...spec, height: 170, config: { ...spec.config, legend: { disable: true } } }, rows });
 }
 
+// While a host looks for the documents, the panel shows what the page knows.
 async function showProfile(state) {
-  const panel = byId("panel");
-  if (!panel) return;
+  if (!byId("panel")) return;
+  const id = state.get("subject");
+  if (!host.profile || !id || (id === shownSubject?.subject && !shownSubject.isStale)) return showPanel(state);
+  const [coming, isBrief] = [askHost("profile", id), id !== shownSubject?.subject && subjectsById.has(id)];
+  if (isBrief) showPanel(state);
+  byId("panel").ariaBusy = String(isBrief);
+  await coming;
+  if (id !== address().state.get("subject")) return;
+  byId("panel").ariaBusy = "false";
+  showPanel(address().state);
+}
+
+function showPanel(state) {
+  const [panel, subject] = [byId("panel"), subjectsById.get(state.get("subject"))];
   const isOther = state.get("subject") !== shownSubject?.subject;
-  if (host.profile && state.has("subject") && (isOther || shownSubject.isStale)) {
-    await askHost("profile", state.get("subject"));
-    if (String(state) !== String(address().state)) return;
-  }
-  const subject = subjectsById.get(state.get("subject"));
   // A modal dialog covers all that is outside it.
   (subject ? panel : document.body).append(byId("vg-tooltip-element"));
   byId("vg-tooltip-element").classList.remove("visible");

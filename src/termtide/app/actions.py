@@ -116,7 +116,7 @@ def harvest(
         stem = f"{safe_name(words)} {sha256(f'{query} {issn}'.encode()).hexdigest()[:4]}"
         path = free_path(project.folder / INPUTS / f"{stem}.parquet")
         found = harvest_records(source, query, path, issn=issn or None, years=years or None)
-        project.news = [f"{counted(found.received, 'record')} came.", *found.warnings]
+        project.news = [f"Fetched {counted(found.received, 'record')}.", *found.warnings]
         add(project, [f"{INPUTS}/{path.name}"])
 
     project.run_errand(work)

@@ -54,7 +54,10 @@ async function showRecords(status) {
   for (const id of ["summary", "periods", "excluded", "read"]) byId(id).ariaBusy = String(isAwaited);
   if (isAwaited) return;
   const read = found ?? NOTHING_READ;
-  byId("records").dataset.project = here().id;
+  if (byId("records").dataset.project !== here().id) {
+    for (const each of all("#records details")) each.open = each.id === "harvesting" && "fetch" in here().state;
+    byId("records").dataset.project = here().id;
+  }
   byId("summary").textContent = read.summary;
   byId("periods").replaceChildren(...periodBars(read.periods));
   byId("warnings").replaceChildren(...read.warnings.map((warning) => make("li", { dir: "auto" }, plainly(warning))));

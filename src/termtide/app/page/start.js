@@ -22,6 +22,11 @@ function showWork() {
   fraction && !awaited.length ? (byId("fraction").value = fraction) : byId("fraction").removeAttribute("value");
 }
 
+function withAdvice(status) {
+  const isOfInput = status?.inputs.some((name) => status.error?.startsWith(name.split("/").at(-1)));
+  return isOfInput ? `${status.error} To do without that file, press × beside its name.` : status?.error;
+}
+
 function showStatus(status, view) {
   document.title = status ? `${status.name} · termtide` : "termtide";
   byId("project-name").textContent = status?.name;
@@ -35,7 +40,7 @@ function showStatus(status, view) {
   byId("undo").textContent = `Undo: ${status?.undo}`;
   byId("stale").hidden = !status?.revision || status.is_current || Boolean(status.step) || view === "records";
   byId("save-again").hidden = !status?.error || status.is_saved;
-  for (const [name, strip, text] of [["error", "problem", status?.error], ["news", "news", status?.news.join("\n")]]) {
+  for (const [name, strip, text] of [["error", "problem", withAdvice(status)], ["news", "news", status?.news.join("\n")]]) {
     if ((text || null) !== shown[name]) tell(strip, (shown[name] = text || null));
   }
   showWork();
@@ -90,9 +95,7 @@ async function start() {
   byId("demo").onclick = async () => go("results", {}, await during("Fetching the speeches", post("demo")));
   byId("start-empty").onclick = async () => {
     const name = await askText("A new project", "Begin", "Its name");
-    if (!name) return;
-    byId("harvesting").open = true;
-    go("records", {}, await post("create", { name }));
+    if (name) go("records", { fetch: "yes" }, await post("create", { name }));
   };
   addEventListener("hashchange", () => {
     tell("problem", shown.error);

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
-from numba.core import cgutils, event
+from numba.core import caching, cgutils, event
 from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -15,9 +15,25 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 _compiler: Any = partial(njit, _nrt=False, no_cfunc_wrapper=True, error_model="numpy")
-kernel: Any = _compiler(cache=True, nogil=True)
-"""Compiles a loop that allocates nothing. Counting references would halve its speed."""
-quick_kernel: Any = _compiler(cache=True, nogil=True, fastmath=True)
+
+
+class _Cache(caching.FunctionCache):
+    """Numba's own first readies the whole compiler and SciPy's BLAS, for a quarter of a second.
+    Machine code that allocates nothing needs neither."""
+
+    def load_overload(self: Any, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def kernel(function: Any, **options: Any) -> Any:
+    """Compile a loop that allocates nothing. Counting references would halve its speed."""
+    compiled = _compiler(function, nogil=True, **options)
+    compiled._cache = _Cache(function)
+    return compiled
+
+
+quick_kernel: Any = partial(kernel, fastmath=True)
 """A kernel whose sums may be taken in any order."""
 inlined: Any = _compiler(forceinline=True, no_cpython_wrapper=True)
 """Compiles a part of kernels, once for all of them. Python cannot call it."""

@@ -1,3 +1,4 @@
+import itertools
 import tracemalloc
 
 import numpy as np
@@ -8,6 +9,7 @@ from polars.testing import assert_frame_equal
 
 import termtide as tt
 from termtide.concordance import chunks, tally
+from termtide.concordance._kernels.hashing import GOLDEN
 from termtide.corpus import loading
 from termtide.terms import ngrams
 
@@ -130,3 +132,21 @@ def test_unique_keywords_take_memory_in_proportion_to_the_input():
         return used
 
     assert peak(50_000) < min(15 * peak(5_000), 300e6)
+
+
+def test_two_long_words_with_one_hash_stay_apart():
+    def mix(state, eight):
+        return ((state ^ state >> 29) + int.from_bytes(eight, "little")) * int(GOLDEN) % 2**64
+
+    # The second eight bytes of the twin undo the difference in its first eight.
+    start = mix(0, b"aaaaaaaa")
+    wanted = (start ^ start >> 29) + int.from_bytes(b"mmmmmmmm", "little")
+    for head in (b"%08d" % number for number in itertools.count()):
+        state = mix(0, head)
+        middle = ((wanted - (state ^ state >> 29)) % 2**64).to_bytes(8, "little")
+        if min(middle) > 32:
+            break
+    words = [b"aaaaaaaammmmmmmmzzzzzzzz", head + middle + b"zzzzzzzz"]
+    data = np.frombuffer(b" ".join(words * 2) + b" " * 16, np.uint8)
+    found, *_ = chunks._scan(data, np.array([[0, len(data) - 16]]), np.array([False]), 0)
+    assert found.tolist() == [1, 2, 1, 2, 0]

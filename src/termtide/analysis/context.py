@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
+from termtide.compiling import kernel
 from termtide.concordance.matching import Matcher
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
@@ -245,7 +245,7 @@ def _writable(*arrays: Numbers) -> list[Numbers]:
     return [np.require(array, np.int64, ["C", "W"]) for array in arrays]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_terms(
     rows: Numbers, records: Numbers, runs: Numbers, held: Numbers, seen: NDArray
 ) -> None:
@@ -255,7 +255,7 @@ def _add_terms(
             seen[row, held[place]] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_weights(
     rows: Numbers, records: Numbers, runs: Numbers, held: Numbers, weights: NDArray, sums: NDArray
 ) -> None:

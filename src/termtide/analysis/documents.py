@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
+from termtide.compiling import kernel
 from termtide.concordance.matching import Matcher, telling
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
@@ -106,7 +106,7 @@ def _pairs(shard: TokenShard, subjects: Matcher | Members) -> tuple[NDArray[np.i
     return document, subjects.rows[pair].astype(np.int64), score
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _keep(slots: Numbers, scores: Numbers, records: Numbers, kept: NDArray[np.int64]) -> None:
     """Keep in `kept[:, slot]` the highest of its scores, in falling order, and their records."""
     for pair in range(len(slots)):

@@ -4,12 +4,10 @@ A count of mean m has variance m + a·m², where a is the term's dispersion. One
 about a, so terms of like frequency lend each other a prior (empirical Bayes).
 """
 
-import math
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 Matrix = NDArray[np.float64]
@@ -26,6 +24,7 @@ _SAMPLES = (6000, 2000, 800, 600, 600, 600, 600, 600)
 """The terms that teach each band of frequency its prior. A rare term tells so little that, with
 a few hundred, the number of bursts would swing by a quarter with the luck of the sample."""
 _BANDS = len(_SAMPLES)
+_BLOCK_CELLS = 50_000
 
 
 def dispersion(counts: NDArray, exposure: NDArray, *, spikes: bool = True) -> Matrix:
@@ -78,12 +77,13 @@ def _bands(counts: NDArray) -> NDArray[np.int64]:
 def _likelihood(counts: Matrix, exposure: Matrix, spikes: bool) -> Matrix:
     used = exposure.any(axis=0)
     counts, exposure = (np.ascontiguousarray(each[:, used], float) for each in (counts, exposure))
-    deviances = jump_deviances(counts, np.maximum(exposure, 1e-9), LEVELS, _STEP_COST, spikes)
+    cuts = range(step := _BLOCK_CELLS // max(counts.shape[1], 1) + 1, len(counts), step)
+    blocks = zip(np.split(counts, cuts), np.split(np.maximum(exposure, 1e-9), cuts), strict=True)
+    deviances = np.vstack([jump_deviances(*own, LEVELS, _STEP_COST, spikes) for own in blocks])
     # Neighbouring jumps share a period, so three of them tell as much as two independent ones.
     return np.exp((deviances.min(axis=1, keepdims=True) - deviances) / 3)
 
 
-@njit(cache=True, nogil=True)
 def jump_deviances(
     counts: Matrix, exposure: Matrix, dispersions: Matrix, step_cost: float, spikes: bool
 ) -> Matrix:
@@ -93,27 +93,22 @@ def jump_deviances(
     than `step_cost` beyond its best fit, so that a burst's own edges do not count as noise. Where
     there can be no `spikes`, any jump may be a step.
     """
-    n_terms, n_periods = counts.shape
-    deviances = np.zeros((n_terms, len(dispersions)))
-    jumps = np.zeros(n_periods + 1)
-    for row in range(n_terms):
-        for period in range(1, n_periods):
-            both = counts[row, period - 1] + counts[row, period]
-            part = exposure[row, period] / (exposure[row, period - 1] + exposure[row, period])
-            spread = math.sqrt(both * part * (1 - part))
-            jumps[period] = (counts[row, period] - both * part) / spread if spread > 0 else 0.0
-        for period in range(1, n_periods):
-            both = counts[row, period - 1] + counts[row, period]
-            if both <= 1:
-                continue
-            part = exposure[row, period] / (exposure[row, period - 1] + exposure[row, period])
-            jump, limit = jumps[period], math.inf
-            square = jump * jump
-            taken_back = min(jump * jumps[period - 1], jump * jumps[period + 1]) <= -square / 2
-            if square > 1 and not (spikes and taken_back):
-                limit = math.log(square) + 1 + step_cost
-            for column in range(len(dispersions)):
-                spread = 2 * part * (1 - part) * dispersions[column]
-                variance = 1 + (both - 1) * spread / (1 + spread)
-                deviances[row, column] += min(math.log(variance) + square / variance, limit)
+    both, part = (
+        counts[:, :-1] + counts[:, 1:],
+        exposure[:, 1:] / (exposure[:, :-1] + exposure[:, 1:]),
+    )
+    spread, jumps = part * (1 - part), np.zeros((len(counts), counts.shape[1] + 1))
+    error = np.sqrt(both * spread)
+    np.divide(counts[:, 1:] - both * part, error, out=jumps[:, 1:-1], where=error > 0)
+    jump, places = jumps[:, 1:-1], np.flatnonzero(both > 1)
+    is_spike = (np.minimum(jump * jumps[:, :-2], jump * jumps[:, 2:]) <= -(jump**2) / 2) & spikes
+    square, more, spread = jump.take(places) ** 2, both.take(places) - 1, 2 * spread.take(places)
+    limit = np.log(square.clip(1)) + 1 + step_cost
+    limit[(square <= 1) | is_spike.take(places)] = np.inf
+    rows, firsts = np.unique(places // max(both.shape[1], 1), return_index=True)
+    deviances = np.zeros((len(counts), len(dispersions)))
+    for column, level in enumerate(dispersions):
+        variance = 1 + more - more / (1 + spread * level)
+        costs = np.minimum(np.log(variance) + square / variance, limit)
+        deviances[rows, column] = np.add.reduceat(costs, firsts)
     return deviances

@@ -143,3 +143,9 @@ def test_the_published_jpsp_table(shared):
     table = tt.read_term_table(shared / "corpora/jpsp-tdm.csv", shared / "corpora/jpsp-corpus.csv")
     assert table.occurrences.shape == (1214, 57)
     assert table.periods.row(0) == ("1965", 1965.0, 251, 2396, False)
+
+
+def test_a_typed_term_is_found_by_its_spelling_before_its_case_or_its_plural():
+    table = tt.TermTable.from_counts(np.ones((3, 2)), terms=["AIDS", "aids", "neural network"])
+    found = table.rows_named(["AIDS", "aids", "Neural Network", "neural networks", "yeti"])
+    assert found == {"AIDS": 0, "aids": 1, "Neural Network": 2, "neural networks": 2}

@@ -8,13 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termtide.wording import span
+from termtide.wording import span, unit_of
 
-_UNITS = {
-    r"\d{4}": "year",
-    r"\d{4}-Q\d": "quarter",
-    r"\d{4}-\d\d": "month",
-}
 _YEARS = re.compile(r"\d{4}-\d{4}")
 
 
@@ -36,7 +31,7 @@ class Timeline:
     @cached_property
     def unit(self) -> str:
         """What to call one period."""
-        return next((unit for form, unit in _UNITS.items() if self.all_match(form)), "period")
+        return unit_of(self.labels)
 
     @cached_property
     def step(self) -> float:

@@ -175,7 +175,7 @@ def own_rule(settings: Settings, name: str, folder: Path) -> Rule:
 
 
 def _entry(term: str) -> str:
-    """A line that begins with # would be a remark."""
+    """A line that begins with # would be a comment."""
     return term.lstrip("#")
 
 

@@ -30,7 +30,7 @@ _REPLACE_BY = ("replace by", "replace_by")
 _GLOSS = re.compile(r"(?<=\S) +\([^()]*\)$")
 """As in "bias (statistics)"."""
 OFFERED = "# offered so far"
-"""Begins a remark that lists suggested labels, so that one whose line is gone was rejected."""
+"""Begins a comment that lists suggested labels, so that one whose line is gone was rejected."""
 _SHOWN = 8
 
 

@@ -48,7 +48,7 @@ def read_rules(given: Rule, table: TermTable, noun: str) -> tuple[list[SubjectRu
     cells = [dict(zip(names, line, strict=False)) for line in body]
     frame = pl.DataFrame(cells, dict.fromkeys(names, pl.String))
     lines = unguard_formulas(frame).fill_null("").to_dicts()
-    rows = _find_rows(table, {term for line in lines for term in _terms_of(line)})
+    rows = table.rows_named(term for line in lines for term in _terms_of(line))
     times = dict(table.periods.select("period", "time").iter_rows())
     rules: dict[str, SubjectRule] = {}
     warnings = []
@@ -82,19 +82,3 @@ def _is_set(line: dict[str, str], name: str, where: str) -> bool:
     if answer not in _YES | _NO:
         raise InputError(f"{where}: {name} cannot be {line[name]!r}. Write yes, or nothing.")
     return answer in _YES
-
-
-def _find_rows(table: TermTable, typed: set[str]) -> dict[str, int]:
-    """The row of each term, typed as the table spells it or in any form that has its key."""
-    terms = table.terms.with_row_index("row")
-
-    def look_up(column: pl.Expr, wanted: dict[str, str]) -> dict[str, int]:
-        rows = dict(terms.filter(column.is_in(list(wanted.values()))).select(column, "row").rows())
-        return {phrase: rows[form] for phrase, form in wanted.items() if form in rows}
-
-    found = look_up(pl.col("term").str.to_lowercase(), {each: each.lower() for each in typed})
-    others = sorted(typed - found.keys())
-    keys = [each.lower() for each in others]
-    if others and table.concordance is not None:
-        keys = table.concordance.keys_of(others)
-    return found | look_up(pl.col("key"), dict(zip(others, keys, strict=True)))

@@ -6,7 +6,7 @@ import polars as pl
 from termtide.terms.rules import OFFERED, Rules
 from termtide.terms.table import TermTable
 
-_PER_REMARK = 100
+_PER_COMMENT = 100
 
 
 def list_merges(table: TermTable) -> pl.DataFrame:
@@ -74,9 +74,9 @@ def suggest_thesaurus(table: TermTable) -> str:
         if new in names and old not in rules.targets and not {old, new} & ruled:
             lines[old] = names[old], names[new]
     offered = sorted({*(label for label, _ in lines.values()), *rules.rejected.values()})
-    remarks = (
-        (OFFERED, "; ".join(offered[start : start + _PER_REMARK]))
-        for start in range(0, len(offered), _PER_REMARK)
+    comments = (
+        (OFFERED, "; ".join(offered[start : start + _PER_COMMENT]))
+        for start in range(0, len(offered), _PER_COMMENT)
     )
-    rows = [("label", "replace by"), *lines.values(), *remarks]
+    rows = [("label", "replace by"), *lines.values(), *comments]
     return "".join(f"{old}\t{new}\n" for old, new in rows)

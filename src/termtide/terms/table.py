@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from termtide.concordance.cells import Cells
+from termtide.concordance.forms import WordForms
 from termtide.concordance.index import Groups, Index
 from termtide.concordance.strata import are_long
 from termtide.errors import InputError
@@ -224,6 +225,24 @@ class TermTable(Result):
         for key in (key for key in wanted if key not in found):
             raise InputError(f"The term table has no key {key!r}.")
         return np.array([found[key] for key in wanted], np.int64)
+
+    def rows_named(self, phrases: Iterable[str]) -> dict[str, int]:
+        """The row of each phrase that is a term's label, in any case, or a form of its key."""
+        left, found = sorted(set(phrases)), dict[str, int]()
+        forms = self.concordance or WordForms(self.settings, self.languages)
+
+        def look_up(names: pl.Series, spellings: list[str]) -> None:
+            rows = names.is_in(spellings).arg_true().reverse()
+            known = dict(zip(names[rows], rows, strict=True))
+            found.update((a, known[b]) for a, b in zip(left, spellings, strict=True) if b in known)
+            left[:] = [phrase for phrase in left if phrase not in found]
+
+        look_up(self.terms["term"], left)
+        if left:
+            look_up(self.terms["term"].str.to_lowercase(), [phrase.lower() for phrase in left])
+            look_up(self.terms["key"], forms.keys_of(left))
+            look_up(self.terms["key"], left)
+        return found
 
     def until(self, period: str | int) -> Self:
         """The table as it stood when the period with this label ended.

@@ -62,7 +62,7 @@ def members(labels: Labels) -> Sparse:
     return Sparse((np.ones(len(labels), np.float32), *layout), (labels.max() + 1, len(labels)))
 
 
-def add_up(labels: Labels, rows: Sparse) -> Dense:
+def sum_by_group(labels: Labels, rows: Sparse) -> Dense:
     """The sum of each group's rows. It is `members(labels) @ rows` as an array, but far quicker."""
     sums = np.zeros((labels.max() + 1, rows.shape[1]), np.float32)
     cells = np.repeat(labels * rows.shape[1], np.diff(rows.indptr))

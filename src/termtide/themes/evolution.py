@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
-from termtide.themes.communities import Labels, add_up, members, renumbered
+from termtide.themes.communities import Labels, members, renumbered, sum_by_group
 from termtide.themes.naming import Division, by_group, name_groups
 from termtide.themes.partition import merge_groups
 from termtide.themes.vectors import Dense, Sample, Sparse, unit
@@ -81,7 +81,7 @@ def trace_evolution(
         pairwise([*starts, periods.height]), divisions[1:], leading_terms[1:], strict=True
     ):
         is_within = (period >= start) & (period < stop)
-        parts = add_up(found, members(labels).T.tocsr()[rows])
+        parts = sum_by_group(found, members(labels).T.tocsr()[rows])
         now = unit(members(found) @ points[rows]), parts
         if before is not None:
             links = links.vstack(
@@ -133,7 +133,7 @@ def _is_distinctive(
     theme's documents in the other spans, both by document and by length of text."""
     group, places = leading["group"].to_numpy(), np.arange(leading.height)
     held = sample.occurrences[:, leading["column"].to_numpy()].sign()
-    here = add_up(found, held[rows])[group, places].astype(np.int64)
+    here = sum_by_group(found, held[rows])[group, places].astype(np.int64)
     elsewhere = (others @ held)[group, places].astype(np.int64)
     sizes = np.column_stack([np.ones(held.shape[0]), np.diff(sample.occurrences.indptr)])
     own = members(found) @ sizes[rows]

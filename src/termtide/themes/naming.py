@@ -9,7 +9,7 @@ import polars as pl
 
 from termtide.lifecycles.arrays import Floats
 from termtide.terms import TermTable, relate
-from termtide.themes.communities import Labels, add_up
+from termtide.themes.communities import Labels, sum_by_group
 from termtide.themes.vectors import Sample, Sparse
 
 SHOWN_TERMS = 10
@@ -50,7 +50,7 @@ class Namer:
         term is in the group than chance would put there.
         """
         about, sizes = self.about[division.rows], np.bincount(division.labels)[:, None]
-        inside, holders = (add_up(division.labels, each) for each in (about, about.sign()))
+        inside, holders = (sum_by_group(division.labels, each) for each in (about, about.sign()))
         chance = sizes / sizes.sum()
         # Two documents' worth is added outside the group, against the luck of rare terms.
         purity = (inside / (inside.sum(axis=0) + 2) - chance) / (1 - chance).clip(1e-9)

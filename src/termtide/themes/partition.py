@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from termtide.lifecycles.arrays import Floats
 from termtide.lifecycles.stability import best_matches
-from termtide.themes.communities import Labels, add_up, find_communities, renumbered
+from termtide.themes.communities import Labels, find_communities, renumbered, sum_by_group
 from termtide.themes.vectors import Dense, Sample, Sparse, leading_directions, unit
 from termtide.workers import Workers
 
@@ -57,13 +57,13 @@ def find_groups(space: Space, rng: np.random.Generator, count: int | None = None
 
 
 def centres(vectors: Sparse, labels: Labels) -> Dense:
-    return unit(add_up(labels, vectors))
+    return unit(sum_by_group(labels, vectors))
 
 
 def cosines(vectors: Sparse, labels: Labels) -> Dense:
     """Each document's cosine with the centre of each group, which is taken without it. With it,
     a document would hold itself in whatever small group it first fell into."""
-    sums = add_up(labels, vectors)
+    sums = sum_by_group(labels, vectors)
     products, squares = vectors @ sums.T, (sums**2).sum(axis=1)
     own = np.arange(len(labels)), labels
     found = products / np.sqrt(squares).clip(1e-9)
@@ -87,7 +87,7 @@ def merge_groups(
     vectors: Sparse, labels: Labels, fewest: int, most: int, smallest: float
 ) -> Labels:
     """Join groups by twos: a small one to its like, then those too alike, then by Ward."""
-    sums = add_up(labels, vectors).astype(np.float64)
+    sums = sum_by_group(labels, vectors).astype(np.float64)
     products, sizes = sums @ sums.T, np.bincount(labels).astype(np.float64)
     while len(sizes) > fewest:
         likeness, directions, gains = _compare(products, sizes)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 import polars as pl
 
 from termtide.actors import Actors
@@ -76,7 +75,7 @@ def _figures(result: object) -> Iterable[Figure | None]:
 
 
 def _find(result: object, terms: Sequence[str]) -> TermTable:
-    """The rows of these terms, which are spelt as the table's `term` or `key` is, in any case."""
+    """The counts of these terms."""
     table = result.table if isinstance(result, Findings | Lifecycles) else result
     if not isinstance(table, TermTable):
         raise SettingError(
@@ -89,13 +88,7 @@ def _find(result: object, terms: Sequence[str]) -> TermTable:
     if table.concordance is not None:
         keys = table.concordance.keys_of(terms)
         return table.concordance.tabulate([[key] for key in keys], list(terms))
-    rows = []
-    for term in terms:
-        is_it = pl.any_horizontal(pl.col("key", "term").str.to_lowercase() == term.lower())
-        found = np.flatnonzero(table.terms.select(is_it).to_series())
-        if not found.size:
-            raise InputError(
-                f"The term table has no term {term!r}. Its `terms` lists those it has."
-            )
-        rows.append(found[0])
-    return table.take(rows)
+    rows = table.rows_named(terms)
+    for term in (term for term in terms if term not in rows):
+        raise InputError(f"The term table has no term {term!r}. Its `terms` lists those it has.")
+    return table.take([rows[term] for term in terms])

@@ -4,6 +4,10 @@
 class TermtideError(Exception):
     """Base of every error that the command line shows as one line."""
 
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this in place of a page of termtide's own code."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class InputError(TermtideError, ValueError):
     """A file, frame or array cannot be used as it is."""

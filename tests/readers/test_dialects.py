@@ -149,3 +149,10 @@ def test_updates_revise_and_delete_records_in_any_order(tmp_path):
         corpus = tt.read_corpus(*given)
         assert sorted(corpus.to_frame()["title"]) == ["Lichens", "Roofs"]
         assert "a.xml has 2 records that PubMed later revised or deleted" in corpus.warnings[0]
+
+
+def test_cnki_dates_a_paper_that_is_only_online_by_its_address(tmp_path):
+    address = "https://kns.cnki.net/kcms/detail/11.1.R.20210816.1638.002.html"
+    record = f"%0 Journal Article\n%T A\n%U {address}\n"
+    batch = read(saved(tmp_path, f"{record}\n{record}%D 2022\n"))
+    assert batch.records["date"].to_list() == ["2021-08-16", "2022"]

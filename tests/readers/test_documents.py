@@ -52,12 +52,31 @@ def test_a_folder_of_pdf_and_word_files(tmp_path):
     assert batch.records.select("year", "abstract").rows() == [
         (
             1990,
-            "We measured lichen on forty roofs, and photographed it.\n\n"
+            "We measured lichen on forty roofs, and photographed it.\n"
             "It grows faster in the shade of trees.",
         ),
         (1992, "Moss grows.\n\nSo do ferns."),
     ]
     assert [reason[:36] for reason in batch.skipped] == ["1991 scan.pdf is a scan without text"]
+
+
+def test_running_heads_page_numbers_and_stamps_are_no_text(tmp_path):
+    stamp = ["Downloaded from the Harbour Library", "on 5 March 2024"]
+    bodies = [
+        "Lichen grows on old slate",
+        "roofs, and it was photo-",
+        "graphed in the shade,",
+        "twice.",
+    ]
+    heads = ["{} Roof Studies", "Ada Quill {}"] * 2
+    pages = [[head.format(9 + n), bodies[n], *stamp] for n, head in enumerate(heads)]
+    saved(tmp_path, pdf(*pages), "1990.pdf")
+    saved(tmp_path, "\f".join(map("\n".join, pages)), "1991.txt")
+    saved(tmp_path, pdf(stamp, stamp), "1992.pdf")
+    batch = read(tmp_path)
+    whole = "Lichen grows on old slate roofs, and it was photographed in the shade, twice."
+    assert [" ".join(text.split()) for text in batch.records["abstract"]] == [whole] * 2
+    assert "1992.pdf is a scan" in batch.skipped[0]
 
 
 @pytest.mark.parametrize(("name", "papers"), [("a.csv", 1), ("library.ris", 5)])

@@ -113,8 +113,8 @@ class Corpus(Result):
         labels = self.periods["period"]
         return f"Corpus: {self.summary}, from {labels[0]} to {labels[-1]}"
 
-    def _repr_html_(self) -> str:
-        return f"<p>{self.summary}</p>{self.periods._repr_html_()}"
+    def _shown(self) -> list[str | pl.DataFrame]:
+        return [str(self.summary), self.periods]
 
     def with_options(self, **options: Any) -> "Corpus":
         """This corpus with some options changed. Files are read again only if that matters."""

@@ -64,6 +64,9 @@ class Lifecycles(Result):
     """The spline fit and its search, if k-means was used."""
     warnings: tuple[str, ...] = ()
 
+    def _shown(self) -> list[str | pl.DataFrame]:
+        return [self.reason, self.clusters]
+
     @property
     def recommended(self) -> int:
         """The number of clusters that the evidence favours."""
@@ -160,3 +163,6 @@ class Eras(Result):
     def to_frame(self) -> pl.DataFrame:
         """A row per era."""
         return self.eras
+
+    def _shown(self) -> list[str | pl.DataFrame]:
+        return [self.reason, self.eras.drop("start_time", "end_time")]

@@ -137,10 +137,12 @@ def _read_text(
         for block in blocks(log, None):
             body += block
             log.check_size(1, len(body))
+        # One sentence does for all the documents of an encoding.
+        log.notes = [x.replace(f"{file.name} was read", "Some text was read") for x in log.notes]
         log.notes += dating.notes
         if log.notes or log.problems:
             yield log.batch()
-        yield {"id": file.name, "date": date, "abstract": body}
+        yield {"id": file.name, "date": date, "abstract": documents.running_text(body)}
 
 
 def _read_parquet(file: File, opener: Opener, names: Names, log: Log) -> Iterator[pl.DataFrame]:

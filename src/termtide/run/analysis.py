@@ -42,6 +42,9 @@ class Analysis(Findings):
         with watching(progress):
             return save_run(folder, self.counted, self, lambda: self.page)
 
+    def _shown(self) -> list[str]:
+        return [line for line in self.describe() if "Not asked for" not in line]
+
     def describe(self) -> list[str]:
         """What was read, found and skipped, in a few lines."""
         lines, dates = self.counted.describe(), Timeline(self.table.periods).dates_in_full

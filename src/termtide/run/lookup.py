@@ -92,6 +92,10 @@ class TermHistory(Result):
             notes.append("The run did not test this phrase for bursts, so it was tested alone.")
         return tuple(notes)
 
+    def _shown(self) -> list[str | pl.DataFrame]:
+        quotations = self.quotations.select(x for x in self.quotations if x.count())
+        return [self.describe()[0], quotations if quotations.height else self.to_frame()]
+
     def describe(self) -> list[str]:
         """The profile as lines of plain text."""
         term, documents, occurrences = self.table.terms["term", "documents", "occurrences"].row(0)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import ior
 from typing import Self
 
 import numpy as np
@@ -18,7 +16,7 @@ from termtide.concordance.tally import Counts, count_hits
 from termtide.concordance.tokens import LOTS, TokenShard
 from termtide.concordance.vocabulary import Vocabulary
 
-_FEW_PHRASES, _RARE = 4, 0.002
+_FEW_PHRASES = 4
 
 
 @dataclass(frozen=True)
@@ -27,17 +25,19 @@ class Matcher:
 
     n_groups: int
     trie: tuple[NDArray[np.integer], ...]
-    anchors: tuple[int, ...]
-    """A rare word of each phrase, where it is quicker to seek those first."""
+    anchors: tuple[tuple[int, int, int], ...]
+    """Where phrases are few, it is quicker to seek the `_anchor` of each first."""
 
     @classmethod
     def of(cls, groups: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Self:
         """The matcher of groups of keys."""
-        keys = pl.Series([key for group in groups for key in group], dtype=pl.String)
-        keys = keys.str.split("\n" if vocabulary.forms.whole else " ")
+        space = "\n" if vocabulary.forms.whole else " "
+        keys = [key.split(space) for group in groups for key in group]
         group = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        lengths = keys.list.len().to_numpy().astype(np.int64)
-        words = vocabulary.numbers_of(keys.explode(empty_as_null=False))
+        lengths = np.array([len(key) for key in keys], np.int64)
+        words = vocabulary.numbers_of(
+            pl.Series([word for key in keys for word in key], dtype=pl.String)
+        )
         # A word that is not in the corpus wraps round to a number that no token has.
         trie, node = Numbering(len(words)), np.zeros(len(keys), np.int64)
         roots, starts = np.zeros(len(vocabulary.keys) + 1, np.uint32), np.cumsum(lengths) - lengths
@@ -55,21 +55,19 @@ class Matcher:
         nodes[:, 2] = nodes[:, 1]
         nodes[node, 2] = -1
         tables = roots, trie.slots, trie.keys, nodes, members.astype(np.uint32)
-        anchors, uses = [], vocabulary.occurrences
-        if 0 < len(keys) <= _FEW_PHRASES:
-            anchors = [own[uses[own].argmin()] % len(roots) for own in np.split(words, starts[1:])]
-            anchors *= bool(uses.take(anchors, mode="clip").sum() < _RARE * uses.sum())
-        return cls(len(groups), tables, tuple(map(int, anchors)))
+        few = np.split(words, starts[1:]) if 0 < len(keys) <= _FEW_PHRASES else []
+        return cls(len(groups), tables, tuple(_anchor(own, vocabulary) for own in few))
 
     def find(
         self, shard: TokenShard, documents: NDArray[np.int64]
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """Rows of (group, start, end) in the shard's tokens, and where each document's rows end."""
         if self.anchors:
-            words = shard.tokens >> kernels.WORD_SHIFT
-            places = np.flatnonzero(reduce(ior, (words == anchor for anchor in self.anchors)))
-            lacks = np.equal(*places.searchsorted(documents[:, ::2].T))
-            documents = np.where(lacks[:, None], documents[:, :1] + [0, 0, 1], documents)
+            holds = np.zeros(len(documents), bool)
+            for anchor in self.anchors:
+                kernels.mark_holders(shard.tokens, documents, *anchor, holds)
+            documents = documents.copy()
+            documents[:, 2] = np.where(holds, documents[:, 2], documents[:, 0] + 1)
         lengths, ends = documents[:, 2] - documents[:, 0], np.empty(len(documents), np.int64)
         size, capacity = FULL, lengths.sum() + 1
         starts = np.empty(lengths.max(initial=0), np.uint32)
@@ -92,6 +90,13 @@ class Matcher:
     ) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         ends, rows = self.count(shard, shard.documents[chosen], np.arange(1, len(chosen) + 1))
         return np.repeat(chosen, np.diff(ends, prepend=0)), rows
+
+
+def _anchor(words: NDArray[np.int64], vocabulary: Vocabulary) -> tuple[int, int, int]:
+    """A phrase's two rarest words, and how far apart they stand."""
+    rarest = np.argsort(vocabulary.occurrences[words])[:2]
+    first, second = rarest.min(), rarest.max()
+    return int(words[first]), int(words[second]), int(second - first)
 
 
 def count_groups(shard: TokenShard, *, matcher: Matcher) -> Counts:

@@ -1,5 +1,6 @@
 """The words of a corpus, numbered, and the tokens that each chunk of text stands for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,8 @@ from termtide.errors import InputError
 from termtide.workers import Workers
 
 _THREAD_ROWS = 40_000
+_FEW_WORDS = 8
+_PLAIN_PHRASE = re.compile("(?=.*[a-z])[A-Za-z ]+")
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,15 @@ class Vocabulary:
     types: int
     stems: int
     """Distinct words, without numbers, before and after their forms were folded."""
+    seen: pl.DataFrame
+    """The `word` of each `spelling`, which spares a search for plain words the rules."""
 
     def keys_of(self, phrases: Sequence[str]) -> list[str]:
         """The keys of phrases as a person types them."""
+        if len(phrases) == 1 and _PLAIN_PHRASE.fullmatch(phrases[0]):
+            rows = [self.seen["spelling"].index_of(word) for word in phrases[0].split()]
+            if None not in rows:
+                return [" ".join(self.keys[self.seen["word"].item(row)] for row in rows)]
         return self.forms.keys_of(phrases, lambda keys: self.numbers_of(keys) >= 0)
 
     def spell(self, keys: pl.Series) -> list[str]:
@@ -55,6 +64,8 @@ class Vocabulary:
 
     def numbers_of(self, keys: pl.Series) -> NDArray[np.int64]:
         """The numbers of the words with these keys; -1 for a word that is not in the corpus."""
+        if len(keys) <= _FEW_WORDS:
+            return np.array([self.keys.index_of(key) or -1 for key in keys], np.int64)
         rows = self.keys.is_in(keys.implode()).arg_true()
         rows = rows.filter(rows > 0)
         return keys.replace_strict(
@@ -142,6 +153,9 @@ def build_vocabulary(
         labels,
         types,
         int(np.count_nonzero(_sum_by(key, is_word))),
+        pl.DataFrame({"spelling": distinct_spellings, "word": word}).filter(
+            (word > 0) & (not forms.whole)
+        ),
     )
     return vocabulary, readings, tokens
 

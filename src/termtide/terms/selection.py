@@ -60,6 +60,7 @@ def flag_terms(
         **{
             name: pl.col(name).fill_null(default) if name in terms else default
             for name, default in FACTS.items()
+            if name not in terms or terms[name].has_nulls()
         },
         **dict(zip(MEASURES, totals, strict=True)),
     )
@@ -122,15 +123,18 @@ def _select(
 
 def _usual_spellings(terms: pl.DataFrame) -> pl.Series:
     """For each rarer spelling of a term, the key of the commonest."""
-    spelt = terms.select("key", "spelling", "documents", "generic").with_row_index()
-    spelt = spelt.filter(~pl.col("generic")).filter(pl.col("spelling").is_duplicated())
+    rows, none = terms["spelling"].is_duplicated().arg_true(), terms["key"].clear(len(terms))
+    if rows.is_empty():
+        return none
+    spelt = terms["key", "spelling", "documents", "generic"][rows].with_columns(index=rows)
     rarer = (
-        spelt.sort("documents", "key", descending=[True, False])
+        spelt.remove("generic")
+        .sort("documents", "key", descending=[True, False])
         .with_columns(usual=pl.col("key").first().over("spelling"))
         .filter(pl.col("key") != pl.col("usual"))
         .sort("index")
     )
-    return terms["key"].clear(len(terms)).scatter(rarer["index"], rarer["usual"])
+    return none.scatter(rarer["index"], rarer["usual"])
 
 
 def _is_dated(terms: pl.DataFrame, cells: Cells, times: NDArray[np.float64]) -> NDArray[np.bool_]:

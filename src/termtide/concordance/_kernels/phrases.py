@@ -170,6 +170,20 @@ def find_phrases(
 
 
 @kernel
+def mark_holders(
+    tokens: Array, documents: Array, first: int, second: int, gap: int, marks: Array
+) -> None:
+    """Mark the documents in which one word stands `gap` before another, many tokens at a time."""
+    one, other = np.uint32(first << WORD_SHIFT), np.uint32(second << WORD_SHIFT)
+    for document in range(len(documents)):
+        holds = False
+        for place in range(at(documents[document, 0] + gap), at(documents[document, 2])):
+            differs = np.uint32(tokens[place - at(gap)] ^ one | tokens[place] ^ other)
+            holds |= differs < np.uint32(1 << WORD_SHIFT)
+        marks[document] |= holds
+
+
+@kernel
 def count_hits(
     hits: Array, ends: Array, documents: Array, unit_ends: Array, seen: Array, rows: Array
 ) -> None:

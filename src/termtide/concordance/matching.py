@@ -62,22 +62,20 @@ class Matcher:
         self, shard: TokenShard, documents: NDArray[np.int64]
     ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """Rows of (group, start, end) in the shard's tokens, and where each document's rows end."""
-        if self.anchors:
-            holds = np.zeros(len(documents), bool)
-            for anchor in self.anchors:
-                kernels.mark_holders(shard.tokens, documents, *anchor, holds)
-            documents = documents.copy()
-            documents[:, 2] = np.where(holds, documents[:, 2], documents[:, 0] + 1)
-        lengths, ends = documents[:, 2] - documents[:, 0], np.empty(len(documents), np.int64)
+        holds = np.full(len(documents), not self.anchors)
+        for anchor in self.anchors:
+            kernels.mark_holders(shard.tokens, documents, *anchor, holds)
+        documents = documents.compress(holds, axis=0)
+        lengths, ends = documents[:, 2] - documents[:, 0], np.zeros(len(documents) + 1, np.int64)
         size, capacity = FULL, lengths.sum() + 1
         starts = np.empty(lengths.max(initial=0), np.uint32)
         while size == FULL:
             latest, hits = np.zeros((self.n_groups, 2), int), np.empty((capacity, 3), np.uint32)
             size = kernels.find_phrases(
-                shard.tokens, documents, *self.trie, latest, starts, hits, ends
+                shard.tokens, documents, *self.trie, latest, starts, hits, ends[1:]
             )
             capacity *= 4
-        return hits[:size], ends
+        return hits[:size], ends.take(holds.cumsum())
 
     def count(
         self, shard: TokenShard, documents: NDArray[np.int64], unit_ends: NDArray[np.int64]

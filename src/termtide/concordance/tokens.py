@@ -30,10 +30,10 @@ class TokenShard(Bulky):
     lot: NDArray[np.int64]
     """A number below LOTS that looks random, but depends on text and period alone."""
 
-    def cell_runs(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The cells that have documents, and where each one's documents end."""
-        cells, sizes = np.unique(self.cell, return_counts=True)
-        return cells, np.cumsum(sizes)
+    def cell_runs(self, block: slice = np.s_[:]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The cells of a run of documents, and where each one's documents end in it."""
+        lasts = np.flatnonzero(np.diff(self.cell[block], append=-1))
+        return self.cell[block][lasts], lasts + 1
 
 
 def write_tokens(

@@ -32,16 +32,23 @@ _BURST = ("start", "peak", "end", "strength", "q_value", "ratio")
 class TermHistory(Result):
     """One subject's curve and the rest of its profile, each worked out when it is first used."""
 
-    table: TermTable
-    """Its counts, as a table of one row."""
+    _counts: TermTable
     subject: str
     """What the report calls it, as in `term:lasso` or `topic:3`."""
     _run: Findings
     _quotations: int
 
+    @cached_property
+    def table(self) -> TermTable:
+        """Its counts, as a table of one row."""
+        if not self.subject.startswith("term:"):
+            return self._counts
+        table = self._counts if "selected" in self._counts.terms else self._counts.flagged()
+        return replace(table, terms=table.terms.with_columns(selected=True), concordance=None)
+
     def to_frame(self) -> pl.DataFrame:
         """A row per period that has documents."""
-        return self.table.curves()
+        return self._counts.curves()
 
     @cached_property
     def profile(self) -> Profiles:
@@ -213,7 +220,6 @@ def trace_term(run: Findings | StrPath, phrase: str, *, quotations: int = 10) ->
     if phrase.partition(":")[0] in ("topic", "theme", "emerging", *ACTORS) and ":" in phrase:
         return TermHistory(_counts_of(source, phrase), phrase, source, quotations)
     table = _count(source.table, phrase)
-    table = replace(table, terms=table.terms.with_columns(selected=True), concordance=None)
     return TermHistory(table, f"term:{table.terms['key'].item()}", source, quotations)
 
 
@@ -253,6 +259,6 @@ def _count(table: TermTable, phrase: str) -> TermTable:
         raise InputError(f'"{phrase}" holds no word that this run counts. Give a word or a phrase.')
     if (row := table.terms["key"].index_of(key)) is not None:
         return table.take([row])
-    found = concordance.tabulate([[key]], [key])
+    found = concordance.count_groups([[key]], [key])
     label = concordance.rules.targets.get(key, " ".join(phrase.split()))
     return replace(found, terms=found.terms.with_columns(term=pl.lit(label)))

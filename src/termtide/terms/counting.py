@@ -149,7 +149,7 @@ def _count(concordance: Concordance) -> TermTable:
     defined = defined.select("sole", key="acronym", stands_for="phrase").unique("key", keep="first")
     for known in (defined, keywords):
         terms = terms.join(known, "key", "left", maintain_order="left")
-    return replace(concordance.table(terms, cells, settings), warnings=cautions(settings))
+    return replace(concordance.table(terms, cells, settings).flagged(), warnings=cautions(settings))
 
 
 def _keywords(concordance: Concordance) -> pl.DataFrame:

@@ -94,7 +94,7 @@ def apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
     terms, cells = terms[order], Cells.stack([table.cells, cells]).take(order)
     unmatched = rules.unmatched(set(listed["key"].filter(~is_merged & (documents > 0))))
     return replace(
-        concordance.table(terms, cells, settings),
+        concordance.table(terms, cells, settings).flagged(),
         unmatched=unmatched,
         warnings=describe_unmatched(unmatched) + cautions(settings),
     )

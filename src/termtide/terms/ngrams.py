@@ -131,8 +131,8 @@ def count_shard(
         kernels.describe_phrases(shard.tokens, places, ends, shard.cased[block], keys, spellings)
         phrase, hits = phrases.number(keys), np.empty((len(kept), 2), np.uint32)
         hits[:, 0], hits[:, 1] = first_phrase + phrase, places >> 3
-        cells, sizes = np.unique(shard.cell[block], return_counts=True)
-        units = shard.documents[block], np.cumsum(sizes), first_phrase + phrases.size
+        cells, cell_ends = shard.cell_runs(block)
+        units = shard.documents[block], cell_ends, first_phrase + phrases.size
         counts.append(Counts(cells, *count_hits(words, word_ends, *units)))
         counts.append(Counts(cells, *count_hits(hits, ends, *units)))
         for own, plain in zip(spellings, (0, kernels.CASE), strict=True):

@@ -313,12 +313,16 @@ class Concordance(Index):
 
     def tabulate(self, groups: Groups, names: Sequence[str]) -> TermTable:
         """A table with a row for each group of keys, in order, that counts each document once."""
-        terms = pl.Series("key", names, pl.String).to_frame().with_columns(term="key")
+        return self.count_groups(groups, names).flagged()
+
+    def count_groups(self, groups: Groups, names: Sequence[str]) -> TermTable:
+        """The same table before it is `flagged`, which is enough for its curves."""
+        terms = pl.DataFrame([pl.Series(column, names, pl.String) for column in ("key", "term")])
         settings = AS_GIVEN.settled(threads=self.settings.threads)
         return self.table(terms, self.count(self._members(groups)), settings)
 
     def table(self, terms: pl.DataFrame, cells: Cells, settings: TermSettings) -> TermTable:
-        """The table of these terms and their counts in this corpus."""
+        """The table of these terms and their counts in this corpus, yet to be `flagged`."""
         periods = self.corpus.periods.with_columns(tokens=self.tokens.stratum_tokens.sum(axis=1))
         documents, vocabulary = self.tokens.stratum_documents.sum(axis=1), self.vocabulary
         return TermTable(
@@ -336,7 +340,7 @@ class Concordance(Index):
                 "types": vocabulary.types,
                 "stems": vocabulary.stems,
             },
-        ).flagged()
+        )
 
 
 def _whole(values: ArrayLike, name: str, dimensions: int = 1) -> NDArray[np.int64]:

@@ -1,6 +1,7 @@
 """LaTeX's commands for letters, accents and styles, as the characters that they print."""
 
 import unicodedata
+from functools import reduce
 
 import polars as pl
 
@@ -68,6 +69,5 @@ def _decode(texts: pl.Series, letters: dict[str, str], accents: dict[str, str]) 
 
 
 def _replace(texts: pl.Series, rules: list[tuple[str, str]]) -> pl.Series:
-    for pattern, replacement in rules:
-        texts = texts.str.replace_all(pattern, replacement)
-    return texts
+    replaced = reduce(lambda text, rule: text.str.replace_all(*rule), rules, pl.first())
+    return texts.to_frame().select(replaced).to_series() if len(texts) else texts

@@ -1,10 +1,19 @@
 """Boilerplate of known forms: placeholders, headings, and copyright and publisher notices."""
 
-from functools import partial
+from functools import cache, partial
 
 import polars as pl
 
-from termtide.cleaning.rewriting import holds_any, rewrite, substitute, trimmed
+from termtide.cleaning.rewriting import (
+    NOTHING_REMOVED,
+    TEXT,
+    evaluate,
+    holds_any,
+    rewrite,
+    rows_of,
+    substitute,
+    trimmed,
+)
 from termtide.cleaning.word_lists import pattern, word_list
 
 _PLACEHOLDER = pattern("placeholders", r"^[^\p{L}]*(?:<placeholder>[^\p{L}\p{N}]*)?$")
@@ -13,9 +22,8 @@ _LONGEST_PLACEHOLDER = 300
 
 def is_placeholder(texts: pl.Series) -> pl.Series:
     """Whether a text only says that there is none, or has no letter."""
-    rows = (texts.str.len_bytes() <= _LONGEST_PLACEHOLDER).arg_true()
-    found = texts.gather(rows).str.to_lowercase().str.contains(_PLACEHOLDER)
-    return pl.repeat(False, len(texts), eager=True).scatter(rows, found)
+    short = pl.when(TEXT.str.len_bytes() <= _LONGEST_PLACEHOLDER).then(TEXT).otherwise(pl.lit("a"))
+    return evaluate(texts, short.str.to_lowercase().str.contains(_PLACEHOLDER))
 
 
 _HEAD_WORDS = word_list("headings")["word"]
@@ -37,20 +45,20 @@ _UNPUNCTUATED = r"[.!?]\s*(?:Results|(?:Recent )?Findings|Conclusions?)\.?\s*[A-
 _NO_COLON = [(rf"{_OPENS}{_LABEL}\.?\s*([A-Z0-9])", "$1 $2")]
 _OPENS_WITH_AIM = pattern("headings", "<structured_chinese>")
 _CHINESE = [(pattern("headings", r"(^|。)\s*<chinese>[:：]?\s*"), "$1")]
-_HEADING_SIGNS = [*_HEAD_WORDS, *(word.upper() for word in _HEAD_WORDS), "Key words", "KEY WORDS"]
+_HEADED = holds_any([*_HEAD_WORDS, *map(str.upper, _HEAD_WORDS), "Key words", "KEY WORDS"])
 
 
 def strip_headings(texts: pl.Series) -> pl.Series:
     """Without the headings of structured abstracts."""
     texts = rewrite(texts, texts.str.contains(_OPENS_WITH_AIM), substitute, _CHINESE)
-    return rewrite(texts, holds_any(texts, _HEADING_SIGNS), _strip_headings)
+    return rewrite(texts, _HEADED, _strip_headings)
 
 
 def _strip_headings(texts: pl.Series) -> pl.Series:
     texts = rewrite(texts, texts.str.contains(_LABELLED), substitute, _ANY_CAPITALS)
     texts = substitute(texts, _HEADINGS)
     texts = rewrite(texts, texts.str.contains(_UNPUNCTUATED), _strip_bare_headings)
-    return texts.replace("", None)
+    return texts.set(texts == "", None)
 
 
 def _strip_bare_headings(texts: pl.Series) -> pl.Series:
@@ -58,32 +66,60 @@ def _strip_bare_headings(texts: pl.Series) -> pl.Series:
 
 
 _notice = partial(pattern, "notices")
-_FORMS = [{"signs": word_list("notices")["mark_sign"]} | f for f in word_list("notices")["form"]]
 _LONGEST_NOTICE, _LONGEST_LICENCE = 300, 1500
 """In bytes. Anything longer is taken to be text that follows a notice."""
 
 
+@cache
+def _forms(in_title: bool) -> tuple[pl.Expr, list[pl.Expr], list[str]]:
+    """Whether a text has a sign of any form of notice; of each; and each one's pattern."""
+    marks = {"signs": word_list("notices")["mark_sign"]}
+    forms = [
+        marks | f for f in word_list("notices")["form"] if f.get("in_titles", 1) or not in_title
+    ]
+    signed = holds_any([sign for form in forms for sign in form["signs"]])
+    if endings := "|".join(form["ends_with"] for form in forms if "ends_with" in form):
+        signed |= TEXT.str.contains(endings)
+    signs = [
+        TEXT.str.contains(form["ends_with"]) if "ends_with" in form else holds_any(form["signs"])
+        for form in forms
+    ]
+    parts = "before", "notice", "after"
+    wholes = ["".join(f"({_notice(form.get(part, ''))})" for part in parts) for form in forms]
+    return signed, [sign.alias(str(n)) for n, sign in enumerate(signs)], wholes
+
+
 def strip_notices(texts: pl.Series) -> tuple[pl.Series, pl.DataFrame]:
     """The texts without notices of known forms, and the `row` and `text` of each one removed."""
-    forms = [form for form in _FORMS if texts.name != "title" or form.get("in_titles", True)]
-    signed = holds_any(texts, [sign for form in forms for sign in form["signs"]])
-    if endings := "|".join(form["ends_with"] for form in forms if "ends_with" in form):
-        signed |= texts.str.contains(endings)
-    rows = signed.arg_true()
-    rest = texts.gather(rows).str.replace_all("\x05", " ", literal=True)
-    removed = [pl.DataFrame(schema={"row": pl.UInt32, "text": pl.String})]
-    for form in forms:
-        ending = form.get("ends_with")
-        some = (rest.str.contains(ending) if ending else holds_any(rest, form["signs"])).arg_true()
-        whole = "".join(f"({_notice(form.get(p, ''))})" for p in ("before", "notice", "after"))
-        if some.is_empty() or (some := some.filter(rest[some].str.contains(whole))).is_empty():
+    signed, signs, wholes = _forms(texts.name == "title")
+    if not len(rows := rows_of(evaluate(texts, signed))):
+        return texts, NOTHING_REMOVED
+    rest, removed = texts[rows].str.replace_all("\x05", " ", literal=True), [NOTHING_REMOVED]
+    shown, changed = rest.to_frame().select(signs), pl.repeat(False, len(rows), eager=True)
+    for whole, sign, before in zip(wholes, signs, shown, strict=True):
+        # A removal may bring a sign to the end of its text.
+        where = (before & ~changed) | _among(rest, changed, sign)
+        if not (where := _among(rest, where, TEXT.str.contains(whole))).any():
             continue
         # The notice is fenced off by \x05, so that its groups are found once.
-        fenced = rest[some].str.replace_all(whole, "$1\x05$2\x05$3")
-        text = fenced.str.split("\x05").list.get(1, null_on_oob=True)
-        size, is_licence = text.str.len_bytes(), text.str.contains(_notice("<licence>"))
-        found = (size <= _LONGEST_NOTICE) | (is_licence & (size <= _LONGEST_LICENCE))
-        some = some.filter(found)
-        removed.append(pl.DataFrame({"row": rows.gather(some), "text": text.filter(found)}))
-        rest.scatter(some, trimmed(fenced.filter(found).str.replace_all("\x05[^\x05]*\x05", " ")))
+        fenced = rest.filter(where).str.replace_all(whole, "$1\x05$2\x05$3")
+        text = evaluate(fenced, TEXT.str.split("\x05").list.get(1, null_on_oob=True))
+        size = text.str.len_bytes()
+        found = size <= _LONGEST_NOTICE
+        found |= _among(
+            text, ~found & (size <= _LONGEST_LICENCE), TEXT.str.contains(_notice("<licence>"))
+        )
+        some = rows_of(where).filter(found)
+        removed.append(pl.DataFrame({"row": rows[some], "text": text.filter(found)}))
+        rest.scatter(
+            some, trimmed(fenced.filter(found), TEXT.str.replace_all("\x05[^\x05]*\x05", " "))
+        )
+        changed.scatter(some, True)
     return texts.clone().scatter(rows, rest), pl.concat(removed)
+
+
+def _among(texts: pl.Series, where: pl.Series, test: pl.Expr) -> pl.Series:
+    """`where`, but only for the texts that also pass a test."""
+    if not where.any():
+        return where
+    return where.clone().scatter(rows_of(where), evaluate(texts.filter(where), test))

@@ -5,7 +5,7 @@ import unicodedata
 import polars as pl
 
 from termtide.cleaning.dictionary import is_known
-from termtide.cleaning.rewriting import holds_any, rewrite, substitute, trimmed
+from termtide.cleaning.rewriting import TEXT, evaluate, holds_any, rewrite, substitute, trimmed
 from termtide.cleaning.word_lists import pattern, word_list
 from termtide.entities import unescape
 from termtide.latex import decode_latex
@@ -13,12 +13,13 @@ from termtide.latex import decode_latex
 _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _PDF_SIGNS = ["(cid:", *"\u00ad\u200b\ufeff", *_LIGATURES]
 _VENDOR_SIGNS = ["(st)", "(nd)", "(rd)", "(th)", "; ["]
-_SIGNS = ["<", "&", "\\", "$", "- ", "-\n", "-\r", *_PDF_SIGNS, *_VENDOR_SIGNS]
+_MARKED = holds_any(["<", "&", "\\", "$", "- ", "-\n", "-\r", *_PDF_SIGNS, *_VENDOR_SIGNS])
+_FROM_PDF, _FROM_VENDOR = holds_any(_PDF_SIGNS), holds_any(_VENDOR_SIGNS)
 
 
 def strip_markup(texts: pl.Series) -> pl.Series:
     """The plain text. A formula becomes an ellipsis, unless it is as simple as `$k$` or `$L_1$`."""
-    return rewrite(texts, holds_any(texts, _SIGNS), _strip)
+    return rewrite(texts, _MARKED, _strip)
 
 
 def _apply(texts: pl.Series, rules: str) -> pl.Series:
@@ -30,20 +31,25 @@ def _strip(raw: pl.Series) -> pl.Series:
     # Twice, since exports often escape what was already escaped.
     texts = unescape(raw).str.replace_all("[\x01-\x04]", " ")
     texts = rewrite(texts, texts.str.contains("<[a-zA-Z/!?]"), _apply, "html")
-    texts = rewrite(texts, holds_any(texts, _PDF_SIGNS), _strip_pdf_debris)
+    texts = rewrite(texts, _FROM_PDF, _strip_pdf_debris)
     texts = rewrite(texts, texts.str.contains("\\", literal=True), _read_commands)
-    dollars, is_tex = texts.str.count_matches("$", literal=True), raw.str.contains(r"\\")
+    dollars, is_tex = (
+        texts.str.count_matches("$", literal=True),
+        raw.str.contains("\\", literal=True),
+    )
     texts = rewrite(texts, is_tex & (dollars % 2 == 0), _apply, "dollars")
     texts = rewrite(texts, is_tex | (dollars > 1), _apply, "formulas")
     texts = rewrite(texts, texts.str.contains(r"[a-zà-ÿ]-\s+[a-z]"), _join_broken_words)
-    texts = rewrite(texts, holds_any(texts, _VENDOR_SIGNS), _apply, "vendors")
+    texts = rewrite(texts, _FROM_VENDOR, _apply, "vendors")
     return trimmed(texts)
 
 
 def _join_broken_words(texts: pl.Series) -> pl.Series:
     """Join a word that a line's end broke, but keep the hyphen of a compound."""
     fenced = _apply(texts, "hyphens")
-    found = fenced.str.extract_all("\x04[^\x04]*\x04").explode().drop_nulls().unique()
+    found = evaluate(
+        fenced, TEXT.str.extract_all("\x04[^\x04]*\x04").explode().drop_nulls().unique()
+    )
     joined = {text: _joined(*text.strip("\x04").split("- ")) for text in found}
     return fenced.str.replace_many(joined) if joined else fenced
 

@@ -218,8 +218,6 @@ def count_uses(
 
 def choose_notices(suspects: pl.DataFrame, uses: pl.DataFrame, issues: pl.DataFrame) -> pl.Series:
     """The notices among suspects, from their uses and all `records` by `venue` and `year`."""
-    if uses.is_empty():
-        return suspects.filter("cued")["hash"]
     issues = issues.with_columns(of_year=col("records").sum().over("year"))
     count = col("count").cast(pl.Int64)
     signs = (
@@ -247,10 +245,13 @@ def notice_spans(texts: pl.Series, spans: pl.DataFrame, notices: pl.Series) -> p
     A longer one is the notice together with a word that often happens to stand beside it. A text
     with much of notices is a copied web page, and also loses its lists of names and buttons.
     """
-    found = spans.filter(col("hash").is_in(notices.implode())).sort("row", "kind", "words", "start")
+    found = spans.filter(col("hash").is_in(notices.implode()), field=texts.name)
+    if found.is_empty():
+        return found
+    found = found.sort("row", "kind", "words", "start")
     anchor = pl.when(col("kind") == OPENING).then(0).otherwise("end")
     found = found.filter(pl.struct("row", anchor=anchor).is_first_distinct())
     pages = found.filter(col("words").sum().over("row") >= _PAGE_WORDS)["row"]
-    rest = spans.filter(_IS_SENTENCE, col("row").is_in(pages.implode()))
+    rest = spans.filter(_IS_SENTENCE, col("row").is_in(pages.implode()), field=texts.name)
     names = pieces(texts, rest).str.count_matches(r"[A-Z][a-z]")
     return pl.concat([found, rest.filter(2 * names > col("words"))]).unique(maintain_order=True)

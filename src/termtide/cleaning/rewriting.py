@@ -1,8 +1,11 @@
-"""Changing a few texts among many, by pattern or by ranges of bytes."""
+"""Changing a few texts among many, by pattern or by ranges of bytes.
+
+A query costs Polars as much as searching a few hundred abstracts, and each call of a `Series`
+method is one. So steps are chained as expressions of `TEXT`, and skipped where there are no rows.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from operator import or_
 from typing import Any
 
 import numpy as np
@@ -10,36 +13,50 @@ import polars as pl
 import pyarrow as pa
 from numpy.typing import NDArray
 
+TEXT = pl.first()
+NOTHING_REMOVED = pl.DataFrame(schema={"row": pl.UInt32, "text": pl.String})
 
-def holds_any(texts: pl.Series, literals: Sequence[str]) -> pl.Series:
-    """Whether each text holds one of `literals`.
+
+def evaluate(texts: pl.Series, expression: pl.Expr) -> pl.Series:
+    """An expression of `TEXT`."""
+    return texts.to_frame().select_seq(expression).to_series().alias(texts.name)
+
+
+def holds_any(literals: Sequence[str]) -> pl.Expr:
+    """Whether a text holds one of `literals`.
 
     They are sought in groups of like length, since one short literal slows the search for all.
     """
     groups: dict[int, list[str]] = {}
     for literal in dict.fromkeys(literals):
         groups.setdefault(min(len(literal.encode()) // 2, 2), []).append(pl.escape_regex(literal))
-    return reduce(or_, (texts.str.contains("|".join(group)) for group in groups.values()))
+    return pl.any_horizontal(TEXT.str.contains("|".join(group)) for group in groups.values())
 
 
 def rewrite(
-    texts: pl.Series, where: pl.Series, change: Callable[..., pl.Series], *arguments: Any
+    texts: pl.Series, where: pl.Series | pl.Expr, change: Callable[..., pl.Series], *arguments: Any
 ) -> pl.Series:
     """`texts`, with `change` applied only where a cheap test says that it may matter."""
-    rows = where.arg_true()
-    return texts.clone().scatter(rows, change(texts[rows], *arguments)) if len(rows) else texts
+    where = evaluate(texts, where) if isinstance(where, pl.Expr) else where
+    if not where.any():
+        return texts
+    return texts.clone().scatter(rows_of(where), change(texts.filter(where), *arguments))
+
+
+def rows_of(where: pl.Series) -> pl.Series:
+    """Like `arg_true`, without a query."""
+    return pl.Series("row", np.arange(len(where), dtype=np.uint32)).filter(where)
 
 
 def substitute(texts: pl.Series, rules: Sequence[tuple[str, str]]) -> pl.Series:
     """Replace each pattern in turn."""
-    for pattern, replacement in rules:
-        texts = texts.str.replace_all(pattern, replacement)
-    return texts
+    return evaluate(texts, reduce(lambda text, rule: text.str.replace_all(*rule), rules, TEXT))
 
 
-def trimmed(texts: pl.Series) -> pl.Series:
-    """Without the spaces that a removal leaves, and null where nothing is left."""
-    return texts.str.replace_all("  +", " ").str.strip_chars().replace("", None)
+def trimmed(texts: pl.Series, text: pl.Expr = TEXT) -> pl.Series:
+    """That `text` without the spaces that a removal leaves, and null where nothing is left."""
+    texts = evaluate(texts, text.str.replace_all("  +", " ").str.strip_chars())
+    return texts.set(texts == "", None)
 
 
 def as_bytes(texts: pl.Series, padding: int = 0) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
@@ -55,6 +72,8 @@ def as_bytes(texts: pl.Series, padding: int = 0) -> tuple[NDArray[np.uint8], NDA
 
 def pieces(texts: pl.Series, spans: pl.DataFrame) -> pl.Series:
     """The text of each span: a `row`, and the `start` and `end` of some of its bytes."""
+    if spans.is_empty():
+        return texts.clear()
     whole, start = pl.lit(texts.gather(spans["row"]).cast(pl.Binary)), pl.col("start")
     return spans.select(whole.bin.slice(start, pl.col("end") - start).cast(pl.String)).to_series()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import polars as pl
 from polars import col
 
@@ -29,12 +28,18 @@ def find_debris(
     suspects = {name: find_suspects(totals[name], templated, name) for name in PROSE}
     markers = recurring_markers(note.markers)
     doubtful = {name: found.filter(~col("cued"))["hash"] for name, found in suspects.items()}
-    uses, mentions = add_up(workers.map(_uses, drafts, suspects=doubtful, markers=markers))
-    notices = {
-        name: choose_notices(suspects[name], uses[name].to_frame(), note.issues[name].to_frame())
-        for name in PROSE
-    }
-    return Debris(notices, choose_markers(markers, mentions.tolist()))
+    doubtful = {name: hashes for name, hashes in doubtful.items() if len(hashes)}
+    notices, tags = (
+        {n: own["hash"] for n, own in suspects.items()},
+        markers.filter(kind="tag")["words"],
+    )
+    mentions: dict[str, int] = {}
+    if doubtful or len(tags):
+        uses, mentions = add_up(workers.map(_uses, drafts, suspects=doubtful, tags=list(tags)))
+        for name, own in uses.items():
+            issues = note.issues[name].to_frame()
+            notices[name] = choose_notices(suspects[name], own.to_frame(), issues)
+    return Debris(notices, choose_markers(markers, mentions))
 
 
 def _tally(draft: Draft, candidates: pl.Series) -> dict[str, Tally]:
@@ -42,10 +47,11 @@ def _tally(draft: Draft, candidates: pl.Series) -> dict[str, Tally]:
 
 
 def _uses(
-    draft: Draft, suspects: dict[str, pl.Series], markers: pl.DataFrame
-) -> tuple[dict[str, Totals], np.ndarray]:
+    draft: Draft, suspects: dict[str, pl.Series], tags: list[str]
+) -> tuple[dict[str, Totals], dict[str, int]]:
     issues, titles = draft.facts["venue", "year"], draft.texts["title"]
     uses = {
-        name: count_uses(draft.texts, draft.spans, issues, suspects[name], name) for name in PROSE
+        name: count_uses(draft.texts, draft.spans, issues, own, name)
+        for name, own in suspects.items()
     }
-    return uses, np.array(count_mentions(titles.filter(draft.facts["has_title"]), markers), int)
+    return uses, count_mentions(titles.filter(draft.facts["has_title"]), tags)

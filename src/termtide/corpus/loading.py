@@ -29,7 +29,7 @@ from termtide.store import stage
 from termtide.store.keys import UNSTORED
 from termtide.workers import Kept, Workers
 
-SHARD_BYTES = 8 * 2**20
+SHARD_BYTES = 16 * 2**20
 """The text that a shard aims at. It may hold half as much again."""
 KEYED_RECORDS = 500_000
 """The records whose hashes one task compares."""

@@ -13,7 +13,7 @@ from termtide.cleaning.fingerprints import content_id, fingerprint
 from termtide.cleaning.language import SHOWN, Languages, gather_evidence
 from termtide.cleaning.markers import count_markers, strip_markers
 from termtide.cleaning.markup import strip_markup
-from termtide.cleaning.rewriting import cut, pieces, rewrite
+from termtide.cleaning.rewriting import cut, pieces, rewrite, rows_of
 from termtide.cleaning.translations import without_foreign_sentences, without_translations
 from termtide.corpus.filters import (
     KINDS,
@@ -32,6 +32,9 @@ from termtide.workers import Bulky, Totals, detached
 
 FIELDS = ("title", "abstract", "keywords")
 _QUOTED = 200
+_NO_EDITS = pl.DataFrame(
+    schema={"row": pl.UInt32} | dict.fromkeys(["field", "rule", "text"], pl.String)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,30 +64,38 @@ class DraftSummary(NamedTuple):
 
 
 def _edits(rows: pl.Series, field: str, rule: str, texts: pl.Series | None = None) -> pl.DataFrame:
-    if texts is not None and len(texts):
-        texts = (
-            texts.str.replace_all(r"<?https?://\S*", "…").str.strip_chars(" \n。").str.head(_QUOTED)
-        )
+    if rows.is_empty():
+        return _NO_EDITS
+    quoted = pl.lit(texts, pl.String)
+    if texts is not None:
+        quoted = quoted.str.replace_all(r"<?https?://\S*", "…").str.strip_chars(" \n。")
     edits = rows.to_frame("row")
-    return edits.with_columns(field=pl.lit(field), rule=pl.lit(rule), text=pl.lit(texts, pl.String))
+    return edits.with_columns(field=pl.lit(field), rule=pl.lit(rule), text=quoted.str.head(_QUOTED))
+
+
+def _changed(texts: pl.Series, before: pl.Series, rule: str) -> pl.DataFrame:
+    if texts is before:
+        return _NO_EDITS
+    return _edits(rows_of(texts.ne_missing(before)), before.name, rule)
 
 
 def _clean(texts: pl.Series, settings: CorpusSettings) -> tuple[pl.Series, list[pl.DataFrame]]:
-    field, edits = texts.name, [_edits(pl.Series(dtype=pl.UInt32), texts.name, "")]
+    field, edits = texts.name, [_NO_EDITS]
+    if texts.null_count() == len(texts):
+        return texts, edits
     if settings.strip_markup:
         raw, texts = texts, strip_markup(texts)
-        edits.append(_edits(texts.ne_missing(raw).arg_true(), field, "markup"))
+        edits.append(_changed(texts, raw, "markup"))
     if settings.strip_notices and field != "keywords":
         texts, removed = strip_notices(texts)
         edits.append(_edits(removed["row"], field, "notices", removed["text"]))
     if settings.strip_headings and field == "abstract":
         raw, texts = texts, strip_headings(texts)
-        edits.append(_edits(texts.ne_missing(raw).arg_true(), field, "headings"))
-    if settings.strip_placeholders:
-        empty = is_placeholder(texts)
-        edits.append(_edits(empty.arg_true(), field, "placeholders", texts.filter(empty)))
+        edits.append(_changed(texts, raw, "headings"))
+    if settings.strip_placeholders and (empty := is_placeholder(texts)).any():
+        edits.append(_edits(rows_of(empty), field, "placeholders", texts.filter(empty)))
         texts = texts.set(empty, None)
-    return texts.alias(field), edits
+    return texts, edits
 
 
 def draft_shard(
@@ -178,13 +189,13 @@ def _without_debris(
     draft: Draft, debris: Debris, settings: CorpusSettings
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The texts and their new edits. No title or untitled text goes whole for a notice."""
-    texts, edits, plain = draft.texts, [draft.edits.clear()], settings.settled(strip_markup=False)
+    texts, edits, plain = draft.texts, [_NO_EDITS], settings.settled(strip_markup=False)
     for name, hashes in debris.notices.items():
-        spans = recurring.notice_spans(texts[name], draft.spans.filter(field=name), hashes)
-        rest = cut(texts[name], spans)
-        may_go = texts["title"].is_not_null() & (name != "title")
-        spans = spans.filter((rest.is_not_null() | may_go).gather(spans["row"]))
+        spans = recurring.notice_spans(texts[name], draft.spans, hashes)
         if spans.height:
+            rest = cut(texts[name], spans)
+            may_go = texts["title"].is_not_null() & (name != "title")
+            spans = spans.filter((rest.is_not_null() | may_go)[spans["row"]])
             touched = pl.repeat(False, len(rest), eager=True).scatter(spans["row"], True)
             # A notice may have hidden the edge where a known form stands.
             cleaned, more = _clean(rest.set(~touched, None), plain)
@@ -251,8 +262,7 @@ def finish_shard(
     titles = without_translations(texts["title"], kept).set(foreign, None)
     abstracts = rewrite(texts["abstract"], verdicts["mixed"], without_foreign_sentences, kept)
     for own in (titles, abstracts):
-        rows = own.ne_missing(texts[own.name]).arg_true()
-        edits = edits.vstack(_edits(rows, own.name, "foreign"))
+        edits = edits.vstack(_changed(own, texts[own.name], "foreign"))
     unread = (pl.lit(None, pl.String).alias(name) for name in FIELDS if name not in fields)
     texts = texts.with_columns(titles, abstracts).with_columns(unread)
     done = edits.filter(used.gather(edits["row"]), col("field").is_in(fields))

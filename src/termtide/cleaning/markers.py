@@ -24,8 +24,8 @@ def count_markers(texts: pl.DataFrame, records: int) -> Totals:
 
     Of a corpus with many `records`, a sample of the abstracts is read, drawn by their length.
     """
-    drawn = col("abstract").str.len_bytes() % -(-records // _SAMPLE) == 0
-    texts, counts = texts.with_columns(pl.when(drawn).then("abstract")), [_NO_MARKERS]
+    drawn = texts.filter(col("abstract").str.len_bytes() % -(-records // _SAMPLE) == 0)
+    sample, counts = {"title": texts, "abstract": drawn}, [_NO_MARKERS]
     for name, kind in _KINDS.items():
         text = col(kind["field"])
         if name == "label":
@@ -33,7 +33,8 @@ def count_markers(texts: pl.DataFrame, records: int) -> Totals:
             text = pl.when(col("title").is_null()).then("…" + text).otherwise(text)
         find = pattern("markers", kind["find"])
         found = (
-            texts.filter(col(kind["field"]).str.contains(kind["sign"]))
+            sample[kind["field"]]
+            .filter(col(kind["field"]).str.contains(kind["sign"]))
             .select(words=text.str.extract_all(find))
             .with_row_index()
             .explode("words")

@@ -40,7 +40,8 @@ def has_minor_title(settings: CorpusSettings) -> pl.Expr:
     title = col("title").str.to_lowercase().str.strip_chars("[] ")
     title = title.str.replace_all(r"\s\s+|[\t\n\u00a0_]", " ")
     certain = f"<certain>|{_NAMED}" if settings.text == ("title",) else "<certain>"
-    alone = pl.when(col("abstract").is_null()).then(title)
+    # Polars searches a text that has only been marked as null, so the others get a harmless one.
+    alone = pl.when(col("abstract").is_null()).then(title).otherwise(pl.lit("x"))
     found = title.str.contains(pattern("non_articles", f"^(?:{certain})"))
     found |= alone.str.contains(pattern("non_articles", f"^(?:{_NAMED}|{_BARE})"))
     return found.fill_null(False)

@@ -196,11 +196,12 @@ def _without_debris(
             rest = cut(texts[name], spans)
             may_go = texts["title"].is_not_null() & (name != "title")
             spans = spans.filter((rest.is_not_null() | may_go)[spans["row"]])
-            touched = pl.repeat(False, len(rest), eager=True).scatter(spans["row"], True)
+            rows = spans["row"].unique()
             # A notice may have hidden the edge where a known form stands.
-            cleaned, more = _clean(rest.set(~touched, None), plain)
-            edits += [*more, _edits(spans["row"], name, "recurring", pieces(texts[name], spans))]
-            texts = texts.with_columns(cleaned.zip_with(touched, texts[name]))
+            cleaned, more = _clean(rest[rows], plain)
+            edits += [own.with_columns(rows[own["row"]]) for own in more if own.height]
+            edits.append(_edits(spans["row"], name, "recurring", pieces(texts[name], spans)))
+            texts = texts.with_columns(texts[name].clone().scatter(rows, cleaned))
         rest, removed = strip_markers(texts[name], debris.markers)
         texts = texts.with_columns(rest)
         edits.append(_edits(removed["row"], name, "recurring", removed["text"]))

@@ -134,7 +134,8 @@ def _holders(findings: Findings, text: str) -> tuple[pl.Series, list[str]]:
         if not keys[0]:
             raise InputError(f'"{text}" holds no word that this run counts.')
     elif kind in ACTORS and (actors := findings.actors) is not None:
-        rows = actors.actors.with_row_index("actor").filter(kind=kind, name=name)["actor"]
+        is_named = (pl.col("name") == name) | (pl.col("label") == name)
+        rows = actors.actors.with_row_index("actor").filter(is_named, kind=kind)["actor"]
         return actors.members.filter(pl.col("actor").is_in(rows.implode()))["record"], []
     elif kind == "theme" and findings.themes is not None and known.height:
         return findings.themes.documents.filter(theme=int(name))["record"], terms

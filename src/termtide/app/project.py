@@ -1,9 +1,11 @@
 """One output folder at work: its plan, its results, and the threads that keep them in step."""
 
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +26,8 @@ from termtide.settings import Settings
 from termtide.store import Store
 
 MOST_UNDONE = 100
-QUIET_SECONDS = 2.0
-"""The folder is written after so long without a change, since writing slows the next edit."""
+QUIET_SECONDS = 5.0
+"""The folder is written once the results are left alone so long, as writing slows all else."""
 
 
 class Project:
@@ -45,6 +47,7 @@ class Project:
         self._memory: Store | None = None
         # Changes are numbered. The results follow change number `_followed`.
         self._changes, self._followed, self._revision, self._saved = 0, -1, 0, 0
+        self._last_used = 0.0
         self._start(self._open)
 
     @property
@@ -85,6 +88,7 @@ class Project:
     def results(self) -> Analysis:
         if self._run is None:
             raise InputError("There are no results yet. Add records, and press Analyse.")
+        self._last_used = time.monotonic()
         return self._run
 
     def change(self, **changes: Any) -> None:
@@ -138,10 +142,10 @@ class Project:
             self._analyst.stop()
             self._runner.stop()
 
-    def save(self, delay: float = 0) -> None:
+    def save(self, quiet: float = 0) -> None:
         """Write the results into the folder, once no analysis is running."""
         with self.lock:
-            self._saver.start(self._save, self._analyst, delay)
+            self._saver.start(partial(self._save, quiet))
 
     def _start(self, work: Callable[[], object]) -> None:
         with self.lock:
@@ -184,12 +188,20 @@ class Project:
     def _show(self, run: Analysis, page: str, changes: int) -> None:
         self._run, self.page, self.corpus, self._memory = run, page, run.corpus, run.counted.store
         self._followed, self._revision, self.compared = changes, self._revision + 1, []
+        self._last_used = time.monotonic()
 
-    def _save(self) -> None:
+    def _save(self, quiet: float) -> None:
+        _wait_while(lambda: self._analyst.is_busy)
         with self.lock:
             run, revision, changes = self._run, self._revision, self._followed
-        if run is None or revision == self._saved:
+        if run is None:
             return
+        # The profiles that are likeliest to be asked for share their work with the saving.
+        for subject in ("theme:1", "topic:1") * bool(quiet):
+            run.evidence_of(subject)
+        if revision == self._saved:
+            return
+        _wait_while(lambda: time.monotonic() < self._last_used + quiet)
         run.save(self.folder)
         with self.lock:
             if changes == self._changes:
@@ -212,6 +224,13 @@ class Project:
         with ExitStack() as files:
             plan.write(self.folder, files)
         self.plan, self._changes = plan, self._changes + (not plan.is_done)
+
+
+def _wait_while(is_early: Callable[[], bool]) -> None:
+    """In steps, so that the wait can be cancelled."""
+    while is_early():
+        with step("Waiting"):
+            time.sleep(0.05)
 
 
 def _draw(run: Analysis) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -27,6 +28,8 @@ class Server(uvicorn.Server):
             self.listener = socket.create_server((HOST, port))
         except (OSError, OverflowError):
             raise InputError(f"Port {port} is not free. Leave `port` out for a free one.") from None
+        # Otherwise the body of each answer waits 40 ms for its head to be acknowledged.
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._projects = Projects(folder)
         self.guard = Guard(make_app(self._projects), self.listener.getsockname()[1])
         # Nothing is logged, since every address holds the secret.
@@ -47,6 +50,8 @@ def serve(
 ) -> None:
     """Serve until stopped. The first line that is announced is the app's address."""
     server = Server(folder, port)
+    # A profile gives up the interpreter hundreds of times, and must not queue behind an analysis.
+    sys.setswitchinterval(0.0005)
     announce(server.guard.address, "Open that address in your browser. Press Ctrl-C here to stop.")
     if browser:
         first = [server.guard.first_address]

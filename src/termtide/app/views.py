@@ -125,7 +125,7 @@ def _paged(records: pl.DataFrame, total: int) -> dict[str, Any]:
     return {"total": total, "size": PAGE, "rows": rows.to_dicts()}
 
 
-def profile(project: Project, subject: str = "", search: str = "") -> str:
+def profile(project: Project, subject: str = "", search: str = "") -> str | None:
     """A subject's profile, by its id or by what was typed, as the report takes it."""
     run, subject = project.results(), subject or f"search:{search}"
     kind, _, name = subject.partition(":")
@@ -134,7 +134,8 @@ def profile(project: Project, subject: str = "", search: str = "") -> str:
     if kind == "term":
         name = next(iter(run.table.terms.filter(key=name)["term"]), name)
     if kind == "term" or (search and not is_compound(search)):
-        return pack_profiles(trace_term(run, name, quotations=30).profile)
+        found = trace_term(run, name, quotations=30)
+        return pack_profiles(found.profile) if found.table.documents.any() else None
     query = name if kind == "search" else '"{}"'.format(subject.replace('"', '""'))
     return pack_profiles(answer(run, query).profile(subject))
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from termtide.errors import Cancelled, explain
 from termtide.progress import watching
@@ -15,24 +15,23 @@ class Worker:
         self.step, self.fraction = "", 0.0
         self.error: str | None = None
         self._thread, self._stopped = ThreadPoolExecutor(1), threading.Event()
-        self._work: list[Future[None]] = []
+        self._work = self._thread.submit(lambda: None)
+        self._work.result()
 
     @property
     def is_busy(self) -> bool:
-        return not all(work.done() for work in self._work)
+        return not self._work.done()
 
-    def wait(self, seconds: float | None = None) -> None:
-        wait(self._work, seconds)
+    def wait(self, seconds: float) -> None:
+        wait([self._work], seconds)
 
     def stop(self) -> None:
         """Cancel the work at its next step, or before it begins."""
         self._stopped.set()
         self.step, self.fraction, self.error = "Stopping", 0.0, None
 
-    def start(
-        self, work: Callable[[], object], after: "Worker | None" = None, delay: float = 0
-    ) -> None:
-        """Do this instead, once another worker has been idle for `delay` seconds."""
+    def start(self, work: Callable[[], object]) -> None:
+        """Do this instead."""
         self.stop()
         self._stopped = stopped = threading.Event()
         self.step = "Working"
@@ -43,14 +42,12 @@ class Worker:
             self.step, self.fraction = step, fraction
 
         def attempt() -> None:
-            if after is not None:
-                after.wait()
             try:
-                if not stopped.wait(delay):
-                    with watching(show):
-                        work()
+                with watching(show):
+                    show("Working", 0)
+                    work()
             except BaseException as failure:  # A panic in Polars is no Exception.
                 if not stopped.is_set():
                     self.error = explain(failure)
 
-        self._work = [self._thread.submit(attempt)]
+        self._work = self._thread.submit(attempt)

@@ -2,8 +2,9 @@
 
 const formats = (name, values) => ["pdf", "svg", "png"].map((format) => button(format.toUpperCase(), () => download(name, { ...values, format })));
 
-async function showExport({ folder }) {
+async function showExport({ folder, is_saved, error }) {
   byId("folder").textContent = folder;
+  if (!is_saved && !error) await request(own("save"), { method: "POST" });
   const figures = Object.entries(await get(own("figures")));
   byId("figures").replaceChildren(
     ...figures.map(([name, title]) => make("li", {}, make("span", { dir: "auto" }, title), formats("figure", { name }))),

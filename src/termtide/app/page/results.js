@@ -107,16 +107,13 @@ const isNamed = (kind) => ["topic", "theme"].includes(kind);
 
 // Topics and themes go by their names, since an edit changes their numbers.
 function queryOf({ kind, name, subject }) {
-  return kind === "search" ? name : quotedQuery(kind === "term" ? name : isNamed(kind) ? `${kind}:${name}` : subject);
+  return kind === "search" ? name : quotedQuery(kind === "term" ? name : isNamed(kind) || kind === "country" ? `${kind}:${name}` : subject);
 }
 
 async function profile(values) {
-  try {
-    return await during("Finding its documents", get(own("profile"), values));
-  } catch ({ message }) {
-    tell("problem", message);
-    peek(null);
-  }
+  const found = await during("Finding its documents", get(own("profile"), values)).catch(({ message }) => tell("problem", message));
+  if (!found) peek(null);
+  return found;
 }
 
 // The report calls these.

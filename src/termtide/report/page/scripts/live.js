@@ -34,7 +34,7 @@ async function idNow(id, before) {
     return (named ?? others.find(({ keys, start }) => keys[0] === old.keys[0] && start === old.start))?.subject ?? null;
   }
   const [found] = await askHost("profile", id);
-  return found?.documents ? found.subject : null;
+  return found?.subject ?? null;
 }
 
 function figureText({ figures, lines }, name) {
@@ -48,6 +48,7 @@ async function update(html) {
   for (const part of ["nav", "main"]) patch(document.querySelector(part), fresh.querySelector(part));
   const isChanged = (name) => wasEdited || figureText(earlier, name) !== figureText(contents, name);
   drawLazily(packedCharts().filter((element) => isChanged(element.closest("figure").dataset.figure)));
+  startCards();
   const { section, state } = address();
   const ids = async (name) => (await Promise.all(state.getAll(name).map((id) => idNow(id, before)))).filter((id) => id !== null);
   const [subject, chart] = await Promise.all([ids("subject"), ids("chart")]);

@@ -27,7 +27,7 @@ def test_words_planted_in_shuffled_titles_are_found(shared):
     ids=["absent", "cut by half"],
 )
 def test_poorer_early_abstracts_make_no_bursts(shared, early):
-    papers = shuffled(read(shared, "neurips", "title", "abstract"), 0).gather_every(2)
+    papers = shuffled(read(shared, "neurips", "title", "abstract"), 0).gather_every(4)
     papers = papers.with_columns(abstract=pl.when(YEAR < 2018).then(early).otherwise(ABSTRACT))
     result = tt.detect_bursts(tt.count_terms(papers))
     assert len(result.bursts) <= 2

@@ -4,7 +4,7 @@ from scipy import optimize, stats
 
 from termtide.bursts._kernels import best_windows
 from termtide.bursts.curves import Curves
-from termtide.bursts.significance import contrast, q_values, scan_p_values
+from termtide.bursts.significance import allowances, contrast, q_values, scan_p_values
 from termtide.terms.dispersion import Dispersion
 
 
@@ -37,6 +37,12 @@ def test_p_values_hold_their_level(periods, growth, count):
     expected = np.tile(count * sizes / sizes.sum(), (len(counts), 1))
     p = scan_p_values(best_windows(counts, expected)[1], expected)
     assert 0.003 < (p <= 0.01).mean() < 0.015
+
+
+def test_titles_earn_a_term_more_of_the_allowance_and_style_less(table):
+    rows = table.rows_of(["perovskite", "exfoliation", "remarkably"])
+    sizes = table.terms["documents"].to_numpy()[rows].clip(0, 100)
+    assert allowances(table)[rows] / sizes == pytest.approx([10.5, 1, 0.5])
 
 
 def test_q_values_of_equally_frequent_terms_are_benjamini_and_hochbergs():

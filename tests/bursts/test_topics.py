@@ -213,3 +213,63 @@ def test_a_term_that_authors_give_as_a_keyword_outranks_one_that_none_does():
 
 def test_words_that_only_begin_alike_stay_apart():
     assert labels((2005, ["media"]), (2005, ["medical"])) == {"media", "medical"}
+
+
+def test_a_name_is_completed_only_by_what_completes_it():
+    shots = ["few-shot text {}"] * 5 + ["few-shot learning"] * 5 + ["few-shot {}"] * 10
+    places = ["eastern Iberia", "western Iberia"] * 2 + ["{} Iberia"] * 6
+    assert labels((2002, shots), (2010, places)) == {"few-shot learning", "iberia"}
+
+
+def stories(*stories):
+    """The result for 3,200 titles. A story is a phrase, its chance by year, and optionally the
+    phrase that it needs in the title and the chance that it is a keyword."""
+    random, rows = np.random.default_rng(0), []
+    for year in np.repeat(np.arange(2000, 2016), 200):
+        title, keywords = list(random.choice(FILLER, 3)), ["other"]
+        for phrase, chance, needs, chosen in stories:
+            if random.random() < chance(year, needs in title):
+                title.append(phrase)
+                keywords += [phrase] * (random.random() < chosen)
+        rows.append((int(year), ", ".join(title), "; ".join(keywords)))
+    frame = pl.DataFrame(rows, ["year", "title", "keywords"], orient="row")
+    return tt.detect_bursts(tt.count_terms(frame))
+
+
+def burst(alone, beside=None, otherwise=0.0):
+    """A chance in 2002 to 2005, without and with the phrase that it needs, and at other times."""
+    return lambda year, has: (beside if has else alone) if 2002 <= year <= 2005 else otherwise
+
+
+def test_a_plain_word_follows_a_close_lead_that_a_phrase_would_rival():
+    def count(second):
+        found = stories(
+            ("solar cult", burst(0.1), "", 1), (second, burst(0.07, 0.33), "solar cult", 1)
+        )
+        return len(found.topics)
+
+    assert (count("skyscape"), count("night sky")) == (1, 2)
+
+
+def test_a_far_wider_name_follows_no_narrow_lead():
+    tea = ("green tea", burst(0.2, 0.9, otherwise=0.14), "fat oxidation", 1)
+    found = stories(("fat oxidation", burst(0.1), "", 1), tea)
+    assert found.topics["label"].to_list() == ["fat oxidation", "green tea"]
+
+
+def test_a_word_that_authors_pass_over_as_a_keyword_is_no_topic_and_is_not_fading():
+    def early(year, _):
+        return 0.15 if year < 2008 else 0.01
+
+    found = stories(("memory", early, "", 0.3), ("space", early, "", 0))
+    assert set(found.bursts["key"]) == {"memory", "space"}
+    assert found.topics["key"].to_list() == found.fading["key"].to_list() == ["memory"]
+
+
+def test_a_narrower_phrase_leads_only_if_it_rose_more_steeply():
+    def count(otherwise):
+        broad = ("Iron Age", burst(0.3, otherwise=0.1), "", 1)
+        narrow = ("Early Iron Age", burst(0.1, otherwise=otherwise), "", 1)
+        return len(stories(broad, narrow).topics)
+
+    assert (count(0.02), count(0.001)) == (1, 2)

@@ -13,7 +13,7 @@ from termtide.bursts.kleinberg import kleinberg_bursts
 from termtide.bursts.macd import macd_bursts
 from termtide.bursts.repeats import rank_bursts
 from termtide.bursts.scan import scan, screen
-from termtide.bursts.significance import allow_for_spikes, discoveries
+from termtide.bursts.significance import allow_for_spikes, allowances, discoveries
 from termtide.bursts.sources import EFFECTS, list_effects, within_venues
 from termtide.bursts.strength import crowding
 from termtide.errors import NotEnoughData
@@ -82,7 +82,7 @@ def _scan_all(
     tested = table.terms.select(pl.col(table.measure) * pl.col("selected")).to_numpy()[:, 0]
     sample = Curves.of(table.take(rows[band_sample(tested[rows])]))
     dispersion = Dispersion.fit(sample.counts, sample.exposure, spikes=has_spikes(table))
-    rate = settings.false_discovery_rate
+    rate, weights = settings.false_discovery_rate, allowances(table)
 
     def scan_block(block: NDArray[np.int64]) -> list[pl.DataFrame]:
         some = table.take(block)
@@ -95,11 +95,11 @@ def _scan_all(
     results = workers.map(scan_block, blocks(table, rows))
     rises, falls = (pl.concat(frames) for frames in zip(*results, strict=True))
     rises, falls = (
-        discoveries(each, tested, rate) for each in (allow_for_spikes(rises, tested), falls)
+        discoveries(each, weights, rate) for each in (allow_for_spikes(rises, tested), falls)
     )
     rises, falls = within_venues(table, coverage, rises, falls, settings.min_burst_ratio, workers)
-    found = discoveries(rises, tested, rate)
-    return found, discoveries(falls, tested, rate), list_effects(table, rises, found)
+    found = discoveries(rises, weights, rate)
+    return found, discoveries(falls, weights, rate), list_effects(table, rises, found)
 
 
 def _apply_published(

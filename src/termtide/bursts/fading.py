@@ -11,6 +11,7 @@ from termtide.bursts.spelling import flag_respelt
 from termtide.bursts.states import FALLING, find_states
 from termtide.bursts.strata import confirm
 from termtide.bursts.strength import strength
+from termtide.bursts.usage import IS_WORD, as_keyword, is_unsung
 from termtide.terms import TermTable
 
 FADING = {
@@ -83,10 +84,16 @@ def reconcile(
 
 
 def list_fading(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.DataFrame:
-    """The `fading` frame of the result, without generic terms and repeats."""
+    """The `fading` frame of the result, without generic terms, repeats, and terms such as "min"
+    that authors put in no title or pass over as keywords."""
     parts = (falls[block] for block in blocks(table, np.arange(len(falls))))
     falls = rank_bursts(table, pl.concat(_describe(table, part, min_ratio) for part in parts))
-    falls = falls.filter(pl.col("original") == pl.col("burst")).with_columns(start="stop")
+    falls = falls.filter(pl.col("original") == pl.col("burst"))
+    some = table.take(falls["row"].to_numpy())
+    chosen, is_passed_over = as_keyword(some, some.terms["keyword"].to_numpy())
+    is_aside = is_unsung(some, spans_of(falls, table)) & (chosen < 1)
+    is_aside |= some.terms.select(IS_WORD).to_series().to_numpy() & is_passed_over
+    falls = falls.filter(~is_aside).with_columns(start="stop")
     return label_periods(falls, table).select(list(FADING))
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed, spans_of
 from termtide.bursts.tuning import MOST, NEARLY, REPEAT, SAME
+from termtide.bursts.usage import has_only_titles
 from termtide.terms import TermTable, relate
 
 Places = NDArray[np.int64]
@@ -45,7 +46,7 @@ class Wording:
         )
         alike = forms.join(forms, "root")["place", "place_right"].to_numpy()
         alike = alike[wording.cognate[*alike.T]]
-        if 2 * table.stratum_documents[:, 0].sum() > table.stratum_documents.sum():
+        if has_only_titles(table):
             spelt = forms.join(forms, left_on="capitals", right_on="initials")
             alike = np.vstack([alike, spelt["place", "place_right"].to_numpy()])
         start, stop = (column.to_numpy()[alike.T] for column in bursts["start", "stop"])

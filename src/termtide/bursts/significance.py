@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import Curves, total
-from termtide.bursts.tuning import FULL_WEIGHT, LONG_WINDOW, SHORT
+from termtide.bursts.tuning import FULL_WEIGHT, LONG_WINDOW, NAMED, SHORT
+from termtide.terms import TermTable
 
 
 def contrast(curves: Curves, high: Mask, low: Mask) -> Matrix:
@@ -58,13 +59,21 @@ def p_values(evidence: Matrix) -> Matrix:
     return np.exp(-evidence) / np.sqrt(4 * np.pi * evidence + 4)
 
 
-def q_values(p: Matrix, rows: NDArray[np.int64], totals: NDArray[np.int64]) -> Matrix:
-    """Benjamini and Hochberg's q-values, weighted by frequency, of findings in these `rows`.
+def allowances(table: TermTable) -> Matrix:
+    """Each term's part of the allowance for false discoveries: none unless it is selected, less if
+    it is rare or generic, and more if titles or keywords have it. No period is looked at."""
+    named = pl.max_horizontal("titles", "keyword") / pl.col("documents").clip(1)
+    worth = pl.when("generic").then(0.5).otherwise(1 + NAMED * (2 * named).clip(0, 1))
+    size = pl.col(table.measure).clip(0, FULL_WEIGHT) * pl.col("selected")
+    return table.terms.select(size * worth).to_series().to_numpy()
 
-    Every term of `totals` was tested, and each further finding in a term is one more test.
+
+def q_values(p: Matrix, rows: NDArray[np.int64], weights: Matrix) -> Matrix:
+    """Benjamini and Hochberg's weighted q-values of findings in these `rows`.
+
+    Every term of `weights` was tested, and each further finding in a term is one more test.
     """
-    weights = np.minimum(totals, FULL_WEIGHT)
-    tests = np.maximum(np.bincount(rows, minlength=len(totals)), 1)
+    tests = np.maximum(np.bincount(rows, minlength=len(weights)), 1)
     return np.maximum(adjusted(p * (weights * tests).sum() / weights[rows] / max(len(p), 1)), p)
 
 
@@ -76,9 +85,9 @@ def adjusted(p: ArrayLike) -> Matrix:
     return np.minimum(q, 1.0)
 
 
-def discoveries(found: pl.DataFrame, totals: NDArray[np.int64], rate: float) -> pl.DataFrame:
+def discoveries(found: pl.DataFrame, weights: Matrix, rate: float) -> pl.DataFrame:
     """The findings that stand at this false discovery rate, with their `q_value`."""
-    q = q_values(found["p"].to_numpy(), found["row"].to_numpy(), totals)
+    q = q_values(found["p"].to_numpy(), found["row"].to_numpy(), weights)
     return found.with_columns(q_value=q).filter(q <= rate)
 
 

@@ -11,6 +11,8 @@ TOWERING = 10.0
 """A period that is surely this many times the baseline is an event, even if it stands alone."""
 FULL_WEIGHT = 100
 """Terms with a lower count get that much less of the allowance for false discoveries."""
+NAMED = 9.5
+"""A term gets this many parts more if half its documents have it in the title or as a keyword."""
 LONG_WINDOW = 0.4
 """A window of more than `SHORT` periods gets this much of a short one's allowance."""
 SHORT = 6
@@ -56,18 +58,22 @@ GONE = 0.2
 SMALL = 0.1
 """A subject with a larger share has emerged already."""
 
-# Topics. Again the second value is for a single word.
+# Topics
 BOUND = 0.8
 """A term is a piece of a name if this much of its uses have a content word on one side."""
-CONTINUED = 0.15, 0.5
+CONTINUED = {"phrase": 0.05, "name": 0.15, "word": 0.5}
 """The part of its documents that its two commonest continuations need, to complete its name."""
 ISOLATED = 0.5
 """What is left of the strength of a plain word that co-occurs with no other burst."""
 CONNECTED = 0.6
 """The summed closeness of its three closest bursts at which it keeps all."""
+AS_KEYWORD = 0.12
+"""A term keeps all its strength if it is a keyword of this part of its documents that have any."""
 NO_KEYWORD = 1 / 2, 1 / 3
-"""What is left of a term that is no author's keyword, where a fifth of the bursts' terms are."""
+"""What is left of a phrase, and of a single word, that is no author's keyword."""
+DOUBTFUL = 0.7
+"""What is left of a piece that nothing completes, and of a plain word where only titles speak."""
 NARROWER = 0.7
-"""A phrase that holds a leading phrase leads a topic too, if it has this much of its strength."""
+"""A phrase that holds a leading phrase may lead too, if it has this much of its strength."""
 BACKGROUND = 0.05
 """A term that, at other times, keeps this much of a topic's share would drown its curve."""

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
 from termtide.bursts.curves import observed
@@ -22,28 +23,20 @@ _EXAMPLES = {"topic": pl.Int64, "record": pl.Int64} | dict.fromkeys(
 
 def cooccurrence(
     table: TermTable, bursts: pl.DataFrame, spans: Mask, wording: Wording
-) -> tuple[Matrix, Matrix]:
-    """The documents that each two bursts share within their `spans`, and would share by chance."""
+) -> tuple[NDArray, Matrix, Matrix]:
+    """The documents that each two bursts share within their `spans`, each burst's documents by
+    period, and all documents by period. In a large corpus they are those of a sample."""
     documents = table.periods["documents"].to_numpy()
     if table.concordance is None or bursts.is_empty():
-        shared, counts = np.diag(wording.documents.sum(axis=1)), wording.documents
+        shared = np.diag(wording.documents.sum(axis=1))
         part, phrase = pairs(wording.inside | wording.same)
         shared[part, phrase] = shared[phrase, part] = wording.shared(part, phrase)
-    else:
-        within = np.zeros((len(bursts), len(documents)), bool)
-        within[:, table.observed] = spans
-        fraction = min(1, _SAMPLE / documents.sum())
-        found = table.concordance.cooccurrence([[key] for key in bursts["key"]], within, fraction)
-        shared, counts = found[0].astype(float), found[1][:, table.observed].astype(float)
-        documents = documents * fraction
-    # Whole numbers multiply exactly, so no number of threads can change this product.
-    return shared, np.round(counts / documents[table.observed] * 2**20) @ counts.T / 2**20
-
-
-def cosines(shared: Matrix, chance: Matrix | float = 0) -> Matrix:
-    """Shared documents beyond `chance`, over the geometric mean of each two bursts' own."""
-    scale = np.maximum(np.diag(shared), 1) ** -0.5
-    return (shared - chance) * np.outer(scale, scale)
+        return shared, wording.documents, documents[table.observed]
+    within = np.zeros((len(bursts), len(documents)), bool)
+    within[:, table.observed] = spans
+    fraction = min(1, _SAMPLE / documents.sum())
+    found = table.concordance.cooccurrence([[key] for key in bursts["key"]], within, fraction)
+    return found[0], observed(table, found[1]), fraction * documents[table.observed]
 
 
 def find_examples(table: TermTable, topics: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from termtide.settings.bursts import NAMING
 from termtide.store import stage
 from termtide.terms import TermTable
 from termtide.topics.arranging import arrange
-from termtide.topics.documents import TopicCurves, cooccurrence, cosines, trace_topics
+from termtide.topics.documents import TopicCurves, cooccurrence, trace_topics
 from termtide.topics.joining import join_bursts
 
 
@@ -55,7 +55,9 @@ def _cluster(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) ->
     wording = Wording(table, bursts, always)
     clusters = np.ones(len(bursts))
     if len(bursts) > 1:
-        cosine = cosines(cooccurrence(table, bursts, always, wording)[0])
+        shared = cooccurrence(table, bursts, always, wording)[0]
+        scale = np.maximum(np.diag(shared), 1) ** -0.5
+        cosine = shared * np.outer(scale, scale)
         tree = linkage(np.maximum(1 - cosine[np.triu_indices(len(bursts), 1)], 0), "average")
         clusters = fcluster(tree, 1 - settings.topic_similarity, "distance")
     _, strongest, place = np.unique(clusters, return_index=True, return_inverse=True)

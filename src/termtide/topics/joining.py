@@ -6,101 +6,119 @@ can grow into one giant topic.
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask, Matrix
-from termtide.bursts.curves import Curves, observed, spans_of, total
-from termtide.bursts.repeats import Wording
-from termtide.bursts.tuning import (
-    BACKGROUND,
-    CONNECTED,
-    ISOLATED,
-    NARROWER,
-    NEARLY,
-    NO_KEYWORD,
-    REPEAT,
-)
+from termtide.bursts.curves import Curves, spans_of, total
+from termtide.bursts.repeats import Places, Wording, pairs
+from termtide.bursts.tuning import BACKGROUND, NARROWER, NEARLY, REPEAT
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
-from termtide.topics.documents import cooccurrence, cosines
-from termtide.topics.naming import name_bursts
+from termtide.topics.documents import cooccurrence
+from termtide.topics.judging import judge
+from termtide.topics.naming import read_names
 
 _MOST_TERMS = 10
+_FAINT = 0.05
+"""Bursts whose documents have a lower cosine than this have nothing to do with each other."""
 
 
 def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     """Each burst's `lead` (a place in `bursts`), `merit`, `rank` and `whole` name."""
-    wording = Wording.within_spans(table, bursts)
-    shared, chance = cooccurrence(table, bursts, spans_of(bursts, table), wording)
-    closeness, names = cosines(shared, chance), name_bursts(table, bursts)
-    rank = bursts["rank"].to_numpy() * _promise(table, bursts, closeness, wording)
-    # The row's term is a part of the column's, and is in most of its documents.
-    places, holds = np.arange(len(bursts)), wording.inside & (2 * shared >= np.diag(shared))
+    wording, names = Wording.within_spans(table, bursts), read_names(table, bursts)
+    links = _link(table, bursts, wording, min(_FAINT, settings.topic_similarity / 3))
+    promise, may_lead = judge(table, bursts, names, links)
+    rank, places = bursts["rank"].to_numpy() * promise, np.arange(len(bursts))
     original = bursts["burst"].search_sorted(bursts["original"]).to_numpy(writable=True)
-    # A piece of a name gives way to a phrase that has half its documents or nearly its strength.
-    own = np.where(original == places, rank, rank / REPEAT)
-    for piece in sorted(np.flatnonzero(names["bound"]), key=wording.words.__getitem__):
-        is_strong = ((original == places) | (original == piece)) & (own >= NEARLY[1] * own[piece])
-        fits = holds[piece] & (is_strong | (2 * shared[piece] >= shared[piece, piece]))
-        if original[piece] == piece and fits.any():
-            phrase = (own * fits).argmax()
-            heir = phrase if original[phrase] == piece else original[phrase]
-            original[original == piece], rank[heir] = heir, max(rank[heir], rank[piece])
-    is_original, may_lead = original == places, _may_lead(table, bursts, names)
-
-    lead, leads = np.full(len(bursts), -1), np.empty(0, np.int64)
-    for burst in np.argsort(-rank * is_original, kind="stable")[: is_original.sum()]:
-        # The nearer a burst comes to a lead's strength, the closer it must be to follow it.
-        rivalry = rank[burst] / rank[leads]
-        is_close = closeness[burst, leads] >= settings.topic_similarity * (1 + rivalry)
-        # A phrase always shares its documents with its parts, so there only strength can decide.
-        is_minor = (rivalry < NARROWER) | (wording.words[leads] == 1)
-        if len(near := leads[np.where(holds[leads, burst], is_minor, is_close)]):
-            lead[burst] = near[closeness[burst, near].argmax()]
-        elif may_lead[burst] and len(leads) < settings.max_topics:
-            lead[burst], leads = burst, np.append(leads, burst)
-    lead = lead[original]
+    _give_way(links.filter(names["bound"].gather(links["one"])), wording, original, rank)
+    is_original = original == places
+    lead = _follow(links, bursts, wording, rank * is_original, may_lead, settings)[original]
 
     # The lead tells most, then its other names, then members that add something and drown nothing.
+    is_name = wording.same[places, lead] & (lead >= 0)
     merit = rank * (is_original & ~wording.inside[places, lead] & ~_drowns(table, bursts, lead))
-    merit += rank.max(initial=0) * (2 * wording.same[places, lead] + 4 * (lead == places))
+    merit += rank.max(initial=0) * (2 * is_name + 4 * (lead == places))
+    # A piece that the texts do not complete may have a name that stands alone: "high dimensions".
+    whole = names["whole"].to_list()
+    for other in np.flatnonzero(is_name & ~names["bound"].to_numpy() & (wording.words > 1)):
+        if names["bound"][int(lead[other])]:
+            whole[lead[other]] = whole[lead[other]] or bursts["term"][int(other)]
     is_listed = pl.col("merit").rank("ordinal", descending=True).over("lead") <= _MOST_TERMS
     return pl.DataFrame(
-        {"lead": lead, "merit": merit, "rank": rank, "whole": names["whole"]}
+        {"lead": lead, "merit": merit, "rank": rank, "whole": pl.Series(whole, dtype=pl.String)}
     ).with_columns(pl.col("lead").replace(-1, None), pl.col("merit") * is_listed)
 
 
-def _may_lead(table: TermTable, bursts: pl.DataFrame, names: pl.DataFrame) -> Mask:
-    """A date leads no topic, nor does a word that goes with any other, like "global", nor a term
-    that hardly a title has."""
-    some = table.take(bursts["row"].to_numpy())
-    titles = observed(some, some.cells.by_period("titles", len(some.times)))
-    terms = some.terms.hstack(names).with_columns(titles=total(titles, spans_of(bursts, table)))
-    is_vague = (
-        pl.col("plain")
-        & ~pl.col("term").str.contains(r"\p{Lu}")
-        & pl.col("bound")
-        & pl.col("whole").is_null()
+def _link(table: TermTable, bursts: pl.DataFrame, wording: Wording, least: float) -> pl.DataFrame:
+    """Pairs of bursts, each way round, with their `closeness`: the cosine of their documents, less
+    what chance would give. `part` is how much of the `one`'s documents the `other` has, and
+    `within` and `around` say that the one's term is inside the other's, or the other's in it."""
+    shared, counts, sizes = cooccurrence(table, bursts, spans_of(bursts, table), wording)
+    own = np.maximum(np.diag(shared), 1)
+    scale = (own**-0.5).astype(np.float32)
+    is_near = shared.astype(np.float32) * scale >= least / scale[:, None]
+    one, other = pairs(np.triu(is_near | wording.inside | wording.inside.T, 1))
+    chance = total((counts / sizes)[one], counts[other])
+    closeness = (shared[one, other] - chance) / np.sqrt(own[one] * own[other])
+    one, other = np.append(one, other), np.append(other, one)
+    links = {"one": one, "other": other, "closeness": np.tile(closeness, 2)}
+    links |= {"part": shared[one, other] / own[one], "back": shared[one, other] / own[other]}
+    links |= {"within": wording.inside[one, other], "around": wording.inside[other, one]}
+    return pl.DataFrame(links | {"same": wording.same[one, other]})
+
+
+def _give_way(links: pl.DataFrame, wording: Wording, original: Places, rank: Matrix) -> None:
+    """A piece of a name gives way to a phrase with half its documents or nearly its strength."""
+    own = np.where(original == np.arange(len(rank)), rank, rank / REPEAT)
+    holding = links.filter("within", pl.col("back") >= 0.5)
+    piece, phrase, part = (column.to_numpy() for column in holding["one", "other", "part"])
+    for pair in np.lexsort([phrase, -own[phrase], piece, wording.words[piece]]):
+        short, full = piece[pair], phrase[pair]
+        is_strong = original[full] in (full, short) and own[full] >= NEARLY[1] * own[short]
+        if original[short] == short and (is_strong or part[pair] >= 0.5):
+            heir = full if original[full] == short else original[full]
+            original[original == short], rank[heir] = heir, max(rank[heir], rank[short])
+
+
+def _follow(
+    links: pl.DataFrame,
+    bursts: pl.DataFrame,
+    wording: Wording,
+    rank: Matrix,
+    may_lead: Mask,
+    settings: BurstSettings,
+) -> Places:
+    """The burst that each follows: itself if it leads, or -1. Repeats have no `rank`."""
+    links = links.sort(-pl.col("closeness"), "one", "other")
+    one, other, closeness, part, within, around = (
+        column.to_numpy()
+        for column in links["one", "other", "closeness", "part", "within", "around"]
     )
-    is_unsung = pl.col("titled") & (pl.col("titles") < 2)
-    return terms.select(~(pl.col("dated") | is_vague | is_unsung)).to_series().to_numpy()
+    rivalry, ratio = rank[one] / np.maximum(rank[other], 1e-300), bursts["ratio"].to_numpy()
+    # The nearer a burst comes to a lead's strength, the closer it must be to follow it. A plain
+    # word, or a term that shares its words, has half that claim to a topic of its own.
+    claim = np.where(wording.is_plain[one] | within | around, rivalry / 2, rivalry)
+    # "America" and "American" need only share more documents than "media" and "medical" do.
+    needed = settings.topic_similarity * np.where(wording.cognate[one, other], 1 / 3, 1 + claim)
+    # A phrase always shares its documents with its parts, so there only its history can decide.
+    is_minor = (rivalry < NARROWER) | (wording.words[other] == 1) | (ratio[one] < 2 * ratio[other])
+    # A name with twice the documents is no part of the lead's story, as "green tea" is none of
+    # "fat oxidation".
+    sizes = bursts["documents"].to_numpy()
+    is_wider = (sizes[one] >= 2 * sizes[other]) & ~(wording.is_plain[one] | within)
+    is_close = (closeness >= needed) & ~is_wider
+    fits = np.where(around & (part >= 0.5), is_minor, is_close) & (rivalry <= 1)
+    choices: list[list[int]] = [[] for _ in rank]
+    for burst, stronger in zip(one[fits].tolist(), other[fits].tolist(), strict=True):
+        choices[burst].append(stronger)
+    lead, room = [-1] * len(rank), settings.max_topics
+    for burst in np.argsort(-rank, kind="stable")[: np.count_nonzero(rank)].tolist():
+        lead[burst] = next((each for each in choices[burst] if lead[each] == each), -1)
+        if lead[burst] < 0 and may_lead[burst] and room:
+            lead[burst], room = burst, room - 1
+    return np.array(lead, np.int64)
 
 
-def _promise(table: TermTable, bursts: pl.DataFrame, closeness: Matrix, wording: Wording) -> Matrix:
-    """The part of its strength that each burst brings to a topic. Words of style co-occur with no
-    other burst, and no author gives them as keywords."""
-    if table.concordance is None or table.measure != "documents":
-        return np.ones(len(bursts))
-    is_other = ~(wording.inside | wording.same | np.eye(len(closeness), dtype=bool))
-    closest = np.sort(np.maximum(closeness, 0) * is_other, axis=1)[:, -3:].sum(axis=1)
-    kept = ISOLATED + (1 - ISOLATED) * np.minimum(closest / CONNECTED, 1) ** 2
-    is_keyword = table.terms["keyword"].to_numpy()[bursts["row"]] > 0
-    is_passed_over = ~is_keyword & (5 * is_keyword.sum() >= len(bursts))
-    chosen = np.where(is_passed_over, np.take(NO_KEYWORD, wording.words == 1), 1)
-    return np.where(wording.is_plain, kept, 1) * chosen
-
-
-def _drowns(table: TermTable, bursts: pl.DataFrame, lead: NDArray[np.int64]) -> Mask:
+def _drowns(table: TermTable, bursts: pl.DataFrame, lead: Places) -> Mask:
     """Which terms have a history of their own, as "supervised learning" has beside
     "self-supervised". Counted in, they would give the topic a past that it never had."""
     curves, sizes = Curves.of(table.take(bursts["row"].to_numpy())), table.periods["documents"]

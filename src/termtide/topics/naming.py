@@ -6,52 +6,93 @@ Such a term is bound: it is a piece of a name, and the texts tell how it goes on
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from termtide.bursts._kernels import Mask
 from termtide.bursts.curves import spans_of
 from termtide.bursts.tuning import BOUND, CONTINUED
 from termtide.terms import TermTable
 
 
 def name_bursts(table: TermTable, bursts: pl.DataFrame) -> pl.DataFrame:
-    """For each burst, whether its term is `bound`, and its `whole` name if it is and has one.
+    """For each burst, whether its term is `bound`, and its `whole` name if it is and has one."""
+    return read_names(table, bursts)["bound", "whole"]
 
-    That is the continuation that half of the burst's documents have, or else the two commonest.
+
+def read_names(table: TermTable, bursts: pl.DataFrame) -> pl.DataFrame:
+    """`name_bursts`, whether the term is `open` at its end, and the documents that have it or its
+    whole name as a `keyword`.
+
+    The whole name is the continuation that half of the burst's documents have, or else the two
+    commonest.
     """
-    index, terms = table.concordance, table.terms.with_row_index("row")
-    if index is None or bursts.is_empty():
-        return bursts.select(bound=pl.col("row") < 0).with_columns(whole=pl.lit(None, pl.String))
     within = np.zeros((len(bursts), len(table.times)), bool)
     within[:, table.observed] = spans_of(bursts, table)
-    uses = index.neighbours([[key] for key in bursts["key"]], within)
-    # With two free uses added, a few bound ones prove nothing.
-    is_bound = uses[:, 1:].max(axis=1) >= BOUND * (uses[:, 0] + 2)
-    own = terms[bursts["row"]].select("number", "plain", place=pl.int_range(pl.len()))
-    own = own.with_columns(before=uses[:, 1] > uses[:, 2]).filter(is_bound, pl.col("number") >= 0)
-    longer = pl.concat(
-        own.filter(before=before).join(
-            terms.filter(~pl.col("generic"), ~pl.col("dated")).select(
-                "row", "key", "folded_into", number=side
-            ),
-            "number",
+    uses = _neighbours(table, bursts["key"], within)
+    before, after = _are_bound(uses)
+    own = table.terms["term", "number", "plain", "words", "keyword"][bursts["row"]].with_columns(
+        place=pl.int_range(pl.len()),
+        documents=bursts["documents"],
+        bound=before | after,
+        open=after,
+        before=uses[:, 1] > uses[:, 2],
+    )
+    found = _continuations(table, own.filter("bound", pl.col("number") >= 0), within)
+    names: list[str | None] = [None] * len(own)
+    keyword = own["keyword"].to_numpy(writable=True)
+    for place, terms, parts, keywords in found.rows():
+        term, plain, words, is_before = own["term", "plain", "words", "before"].row(place)
+        # "Eastern Iberia" needs no completing, and "Tel Dor/Aviv" would complete nothing.
+        is_word = is_before or (plain and term.islower()) or all(map(str.istitle, terms))
+        # A phrase that lacks its start is mostly a name already, as "regression models" is.
+        kind = ("word" if is_word else "name") if words == 1 else "name" if is_before else "phrase"
+        name = terms[0] if parts[0] >= 0.5 else _either(*terms)
+        if kind == "phrase" and not name and parts[0] >= CONTINUED[kind]:
+            name = terms[0]
+        if name and sum(parts) >= CONTINUED[kind]:
+            names[place], keyword[place] = name, keyword[place] + keywords
+    whole = pl.Series(names, dtype=pl.String)
+    return own.select("bound", "open", whole=whole, keyword=keyword)
+
+
+def _neighbours(table: TermTable, keys: pl.Series, within: Mask) -> NDArray[np.int64]:
+    if table.concordance is None or keys.is_empty():
+        return np.zeros((len(keys), 3), np.int64)
+    return table.concordance.neighbours([[key] for key in keys], within)
+
+
+def _are_bound(uses: NDArray[np.int64]) -> Mask:
+    """Before, and after. With two free uses added, a few bound ones prove nothing."""
+    return BOUND * (uses[:, 0] + 2) <= uses[:, 1:].T
+
+
+def _continuations(table: TermTable, pieces: pl.DataFrame, within: Mask) -> pl.DataFrame:
+    """For each piece's `place`, the two commonest phrases that complete it, the `part` of its
+    documents that each has, and the documents that have them as a `keyword`."""
+    terms = table.terms.lazy().with_row_index("row")
+    phrases = terms.filter(~pl.col("generic"), ~pl.col("dated"))
+    longer = (
+        pl.concat(
+            pieces.lazy()
+            .filter(before=before)
+            .select("place", "number", "documents", "before")
+            .join(
+                phrases.select("row", key=pl.coalesce("folded_into", "key"), number=side), "number"
+            )
+            for before, side in ((True, "without_first"), (False, "without_last"))
         )
-        for before, side in ((True, "without_first"), (False, "without_last"))
+        .join(terms.select("key", "term", "keyword"), "key")
+        .collect()
     )
-    held = table.take(longer["row"].to_numpy()).documents * within[longer["place"]]
-    part, whole = pl.col("part"), pl.coalesce("folded_into", "key")
-    best = (
-        longer.with_columns(part=held.sum(axis=1) / bursts["documents"].gather(longer["place"]))
-        .join(terms.select("key", "term"), left_on=whole, right_on="key")
-        .sort(-part, "term")
-        .group_by("place", "plain")
-        .agg(pl.col("term").head(2), part.head(2))
+    held = table.cells.take(longer["row"].to_numpy()).by_period("documents", len(table.times))
+    part = pl.Series((held * within[longer["place"]]).sum(axis=1)) / longer["documents"]
+    longer = longer.with_columns(part=part).filter(part >= CONTINUED["phrase"] / 4)
+    # "Few-shot text" is only another piece.
+    goes_on = _are_bound(_neighbours(table, longer["key"], within[longer["place"]]))[1]
+    whole = longer.filter(pl.col("before") | ~pl.Series(goes_on)).sort(-pl.col("part"), "term")
+    return whole.group_by("place").agg(
+        pl.col("term", "part").head(2), pl.col("keyword").head(2).sum()
     )
-    names = {
-        place: phrases[0] if parts[0] >= 0.5 else _either(*phrases)
-        for place, is_plain, phrases, parts in best.rows()
-        if sum(parts) >= CONTINUED[is_plain]
-    }
-    named = pl.Series([names.get(place) for place in range(len(bursts))], dtype=pl.String)
-    return pl.DataFrame({"bound": is_bound, "whole": named})
 
 
 def _either(first: str, second: str = "") -> str | None:

@@ -1,4 +1,4 @@
-"""Kill harvests with SIGKILL at each line that they reach, and resume them.
+"""Kill harvests with SIGKILL in each state that they pass through, and resume them.
 
     python harvest_kills.py SOURCE FOLDER NAME
 
@@ -35,7 +35,6 @@ def traced(job, visit):
     sys.settrace(trace)
     job()
     sys.settrace(None)
-    return counts
 
 
 def kill_at(point, line, count):
@@ -47,16 +46,24 @@ def main(source, folder, name):
     assert os.environ[f"TERMTIDE_{source.upper()}_URL"].startswith("http://127.0.0.1:")
     client.sleep = lambda seconds: None
     pubmed.CAP, pubmed.PubMed.page, cursors.OpenAlex.page = 30, 15, 20
-    httpx.Client = partial(httpx.Client, transport=httpx.HTTPTransport())
+    requests = []
+    hooks = {"request": [requests.append]}
+    httpx.Client = partial(httpx.Client, transport=httpx.HTTPTransport(), event_hooks=hooks)
 
     def job(number):
         return partial(harvest, source, "tides", Path(folder, str(number), name), years="2000:2009")
 
-    counts = traced(job(0), lambda line, count: None)
-    # The checkpoint and the output work alike for every service, so one service covers them.
-    watched = WATCHED[:2] if source == "crossref" else WATCHED[2:]
-    points = [(line, (n + 1) // 2) for line, n in counts.items() if line[0].endswith(watched)]
-    for number, point in enumerate(points, 1):
+    states = {}
+
+    def note(line, count):
+        """Kills leave the same behind, unless the files or the requests made have changed."""
+        if count > 8:  # A loop over records.
+            return
+        files = sorted(file for file in Path(folder, "0").rglob("*") if file.is_file())
+        states[len(requests), *((file, file.read_bytes()) for file in files)] = line, count
+
+    traced(job(0), note)
+    for number, point in enumerate(states.values(), 1):
         if not (child := os.fork()):
             try:
                 traced(job(number), partial(kill_at, point))

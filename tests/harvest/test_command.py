@@ -20,6 +20,6 @@ def test_the_command_writes_a_corpus(source, output, server):
 
 def test_a_harvest_is_counted_by_year(source, output, server):
     harvest(source, "tides", output)
-    table = tt.analyze(output, only="bursts").table
+    table = tt.count_terms(output)
     years = pl.Series([paper.day.year for paper in server.papers]).value_counts().sort("")
     assert table.to_frame().filter(key="tide")["documents"].to_list() == years["count"].to_list()

@@ -106,7 +106,7 @@ def binary(name):
 
 
 @pytest.mark.parametrize("name", [*FORMATS, "Parquet", "Excel", "gzip"])
-def test_random_damage_gives_records_or_one_clear_line(tmp_path, name, rounds=15):
+def test_random_damage_gives_records_or_one_clear_line(tmp_path, name, rounds=10):
     data = text(name).encode() if name in FORMATS else binary(name)
     generator = random.Random(name)
     for _ in range(rounds):

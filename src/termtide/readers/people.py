@@ -56,12 +56,13 @@ def _first_found(
 def _each(cells: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """The distinct values that `read` finds in each cell's items. It sees each item once."""
     cells = cells.fill_null("").str.replace_all(EMAIL, "").str.replace_all("[|；]", ";")
-    items = cells.str.split(";").list.eval(pl.element().str.strip_chars())
+    items = cells.str.replace_all("; ", ";", literal=True).str.split(";")
     distinct = items.explode().unique()
-    values = read(distinct.str.normalize("NFC")).str.replace_all(r"\s+", " ").str.strip_chars(" ,")
+    values = read(distinct.str.strip_chars().str.normalize("NFC"))
+    values = values.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars(" ,")
     known = values.str.contains(r"\p{L}") & ~values.str.to_lowercase().is_in(_WORDS["placeholders"])
     value = pl.element().replace_strict(distinct, values.set(~known.fill_null(False), None))
-    return items.list.eval(value).list.drop_nulls().list.unique(maintain_order=True)
+    return items.list.eval(value.drop_nulls().unique(maintain_order=True))
 
 
 def _mapped(texts: pl.Series, function: Callable[[str], str | None]) -> pl.Series:

@@ -48,7 +48,7 @@ def _by_sign(head: str) -> tuple[Format | None, str]:
         if (match := re.search(sign, plain, re.MULTILINE))
     )
     first, start = min(found, key=lambda pair: pair[1], default=(None, 0))
-    return first, plain[:start]
+    return first, "\n".join(head.split("\n")[: plain.count("\n", 0, start)])
 
 
 def of_document(head: str) -> Format | None:

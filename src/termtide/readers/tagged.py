@@ -41,9 +41,9 @@ DIALECTS = [Dialect(**entry) for entry in read_data("readers/tagged").values()]
 
 
 def plain_spaces(text: str) -> str:
-    """Without the spaces that editors and mail programs leave: unbreakable, or at a line's end."""
-    *spaced, last = text.replace("\xa0", " ").replace("\t\n", " \n").split(" \n")
-    return "\n".join([*(piece.rstrip(" \t") for piece in spaced), last])
+    """Without tabs, unbreakable spaces, and those that editors leave at a line's end."""
+    *spaced, last = text.replace("\xa0", " ").replace("\t", " ").split(" \n")
+    return "\n".join([*(piece.rstrip(" ") for piece in spaced), last])
 
 
 def unknown_dialect(head: str, names: Names, log: Log) -> Dialect | None:
@@ -165,8 +165,8 @@ def _joints(tags: list[Any], roles: list[str | None]) -> list[int]:
 
 
 def _joined(values: list[str], field: str | None, by_line: bool) -> str:
-    if len(values) == 1 and "\n" not in values[0]:
-        texts = [" ".join(values[0].split())]
+    if len(values) == 1 and (text := values[0].strip()).isprintable() and "  " not in text:
+        texts = [text]
     else:
         if field != "abstract":
             # Counters and links between records are no part of the field before them.

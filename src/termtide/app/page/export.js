@@ -7,7 +7,7 @@ async function showExport({ folder, is_saved, error }) {
   if (!is_saved && !error) await request(own("save"), { method: "POST" });
   const figures = Object.entries(await get(own("figures")));
   byId("figures").replaceChildren(
-    ...figures.map(([name, title]) => make("li", {}, make("span", { dir: "auto" }, title), formats("figure", { name }))),
+    ...figures.map(([name, title]) => make("li", {}, make("span", { dir: "auto" }, title, " ", make("span", { className: "small" }, name)), formats("figure", { name }))),
     make("li", {}, make("span", {}, make("b", {}, "All of them,"), " with their captions and data, in one zip file"), formats("all_figures")),
   );
 }

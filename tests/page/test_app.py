@@ -38,6 +38,16 @@ def follows(page, revision):
     expect(page.locator("#problem")).to_be_hidden()
 
 
+def wording(report):
+    """All that the server wrote on the page, and its cards."""
+    script = """(main) => {
+      const copy = main.cloneNode(true);
+      copy.querySelectorAll(".chart, #panel").forEach((each) => each.remove());
+      return copy.textContent;
+    }"""
+    return report.locator("main").evaluate(script)
+
+
 def answer(page, text):
     page.locator("#question input").fill(text)
     page.keyboard.press("Enter")
@@ -98,12 +108,14 @@ def test_from_mixed_exports_to_figures_and_back_after_a_restart(browser, tmp_pat
         with page.expect_download() as methods:
             page.locator("#save-methods").click()
         assert "termtide" in methods.value.path().read_text("utf-8")
+        patched = wording(report)
         page.goto("about:blank")
 
     with on_thread(tmp_path) as app:
         page.goto(app.address)
         page.get_by_role("link", name="scopus").click()
-        expect(report.locator("#themes table a", has_text=MARKUP).first).to_be_attached()
+        expect(report.locator("body[data-ready]")).to_be_attached()
+        assert MARKUP in patched and wording(report) == patched
         page.get_by_role("link", name="Terms", exact=True).click()
         page.get_by_role("link", name="Your edits").click()
         expect(page.locator("#list tr", has_text=word)).to_contain_text(f"counted as {other}")

@@ -3,7 +3,7 @@
 
 const FILLED_BY_SCRIPTS = "#panel, .chart, .browser, .finder, #chosen, #search-status";
 const STATE = ["open", "hidden", "aria-current", "tabindex"];
-const likeness = ({ nodeName, id, className, dataset }) => [nodeName, id, className?.replace?.(" vega-embed", ""), dataset?.figure].join();
+const likeness = ({ nodeName, id, className, dataset }) => [nodeName, id, className, dataset?.figure].join();
 
 function patch(old, fresh) {
   if (!old.tagName) return old.data !== fresh.data && (old.data = fresh.data);

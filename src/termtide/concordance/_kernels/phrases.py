@@ -179,7 +179,7 @@ def mark_holders(
         holds = False
         for place in range(at(documents[document, 0] + gap), at(documents[document, 2])):
             differs = np.uint32(tokens[place - at(gap)] ^ one | tokens[place] ^ other)
-            holds |= differs < np.uint32(1 << WORD_SHIFT)
+            holds |= bool(differs < np.uint32(1 << WORD_SHIFT))
         marks[document] |= holds
 
 

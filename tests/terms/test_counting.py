@@ -1,4 +1,3 @@
-import itertools
 import tracemalloc
 
 import numpy as np
@@ -8,8 +7,7 @@ from plain_counting import AS_IT_IS, cells_of, count_plainly, documents, random_
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide.concordance import chunks, tally
-from termtide.concordance._kernels.hashing import GOLDEN
+from termtide.concordance import tally
 from termtide.corpus import loading
 from termtide.terms import ngrams
 
@@ -44,7 +42,6 @@ def test_threads_shards_order_and_spilling_change_nothing(monkeypatch, threads, 
     whole = tt.count_terms(records, **AS_IT_IS, min_documents=3)
     monkeypatch.setattr(loading, "SHARD_BYTES", shard_bytes)
     monkeypatch.setattr("termtide.workers.kept.MEMORY_BYTES", 0)
-    monkeypatch.setattr(chunks, "_PENDING_CHUNKS", 10)
     monkeypatch.setattr(tally, "_PENDING_ROWS", 100)
     monkeypatch.setattr(ngrams, "_PENDING_VOTES", 10)
     shuffled = records.sample(fraction=1, shuffle=True, seed=1)
@@ -134,19 +131,9 @@ def test_unique_keywords_take_memory_in_proportion_to_the_input():
     assert peak(50_000) < min(15 * peak(5_000), 300e6)
 
 
-def test_two_long_words_with_one_hash_stay_apart():
-    def mix(state, eight):
-        return ((state ^ state >> 29) + int.from_bytes(eight, "little")) * int(GOLDEN) % 2**64
-
-    # The second eight bytes of the twin undo the difference in its first eight.
-    start = mix(0, b"aaaaaaaa")
-    wanted = (start ^ start >> 29) + int.from_bytes(b"mmmmmmmm", "little")
-    for head in (b"%08d" % number for number in itertools.count()):
-        state = mix(0, head)
-        middle = ((wanted - (state ^ state >> 29)) % 2**64).to_bytes(8, "little")
-        if min(middle) > 32:
-            break
-    words = [b"aaaaaaaammmmmmmmzzzzzzzz", head + middle + b"zzzzzzzz"]
-    data = np.frombuffer(b" ".join(words * 2) + b" " * 16, np.uint8)
-    found, *_ = chunks._scan(data, np.array([[0, len(data) - 16]]), np.array([False]), 0)
-    assert found.tolist() == [1, 2, 1, 2, 0]
+def test_long_words_that_differ_in_one_or_two_letters_stay_apart():
+    places = [(one, other) for one in range(33) for other in range(one, 33)]
+    words = ["".join("ab"[n in own] for n in range(33)) for own in places]
+    words += ["a" * size for size in range(15, 40)]
+    table = tt.count_terms(documents([", ".join(words)]), min_documents=1)
+    assert totals_of(table, "occurrences") == dict.fromkeys(words, 1)

@@ -18,23 +18,16 @@ from termtide.concordance.spans import BLOCK, blocks, copy_spans
 from termtide.corpus.shards import FIELDS
 from termtide.workers import Bulky, Kept, Workers
 
-_PENDING_CHUNKS = 2_000_000
-
 
 @dataclass(frozen=True)
 class Distinct:
-    """Distinct chunks, numbered from 1, with their occurrences in all and in mid-sentence."""
+    """A shard's distinct chunks, numbered from 1."""
 
+    keys: NDArray[np.uint64]
     data: NDArray[np.uint8]
     lengths: NDArray[np.int64]
-    uses: NDArray[np.int64]
-
-    def to_series(self) -> pl.Series:
-        import pyarrow as pa
-
-        offsets = np.concatenate([[0], np.cumsum(self.lengths)])
-        buffers = pa.py_buffer(offsets), pa.py_buffer(self.data)
-        return pl.Series("text", pa.LargeStringArray.from_buffers(len(self.lengths), *buffers))
+    uses: NDArray[np.uint32]
+    """Their occurrences in all and in mid-sentence."""
 
 
 @dataclass(frozen=True)
@@ -59,15 +52,15 @@ def scan_shard(texts: pl.DataFrame, *, forms: WordForms) -> tuple[ChunkShard, Di
     cased = np.column_stack([title, abstract, np.full(texts.height, forms.whole)])
     listed = "keywords" if forms.whole else "title"
     cased[:, FIELDS.index(listed)] &= forms.shows_names(texts[listed]).fill_null(False).to_numpy()
-    data, starts = as_bytes(pl.concat([*columns, pl.Series([" " * kernels.PADDING])]))
+    data, starts = as_bytes(pl.concat(columns), kernels.PADDING)
     rows = np.arange(len(FIELDS) * texts.height).reshape(len(FIELDS), -1).T.ravel()
     bounds = np.column_stack([starts[rows], starts[rows + 1]])
-    chunks, ends, fingerprints, distinct = _scan(data, bounds, cased.ravel(), len(data) // 100)
+    chunks, ends, fingerprints, distinct = _scan(data, bounds, cased.ravel())
     shard = ChunkShard(
         chunks,
         ends.reshape(-1, len(FIELDS)),
         cased,
-        distinct.uses[:, 0].copy(),
+        distinct.uses[:, 0].astype(np.int64),
         fingerprints.reshape(-1, len(FIELDS)).sum(axis=1),
         texts["record"].to_numpy(),
         texts["period"].to_numpy(),
@@ -77,48 +70,43 @@ def scan_shard(texts: pl.DataFrame, *, forms: WordForms) -> tuple[ChunkShard, Di
 
 def merge_chunks(
     scanned: Iterable[tuple[Kept[ChunkShard], Distinct]], workers: Workers
-) -> tuple[list[Kept[ChunkShard]], list[Kept[NDArray[np.uint32]]], Distinct]:
-    """The shards, the corpus-wide number of each one's chunks, and the corpus's distinct chunks."""
-    shards: list[Kept[ChunkShard]] = []
-    numbers: list[Kept[NDArray[np.uint32]]] = []
-    parts = [Distinct(np.empty(0, np.uint8), np.empty(0, np.int64), np.empty((0, 2), np.int64))]
+) -> tuple[list[Kept[ChunkShard]], list[Kept[NDArray[np.uint32]]], pl.DataFrame]:
+    """The shards, the corpus-wide number of each one's chunks, and the `text` of the corpus's
+    distinct chunks, with their `occurrences` in all and in `mid_sentence`."""
+    import pyarrow as pa
 
-    def merge() -> None:
-        # Scanning the lists themselves numbers them, and known chunks keep their numbers.
-        data = np.concatenate([*(part.data for part in parts), np.zeros(kernels.PADDING, np.uint8)])
-        lengths = np.concatenate([part.lengths for part in parts])
-        ends = np.cumsum(lengths)
-        bounds = np.column_stack([ends - lengths, ends])
-        chunks, _, _, merged = _scan(data, bounds, np.zeros(len(ends), bool), len(ends) // 2)
-        sizes = np.cumsum([len(part.lengths) for part in parts])
-        merged.uses[:] = 0
-        found = np.split(chunks[::2].copy(), sizes[:-1])
-        for part, number in zip(parts, found, strict=True):
-            for column in (0, 1):
-                np.add.at(merged.uses[:, column], number - 1, part.uses[:, column])
-        numbers.extend(kept for kept, _ in workers.keep(_copy, found[1:]))
-        parts[:] = [merged]
-
-    for shard, distinct in scanned:
+    shards, numbers, texts = [], list[Kept[NDArray[np.uint32]]](), []
+    table, uses = Numbering(), np.zeros((2, 0), np.int64)
+    for shard, own in scanned:
+        first = table.size
+        number = table.number(own.keys)
+        new = np.flatnonzero(number >= first)
+        stops, lengths = own.lengths.cumsum()[new], own.lengths[new]
+        buffers = np.append(0, lengths.cumsum()), copy_spans(own.data, stops - lengths, stops)
+        texts.append(
+            pl.Series(pa.LargeStringArray.from_buffers(len(new), *map(pa.py_buffer, buffers)))
+        )
+        if uses.shape[1] < table.size:
+            uses = np.pad(uses, [(0, 0), (0, len(table.keys) - uses.shape[1])])
+        for total, more in zip(uses, own.uses.T, strict=True):
+            total[number] += more
         shards.append(shard)
-        parts.append(distinct)
-        if sum(len(part.lengths) for part in parts) > 2 * len(parts[0].lengths) + _PENDING_CHUNKS:
-            merge()
-    merge()
-    return shards, numbers, parts[0]
+        numbers.extend(kept for kept, _ in workers.keep(_narrow, [number]))
+    occurrences, mid_sentence = uses[:, 1 : table.size]
+    distinct = {"text": pl.concat(texts), "occurrences": occurrences, "mid_sentence": mid_sentence}
+    return shards, numbers, pl.DataFrame(distinct)
 
 
-def _copy(numbers: NDArray[np.uint32]) -> tuple[NDArray[np.uint32], None]:
-    return numbers.copy(), None
+def _narrow(numbers: NDArray[np.int64]) -> tuple[NDArray[np.uint32], None]:
+    return numbers.astype(np.uint32), None
 
 
 def _scan(
-    data: NDArray[np.uint8], bounds: NDArray[np.int64], cased: NDArray[np.bool_], capacity: int
+    data: NDArray[np.uint8], bounds: NDArray[np.int64], cased: NDArray[np.bool_]
 ) -> tuple[NDArray[np.uint32], NDArray[np.int64], NDArray[np.uint64], Distinct]:
     """The chunks of some fields, with 0 for a break; each field's end and fingerprint; and the
-    distinct chunks, of which about `capacity` are expected."""
-    data.flags.writeable = False  # Numba would compile a second kernel for a writable array.
-    sizes, table = bounds[:, 1] - bounds[:, 0] + 1, Numbering(capacity)
+    distinct chunks."""
+    sizes, table = bounds[:, 1] - bounds[:, 0] + 1, Numbering(len(data) // 100)
     ends, fingerprints = np.empty(len(bounds), np.int64), np.empty(len(bounds), np.uint64)
     most, known, written = (BLOCK + sizes.max(initial=0)) // 2 + 1, np.zeros((0, 4), np.uint32), 0
     keys, spans = np.empty((most, 2), np.uint64), np.empty((most, 3), np.uint32)
@@ -127,17 +115,18 @@ def _scan(
         size = kernels.cut(
             data, bounds[block], cased[block], keys, spans, ends[block], fingerprints[block]
         )
-        done = 0
-        while done < size:
-            numbers = table.number(keys[done:size])
-            if len(known) < len(table.keys):
-                known, earlier = np.zeros((len(table.keys), 4), np.uint32), known
-                known[: len(earlier)] = earlier
-            done += kernels.place_chunks(data, spans[done:], numbers, known, chunks[written:])
-            keys[done:size, 1][:1] += 1  # Of two long chunks with one hash, the later moves on.
+        numbers = table.number(keys[:size])
+        if len(known) < table.size:
+            known = np.pad(known, [(0, len(table.keys) - len(known)), (0, 0)])
+        kernels.place_chunks(spans, numbers, known, chunks[written:])
         ends[block] += written
         written = ends[block][-1]
     chunks.resize(written, refcheck=False)
-    starts, stops, *uses = known[1 : table.size].T.astype(np.int64)
-    distinct = Distinct(copy_spans(data, starts, stops), stops - starts, np.column_stack(uses))
-    return chunks, ends, fingerprints, distinct
+    starts, stops = known[1 : table.size, :2].T.astype(np.int64)
+    text, uses = copy_spans(data, starts, stops), known[1 : table.size, 2:].copy()
+    return (
+        chunks,
+        ends,
+        fingerprints,
+        Distinct(table.keys[1 : table.size], text, stops - starts, uses),
+    )

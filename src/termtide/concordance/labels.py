@@ -11,6 +11,8 @@ from termtide.concordance._kernels.phrases import CASE, CUT, HYPHEN, SPELLING_BI
 from termtide.concordance.forms import WordForms
 from termtide.concordance.plurals import singulars
 
+Votes = NDArray[np.int64]
+"""Two rows: `term << 32 | spelling`, and how often the term is spelt so."""
 MOSTLY = 0.75
 ACRONYM = r"^.[^-]*\p{Lu}|^.+-\p{Lu}{2}|^\p{Lu}[^\p{Ll}-]+$"
 _LOUD = r"^\P{Ll}*(?:\p{Lu}{7}|\p{Lu}{3} \p{Lu}{4}|\p{Lu}{4} \p{Lu}{3})\P{Ll}*$"
@@ -42,18 +44,20 @@ def rank_spellings(
     mid_sentence = pl.col("mid_sentence")
     if forms.settings.word_forms == "stems" and forms.languages[0] == "en":
         spellings = _prefer_nouns(spellings)
+        is_own = spelling.str.to_lowercase() == lower
     else:
+        is_own = pl.lit(True)
         is_accented = lower.str.contains("[à-ž]") & (
             forms.languages[0] != "en" and bool(forms.aliases)
         )
         spellings = spellings.with_columns(preferred=is_accented)
-    is_acronym = spelling.str.contains(ACRONYM) & ~pl.col("function")
+    is_acronym = pl.col("acronym") & ~pl.col("function")
     order = [is_acronym]
     if forms.whole:
         is_acronym = spelling.str.contains(r"\p{L}\p{Lu}") & ~spelling.str.contains(_LOUD)
         is_usual = (2 * (uses * is_acronym).sum() > uses.sum()).over("lower")
         order = [is_acronym & is_usual, ~spelling.str.contains(_LOUD), mid_sentence]
-    is_name = (spelling != lower) & (spelling.str.to_lowercase() == lower) & ~is_acronym
+    is_name = (spelling != lower) & ~is_acronym & is_own
     variants = (
         spellings.lazy()
         .with_columns(acronyms=uses * is_acronym, capitals=mid_sentence * (spelling != lower))
@@ -96,42 +100,42 @@ def _prefer_nouns(spellings: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _commonest(votes: NDArray[np.int64], occurrences: NDArray[np.int64]) -> NDArray[np.int64]:
+def _commonest(votes: Votes, occurrences: NDArray[np.int64]) -> NDArray[np.int64]:
     """Each term's commonest spelling. `votes` are for all but the plain one, which is 0."""
-    votes = votes & [-1, CASE - 1, -1]
-    term, spelling, n_votes = add_votes(votes[votes[:, 1] > 0]).T
+    votes = votes.compress(votes[0] & CASE - 1 > 0, axis=1)
+    votes[0] &= ~CUT
+    pairs, n_votes = add_votes(votes)
     # The most votes win, and then the lowest spelling.
-    plain = occurrences - np.bincount(term, n_votes, len(occurrences)).astype(np.int64)
+    plain = occurrences - np.bincount(pairs >> 32, n_votes, len(occurrences)).astype(np.int64)
     best = plain * CASE + (CASE - 1)
-    np.maximum.at(best, term, n_votes * CASE + (CASE - 1 - spelling))
+    np.maximum.at(best, pairs >> 32, n_votes * CASE + (~pairs & CASE - 1))
     return CASE - 1 - best % CASE
 
 
-def add_votes(votes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Add up rows of (term, spelling, votes)."""
-    pairs, inverse = np.unique(votes[:, 0] << 32 | votes[:, 1], return_inverse=True)
-    totals = np.bincount(inverse, votes[:, 2]).astype(np.int64)
-    return np.column_stack([pairs >> 32, pairs % 2**32, totals])
+def add_votes(votes: Votes) -> Votes:
+    """Add up the votes for each term and spelling."""
+    pairs, counts = votes.take(np.argsort(votes[0]), axis=1)
+    firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    return np.array([pairs[firsts], np.add.reduceat(counts, firsts)])
 
 
 def write_labels(
     words: NDArray[np.int32],
     occurrences: NDArray[np.int64],
-    votes: NDArray[np.int64],
+    votes: Votes,
     cased: NDArray[np.int64],
     known: Spellings,
 ) -> pl.DataFrame:
     """Each `term`'s label, whether it is a `name`, and whether it is mostly `cut` from a compound.
 
-    Terms are rows of word numbers padded with zeros, and `votes` rows of (term, spelling, votes).
-    A word of a phrase has a capital if it mostly has one in the phrase's `cased` occurrences. The
-    word's own habit counts as half an occurrence.
+    Terms are rows of word numbers padded with zeros. A word of a phrase has a capital if it mostly
+    has one in the phrase's `cased` occurrences. The word's own habit counts as half an occurrence.
     """
-    is_case = votes[:, 1] & CASE > 0
-    cases, votes = votes[is_case], votes[~is_case]
+    is_case = votes[0] & CASE > 0
+    cases, votes = votes.compress(is_case, axis=1), votes.compress(~is_case, axis=1)
 
-    def with_bit(some: NDArray[np.int64], bit: int) -> NDArray[Any]:
-        return np.bincount(some[:, 0], some[:, 2] * (some[:, 1] & bit > 0), len(words))
+    def with_bit(some: Votes, bit: int) -> NDArray[Any]:
+        return np.bincount(some[0] >> 32, some[1] * (some[0] & bit > 0), len(words))
 
     spellings, size = _commonest(votes, occurrences), len(known.texts)
     habit = (known.texts != known.small).to_numpy()

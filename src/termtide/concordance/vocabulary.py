@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.cleaning.rewriting import rewrite
 from termtide.concordance._kernels.phrases import CAPITAL, HYPHEN, WORD_BITS, WORD_SHIFT
-from termtide.concordance.chunks import Distinct
 from termtide.concordance.forms import WordForms
 from termtide.concordance.labels import ACRONYM, MOSTLY, Spellings, rank_spellings
 from termtide.concordance.numbering import number_texts
@@ -74,7 +74,7 @@ class Vocabulary:
 
 
 def build_vocabulary(
-    distinct: Distinct, forms: WordForms, threshold: int
+    distinct: pl.DataFrame, forms: WordForms, threshold: int
 ) -> tuple[Vocabulary, NDArray[np.uint32], NDArray[np.uint32]]:
     """The vocabulary, and the `readings` and `pieces` with which the kernel `expand` writes tokens.
 
@@ -82,21 +82,27 @@ def build_vocabulary(
     """
     workers = Workers(forms.settings.threads)
     # Later chunks are rarer and harder, so the threads take turns rather than halves.
-    chunks = distinct.to_series().to_frame().with_row_index()
+    chunks = distinct.select("text").with_row_index()
     turns = min(workers.threads, 1 + chunks.height // _THREAD_ROWS)
     parts = [chunks.gather_every(turns, turn) for turn in range(turns)]
     pieces = pl.concat(workers.map(_split, parts, forms=forms))
     chunk = pieces["chunk"].to_numpy()
+    in_all, in_mid = (
+        distinct[name].to_numpy().take(chunk) for name in ("occurrences", "mid_sentence")
+    )
     spelling, distinct_spellings = number_texts(pieces["spelling"].fill_null(""))
     edges = np.linspace(0, len(distinct_spellings), turns + 1).astype(int).tolist()
     runs = [distinct_spellings[start:stop] for start, stop in pairwise(edges)]
-    spellings = pl.concat(workers.map(forms.describe, runs)).with_columns(
-        occurrences=_sum_by(spelling, distinct.uses[chunk, 0]),
-        mid_sentence=_sum_by(spelling, distinct.uses[chunk, 1]),
+    spellings = pl.concat(workers.map(_describe, runs, forms=forms)).with_columns(
+        occurrences=_sum_by(spelling, in_all),
+        mid_sentence=_sum_by(spelling, in_mid),
     )
     forms = forms.with_aliases(spellings["key"], spellings["occurrences"])
-    spellings = spellings.with_columns(pl.col("key").replace(forms.aliases))
-    is_acronym = spellings["spelling"].str.contains(ACRONYM).to_numpy()
+    aliased = spellings["key"].is_in(list(forms.aliases))
+    spellings = spellings.with_columns(
+        rewrite(spellings["key"], aliased, pl.Series.replace, forms.aliases)
+    )
+    is_acronym = spellings["acronym"].to_numpy()
     is_break = distinct_spellings.str.len_bytes().to_numpy() == 0
     is_function, is_number = spellings["function"].to_numpy(), spellings["number"].to_numpy()
     is_word = ~is_break & ~is_number
@@ -133,8 +139,8 @@ def build_vocabulary(
     kept = is_kept[spelling]
     hyphen = pieces["hyphen"].fill_null(False).to_numpy()
     tokens = token[spelling] | HYPHEN * hyphen
-    cuts = _sum_by(key[spelling], distinct.uses[chunk, 0] * (hyphen | np.roll(hyphen, 1)))
-    readings = np.zeros((len(distinct.lengths) + 1, 4), np.uint32)
+    cuts = _sum_by(key[spelling], in_all * (hyphen | np.roll(hyphen, 1)))
+    readings = np.zeros((len(distinct) + 1, 4), np.uint32)
     firsts = np.flatnonzero(np.diff(chunk, prepend=-1))
     readings[0, 1] = 1
     readings[chunk[firsts] + 1, 0] = 1 + (np.cumsum(kept) - kept)[firsts]
@@ -163,6 +169,10 @@ def build_vocabulary(
 def _split(chunks: pl.DataFrame, forms: WordForms) -> pl.DataFrame:
     pieces = forms.split(chunks["text"])
     return pieces.with_columns(chunk=chunks["index"].gather(pieces["chunk"]))
+
+
+def _describe(spellings: pl.Series, forms: WordForms) -> pl.DataFrame:
+    return forms.describe(spellings).with_columns(acronym=spellings.str.contains(ACRONYM))
 
 
 def _sum_by(groups: NDArray[np.integer], values: NDArray[np.generic]) -> NDArray[np.int64]:

@@ -129,15 +129,15 @@ def _count(concordance: Concordance) -> TermTable:
             labels["cut"].to_numpy()
             | vocabulary.is_cut[words[:, 0] * (numbers < ngrams.first_phrase)]
         )
-        is_cut &= ~labels["term"].str.contains(r"\p{Lu}").to_numpy()
-        is_generic = is_cut | has_generic_wording(words, labels["name"].to_numpy(), vocabulary)
+        is_listed = has_generic_wording(words, labels["name"].to_numpy(), vocabulary)
         facts = labels.select(
             key=keys,
             term=joined(labels["term"]) if vocabulary.forms.segmenter else labels["term"],
-            generic_wording=pl.Series(is_generic & (not whole)),
             **_cohesion(words, totals[numbers, 2], vocabulary),
         )
-        return describe_wording(facts, vocabulary.forms.languages[0])
+        facts = describe_wording(facts, vocabulary.forms.languages[0])
+        is_generic = is_listed | (is_cut & ~facts["capital"].to_numpy())
+        return facts.with_columns(generic_wording=is_generic & (not whole))
 
     facts, (terms, cells), defined, keywords = Workers(settings.threads).together(
         describe,

@@ -65,7 +65,7 @@ def has_generic_wording(
     return is_generic & ~(is_name & (lengths > 1))
 
 
-def is_kept_out_of_titles(terms: pl.DataFrame, counts: Counts, ends: Ends, is_name: Mask) -> Mask:
+def is_kept_out_of_titles(terms: pl.DataFrame, counts: Counts, ends: Ends) -> Mask:
     """Whether authors clearly avoid a term in titles, as they avoid "furthermore" in any language.
 
     A phrase too rare to be judged alone is judged by its `ends`, unless titles speak for it. Names,
@@ -76,18 +76,12 @@ def is_kept_out_of_titles(terms: pl.DataFrame, counts: Counts, ends: Ends, is_na
     documents, _, titles = counts
     # The margin is about 90% confidence.
     is_avoided = titles + 1.3 * np.sqrt(titles) + 2.3 < _RARE_IN_TITLES * documents
-    is_avoided &= ~is_name
+    is_avoided &= ~terms["capital"].to_numpy()
     return is_avoided | (_at(is_avoided, ends).any(axis=0) & _seldom_in_titles(titles, documents))
 
 
 def learn_generic(
-    terms: pl.DataFrame,
-    counts: Counts,
-    texts: int,
-    ends: Ends,
-    is_name: Mask,
-    is_avoided: Mask,
-    is_bound: Mask,
+    terms: pl.DataFrame, counts: Counts, texts: int, ends: Ends, is_avoided: Mask, is_bound: Mask
 ) -> Mask:
     """Which terms are generic, once the documents' own repeats have been heard.
 
@@ -96,7 +90,7 @@ def learn_generic(
     `ends` suggest. `texts` is the number of documents that are more than a title.
     """
     is_listed, is_word = terms["generic_wording"].to_numpy(), terms["words"].to_numpy() == 1
-    documents, occurrences, titles = counts
+    (documents, occurrences, titles), is_name = counts, terms["capital"].to_numpy()
     # A very common word is not spread at random, so its repeats by chance are capped.
     share = np.clip(documents / max(texts, 1), 1e-12, 0.5)
     repeats = (occurrences - documents) / documents.clip(1) + np.log1p(-share) / share + 1

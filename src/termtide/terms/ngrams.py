@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termtide.concordance._kernels import phrases as kernels
-from termtide.concordance.labels import add_votes
+from termtide.concordance.labels import Votes, add_votes
 from termtide.concordance.numbering import Numbering
 from termtide.concordance.spans import BLOCK, blocks
 from termtide.concordance.tally import Counts, Tally, count_hits
@@ -33,17 +33,16 @@ class Ngrams:
     tally: Tally
     phrases: Numbering
     first_phrase: int
-    votes: NDArray[np.int64]
-    """Rows of (term, spelling, votes)."""
+    votes: Votes
     cased: NDArray[np.int64]
     """Each term's occurrences in which a capital would mark a name; 0 for a word."""
 
-    def spellings(self, terms: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def spellings(self, terms: NDArray[np.int64]) -> tuple[Votes, NDArray[np.int64]]:
         """The `votes` and `cased` of these terms alone, numbered by their places among them."""
         places = np.full(self.first_phrase + self.phrases.size, -1)
         places[terms] = np.arange(len(terms))
-        votes = np.column_stack([places[self.votes[:, 0]], self.votes[:, 1:]])
-        return votes[votes[:, 0] >= 0], self.cased[terms]
+        votes = _renumbered(self.votes, places)
+        return votes.compress(votes[0] >= 0, axis=1), self.cased[terms]
 
     def words(self, terms: NDArray[np.int64], longest: int) -> NDArray[np.int32]:
         """A row of word numbers for each term, padded with zeros."""
@@ -84,11 +83,12 @@ def count_ngrams(
         sketch = np.zeros(size, np.uint8)
         for part in workers.reduce(sketch_shards, shards, limits=limits, size=size):
             sketch += np.minimum(part, ~sketch, out=part)
+    marks = np.packbits(sketch >= threshold, bitorder="little").view(np.uint64)
 
     tally, phrases = Tally(vocabulary.forms.settings.threads), Numbering()
-    votes, cased = [np.empty((0, 3), np.int64)], np.zeros(first_phrase + 1, np.int64)
+    votes, cased = [np.empty((2, 0), np.int64)], np.zeros(first_phrase + 1, np.int64)
     for counts, keys, spellings, more_cased in workers.map(
-        count_shard, shards, limits=limits, sketch=sketch, threshold=threshold
+        count_shard, shards, limits=limits, marks=marks
     ):
         terms = np.concatenate([np.arange(first_phrase + 1), first_phrase + phrases.number(keys)])
         for own in counts:
@@ -98,10 +98,14 @@ def count_ngrams(
         if len(cased) < first_phrase + phrases.size:
             cased = np.pad(cased, (0, 2 * phrases.size))
         cased[terms[first_phrase + 1 :]] += more_cased
-        votes.append(np.column_stack([terms[first_phrase + spellings[:, 0]], spellings[:, 1:]]))
-        if sum(map(len, votes)) > 2 * len(votes[0]) + _PENDING_VOTES:
-            votes = [add_votes(np.concatenate(votes))]
-    return Ngrams(tally, phrases, first_phrase, np.concatenate(votes), cased)
+        votes.append(_renumbered(spellings, terms[first_phrase:]))
+        if sum(own.shape[1] for own in votes) > 2 * votes[0].shape[1] + _PENDING_VOTES:
+            votes = [add_votes(np.hstack(votes))]
+    return Ngrams(tally, phrases, first_phrase, np.hstack(votes), cased)
+
+
+def _renumbered(votes: Votes, terms: NDArray[np.int64]) -> Votes:
+    return np.array([terms.take(votes[0] >> 32) << 32 | votes[0] & 2**32 - 1, votes[1]])
 
 
 def sketch_shards(
@@ -111,25 +115,23 @@ def sketch_shards(
     sketch = np.zeros(size, np.uint8)
     for shard in shards:
         for _, _, hashes, _, _ in _candidates(shard, limits):
-            kernels.pass_sketch(hashes, sketch, 1)
+            kernels.add_to_sketch(hashes, sketch)
     return sketch
 
 
 def count_shard(
-    shard: TokenShard, *, limits: tuple[int, int, int], sketch: NDArray[np.uint8], threshold: int
-) -> tuple[list[Counts], NDArray[np.uint64], NDArray[np.int64], NDArray[np.int64]]:
-    """The second pass: counts, the keys of their phrases, rows of (phrase, spelling, votes), and
-    each phrase's occurrences whose case tells."""
+    shard: TokenShard, *, limits: tuple[int, int, int], marks: NDArray[np.uint64]
+) -> tuple[list[Counts], NDArray[np.uint64], Votes, NDArray[np.int64]]:
+    """The second pass: counts, the keys of their phrases, votes on their spelling, and each
+    phrase's occurrences whose case tells."""
     first_phrase, phrases = limits[1], Numbering(len(shard.tokens) // 16)
-    sketch = np.require(sketch, requirements="W")
     counts, votes, cased = [], [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for block, words, hashes, places, (word_ends, ends) in _candidates(shard, limits):
-        kernels.pass_sketch(hashes, sketch, 0)
-        kept = np.flatnonzero(hashes >= threshold)
-        places, ends = places.take(kept), np.searchsorted(kept, ends)
-        keys, spellings = np.empty((len(kept), 2), np.uint64), np.empty((2, len(kept)), np.uint32)
+        kernels.keep_frequent(hashes, places, ends, marks)
+        places = places[: (size := ends[-1])]
+        keys, spellings = np.empty((size, 2), np.uint64), np.empty((2, size), np.uint32)
         kernels.describe_phrases(shard.tokens, places, ends, shard.cased[block], keys, spellings)
-        phrase, hits = phrases.number(keys), np.empty((len(kept), 2), np.uint32)
+        phrase, hits = phrases.number(keys), np.empty((size, 2), np.uint32)
         hits[:, 0], hits[:, 1] = first_phrase + phrase, places >> 3
         cells, cell_ends = shard.cell_runs(block)
         units = shard.documents[block], cell_ends, first_phrase + phrases.size
@@ -139,8 +141,7 @@ def count_shard(
             rows = np.flatnonzero(own > plain)
             votes.append(phrase.take(rows) << 32 | own.take(rows))
         cased.append(phrase[spellings[1] > 0])
-    pairs, n_votes = np.unique(np.concatenate(votes), return_counts=True)
-    spelt = np.column_stack([pairs >> 32, pairs % 2**32, n_votes])
+    spelt = np.array(np.unique(np.concatenate(votes), return_counts=True))
     told = np.bincount(np.concatenate(cased), minlength=phrases.size)
     return counts, phrases.keys[1 : phrases.size].copy(), spelt, told[1:]
 

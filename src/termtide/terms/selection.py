@@ -70,13 +70,12 @@ def flag_terms(
     is_frequent = settings.is_frequent(totals[0], totals[1])
     is_listed = terms["glossary"].to_numpy()
     ends = rows[terms["first_word", "last_word"].to_numpy().T]
-    is_name = terms["term"].str.contains(r"\p{Lu}").to_numpy()
-    is_avoided = is_kept_out_of_titles(terms, counts, ends, is_name)
+    is_avoided = is_kept_out_of_titles(terms, counts, ends)
     is_generic = (is_avoided | terms["generic_wording"].to_numpy()) & ~is_listed
     is_bound = _is_bound(terms, rows, is_frequent & ~is_generic) & ~is_listed
     is_ubiquitous = np.zeros(len(terms), bool)
     if settings.learn_generic:
-        is_generic = learn_generic(terms, counts, texts, ends, is_name, is_avoided, is_bound)
+        is_generic = learn_generic(terms, counts, texts, ends, is_avoided, is_bound)
         is_generic &= ~is_listed
         if not long and sizes.sum() >= _FEW_DOCUMENTS:
             is_ubiquitous = weighted[0] >= _UBIQUITOUS * period_weights(sizes) @ sizes
@@ -97,7 +96,7 @@ def flag_terms(
     terms = terms.with_columns(**flags, titles=pl.when("titled").then("titles"))
     subject = pl.col("selected") & ~pl.any_horizontal("generic", "fragment", "dated", "ubiquitous")
     terms = terms.with_columns(subject=subject, variant_of=_usual_spellings(terms))
-    derived = ("subject", "plain", "variant_of", "spelling", "year")
+    derived = ("subject", "plain", "variant_of", "spelling", "year", "capital")
     return terms.select("key", "term", "words", *MEASURES, *flags, *derived, *FACTS)
 
 
@@ -123,7 +122,7 @@ def _select(
 
 def _usual_spellings(terms: pl.DataFrame) -> pl.Series:
     """For each rarer spelling of a term, the key of the commonest."""
-    rows, none = terms["spelling"].is_duplicated().arg_true(), terms["key"].clear(len(terms))
+    rows, none = terms["spelling"].hash().is_duplicated().arg_true(), terms["key"].clear(len(terms))
     if rows.is_empty():
         return none
     spelt = terms["key", "spelling", "documents", "generic"][rows].with_columns(index=rows)
@@ -159,9 +158,9 @@ def _is_bound(
     for side in ("without_first", "without_last"):
         part = rows[terms[side].to_numpy()]
         longer = np.flatnonzero(counts & (part >= 0))
-        longer = longer[np.lexsort([-written[longer], part[longer]])]
+        longer = longer[np.argsort((part[longer] << 36) - (16 * written[longer]).astype(np.int64))]
         part = part[longer]
-        is_common = np.arange(len(part)) - np.searchsorted(part, part) < 1 + 2 * is_word[part]
+        is_common = np.append([-1] * 3, part)[np.arange(len(part)) + 2 * ~is_word[part]] != part
         inside = np.bincount(part, written[longer] * is_common, len(terms))
         is_bound |= (inside > 0) & (inside >= _BOUND * occurrences)
     return is_bound

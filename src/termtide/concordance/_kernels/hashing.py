@@ -11,7 +11,7 @@ FULL = -1
 """What a kernel returns when it needs larger arrays."""
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _AHEAD = 128
-_ODD = np.uint64(0xD6E8FEB86659FD93)
+ODD = np.uint64(0xD6E8FEB86659FD93)
 
 
 def new_table(capacity: int) -> tuple[Array, Array]:
@@ -22,7 +22,7 @@ def new_table(capacity: int) -> tuple[Array, Array]:
 
 @inlined
 def _home(slots: Array, low: np.uint64, high: np.uint64) -> np.uint64:
-    mixed = low * GOLDEN + high * _ODD
+    mixed = low * GOLDEN + high * ODD
     return ((mixed ^ (mixed >> 32)) * GOLDEN >> 32) & at(len(slots) - 1)
 
 

@@ -76,18 +76,27 @@ def list_candidates(
 
 
 @kernel
-def pass_sketch(hashes: Array, sketch: Array, step: int) -> None:
-    """Replace each hash by its count in a count-min sketch of bytes, and add `step` to that, up to
-    255. A phrase's two counters share a cache line."""
+def add_to_sketch(hashes: Array, sketch: Array) -> None:
+    """Add to a count-min sketch of bytes, which stop at 255. A hash has two in one run of 64."""
     for row in range(len(hashes)):
         if row + _AHEAD < len(hashes):
             prefetch(sketch, signed(hashes[row + _AHEAD] >> 6) & (len(sketch) - 1))
         first = (hashes[row] >> 6) & at(len(sketch) - 1)
         second = first ^ at(hashes[row] & 63 | 1)
-        one, other = sketch[first], sketch[second]
-        hashes[row] = one if one < other else other
-        if step:
-            sketch[first], sketch[second] = one + (one < 255), other + (other < 255)
+        sketch[first] += sketch[first] < 255
+        sketch[second] += sketch[second] < 255
+
+
+@kernel
+def keep_frequent(hashes: Array, places: Array, ends: Array, marks: Array) -> None:
+    """Keep the `places` both of whose counters have their bit in `marks`, and mend `ends`."""
+    kept, first = at(0), at(0)
+    for document in range(len(ends)):
+        for row in range(first, at(ends[document])):
+            mixed, places[kept] = hashes[row], places[row]
+            bits, one = marks[(mixed >> 12) & at(len(marks) - 1)], mixed >> 6 & 63
+            kept += at(bits >> one & bits >> (one ^ (mixed & 63 | 1)) & 1)
+        first, ends[document] = at(ends[document]), kept
 
 
 @kernel

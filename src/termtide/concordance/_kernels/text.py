@@ -5,7 +5,7 @@ import string
 import numpy as np
 
 from termtide.compiling import Array, at, eight_bytes, inlined, kernel, signed, trailing_zeros
-from termtide.concordance._kernels.hashing import GOLDEN
+from termtide.concordance._kernels.hashing import GOLDEN, ODD
 
 PADDING = 16
 """Spaces that must follow the text, which is read sixteen bytes at a time."""
@@ -22,6 +22,14 @@ def _before_space(eight: np.uint64) -> int:
     return signed(trailing_zeros((eight - _EXCLAMATIONS) & ~eight & _HIGH_BITS)) >> 3
 
 
+@inlined
+def _mix(number: np.uint64) -> np.uint64:
+    """Every bit of the result depends on every bit of the number."""
+    number = (number ^ number >> 32) * ODD
+    number = (number ^ number >> 29) * GOLDEN
+    return number ^ number >> 32
+
+
 @kernel
 def cut(
     data: Array,
@@ -34,10 +42,10 @@ def cut(
 ) -> int:
     """Cut the fields `data[bounds[i, 0] : bounds[i, 1]]` at spaces, and count the chunks.
 
-    Each chunk gets a key, and in `spans` its start, its stop, and twice its place among chunks and
-    breaks, plus one in mid-sentence (after a word, in a field that is `cased`). ASCII punctuation
-    around a chunk is a break, as is the end of a field. Each field gets the place at which it
-    ends, and a fingerprint of its text.
+    Each chunk gets a key: its bytes, or beyond sixteen a 120-bit hash of them. `spans` gets its
+    start, its stop, and twice its place among chunks and breaks, plus one in mid-sentence (after a
+    word, in a field that is `cased`). ASCII punctuation around a chunk is a break, as is the end of
+    a field. Each field gets the place at which it ends, and a fingerprint of its text.
     """
     row, written = at(0), 0
     for field in range(len(bounds)):
@@ -64,13 +72,16 @@ def cut(
             if stop - start <= 16:
                 low &= _FIRST_BYTES[at(stop - start + 8)]
                 high &= _FIRST_BYTES[at(stop - start)]
+                fingerprint = (fingerprint + low) * GOLDEN
             else:
-                # No short chunk begins with a zero byte, so this cannot be the key of one.
-                low, high = at(stop - start << 8), at(0)
+                high = at(stop - start << 8)
+                fingerprint, low = (fingerprint + high) * GOLDEN, _mix(high)
                 for place in range(start, stop, 8):
                     eight = eight_bytes(data, place if place < stop - 8 else stop - 8)
-                    high = ((high ^ (high >> 29)) + eight) * GOLDEN
-            fingerprint = (fingerprint + low) * GOLDEN
+                    low = _mix(low + eight)
+                    high = _mix(high + low)
+                # No short chunk begins with a zero byte, so this cannot be the key of one.
+                low = low >> 8 << 8
             keys[row, 0], keys[row, 1] = low, high
             spans[row, 0], spans[row, 1], spans[row, 2] = start, stop, 2 * written + mid_sentence
             row += at(1)
@@ -83,25 +94,15 @@ def cut(
 
 
 @kernel
-def place_chunks(data: Array, spans: Array, numbers: Array, known: Array, chunks: Array) -> int:
-    """Write each chunk's number at its place, and add to its row of `known`: its first start and
-    stop, and its occurrences in all and in mid-sentence.
-
-    A long chunk's key is a hash, so its bytes are compared with the first's. Returns the row at
-    which they differ, or else the number of rows.
-    """
+def place_chunks(spans: Array, numbers: Array, known: Array, chunks: Array) -> None:
+    """Write each chunk's number at its place. Its row of `known` gets a start and a stop, and its
+    occurrences in all and in mid-sentence."""
     for row in range(len(numbers)):
-        chunk, start, stop = at(numbers[row]), spans[row, 0], spans[row, 1]
-        if not known[chunk, 2]:
-            known[chunk, 0], known[chunk, 1] = start, stop
-        elif stop - start > 16:
-            for place in range(stop - start):
-                if data[start + place] != data[known[chunk, 0] + place]:
-                    return row
-        chunks[at(spans[row, 2] >> 1)] = chunk
+        chunk, place = at(numbers[row]), spans[row, 2]
+        chunks[place >> 1] = chunk
+        known[chunk, 0], known[chunk, 1] = spans[row, 0], spans[row, 1]
         known[chunk, 2] += 1
-        known[chunk, 3] += spans[row, 2] & 1
-    return len(numbers)
+        known[chunk, 3] += place & 1
 
 
 @kernel

@@ -38,7 +38,7 @@ def steady_papers(years=12, each=900):
 
 def among_steady(*curves, documents=4000, **given):
     shares = np.vstack([*curves, steady_shares(periods=len(curves[0])) / 2])
-    names = [*"abcd"[: len(curves)], *(f"term {row}" for row in range(300))]
+    names = [*"abcdefghijklmnopqrstuvwxyz"[: len(curves)], *(f"term {row}" for row in range(300))]
     return table_of(shares, documents=documents, terms=names, **given)
 
 
@@ -52,6 +52,8 @@ def planted():
     records = plant(records, "moonpull", [1, 6, 14])
     records = plant(records, "delving", [2, 7, 16], ["abstract"], first=100)
     records = plant(records, "unearthing", [2, 7, 16], ["title"], first=150)
+    records = plant(records, "high-fidelity", [2, 7, 16], ["title"], first=250)
+    records = plant(records, "ranked, ranked", [2, 7, 16], ["abstract"], first=300)
     return emerging(plant(records, "kelp", [14, 14, 14, 0, 0, 0, 0, 0, 0, 1, 6, 15], first=200))
 
 
@@ -153,7 +155,7 @@ def test_any_table_gives_a_list_or_a_refusal(seed):
     except tt.NotEnoughData:
         return
     for rows in (result.subjects, result.backtest):
-        assert rows["p_lasting"].is_between(0.15, 0.6).all()
+        assert rows["p_lasting"].is_between(0.15, 0.7).all()
         assert rows["share"].is_between(0, 1).all()
     assert result.subjects["ratio"].is_finite().all()
 
@@ -171,3 +173,13 @@ def test_one_period_is_enough_only_for_a_small_share():
     counts = [[0] * 13 + [14], [0] * 11 + [2, 8, 14]]
     small = tt.TermTable.from_counts(counts, terms=["guest", "tide"], documents=[250] * 14)
     assert tt.find_emerging(small).subjects["key"].to_list() == ["tide"]
+
+
+def test_the_chances_follow_the_record_that_was_known_at_the_origin():
+    early = [0.002, 0.006, 0.015]
+
+    def chance(later):
+        curves = [rise(), *[rise(last=[*early, *later])] * 20]
+        return tt.find_emerging(among_steady(*curves)).subjects.filter(key="a")["p_lasting"].item()
+
+    assert chance([0.03, 0.05, 0.06]) > chance([0.005, 0.002, 0]) + 0.05

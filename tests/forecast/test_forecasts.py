@@ -12,7 +12,8 @@ from hypothesis.extra.numpy import arrays
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide.forecast import dynamics, history
+from termtide.forecast import history, window
+from termtide.forecast.past_topics import past_topics
 
 
 def at(result, key, column="share"):
@@ -89,7 +90,7 @@ def test_a_partial_last_period_is_left_out_and_forecast():
     result = tt.forecast_terms(table, topics=table.take([0]))
     assert result.terms.equals(tt.forecast_terms(table.until(2024)).terms)
     assert (result.origin, result.topics["period"][0]) == ("2024", "2025")
-    assert result.warnings == ("Forecasts start from 2024, the last complete period.",)
+    assert result.warnings == ("Forecasts start from 2024, the last complete year.",)
 
 
 def test_a_small_last_period_is_not_a_fall():
@@ -142,7 +143,7 @@ def test_blocks_of_terms_change_nothing(monkeypatch):
     table = table_of(drifting_shares())
     whole = tt.forecast_terms(table)
     monkeypatch.setattr(history, "_BLOCK", 70)
-    monkeypatch.setattr(dynamics, "_BLOCK", 110)
+    monkeypatch.setattr(window, "_BLOCK", 110)
     assert_frame_equal(tt.forecast_terms(table).terms, whole.terms)
 
 
@@ -225,7 +226,7 @@ def test_tables_that_allow_no_forecast_are_refused():
     with pytest.raises(tt.NotEnoughData, match="needs 3 complete periods, and there are 2"):
         tt.forecast_terms(table_of(steady_shares(periods=2)))
     small = table_of(steady_shares(), documents=20)
-    with pytest.raises(tt.NotEnoughData, match="30 documents of the last 3 periods, which hold 60"):
+    with pytest.raises(tt.NotEnoughData, match="30 documents of the last 3 years, which hold 60"):
         tt.forecast_terms(small, topics=small)
 
 
@@ -303,17 +304,47 @@ def test_an_interval_that_tells_nothing_is_marked_and_a_soaring_share_slows():
     assert rows["share"].max() < 0.8
 
 
-def test_topics_and_themes_have_intervals_and_a_record_of_their_own():
+def test_themes_have_intervals_and_a_record_of_their_own():
     calm = table_of(steady_shares())
     wild = table_of(np.minimum(drifting_shares(1, terms=150) ** 1.5 * 8, 0.5))
-    result = tt.forecast_terms(calm, topics=wild, themes=wild)
-    record = result.subject_backtest.filter(model="forecast", horizon=3)
-    values = {(kind, metric): value for kind, *_, metric, value in record.rows()}
-    assert values["themes", "coverage"] == pytest.approx(0.8, abs=0.07)
-    assert values["themes", "error_ratio"] < 1
-    # A topic is followed only once it has burst.
-    assert 60 < values["topics", "forecasts"] < 0.7 * values["themes", "forecasts"]
-    assert result.themes["key"].n_unique() == result.topics["key"].n_unique() == 150
-    assert result.subject_verdicts["themes"].startswith("The themes have a record of their own.")
+    result = tt.forecast_terms(calm, themes=wild)
+    values = dict(
+        result.subject_backtest.filter(model="forecast", horizon=3)["metric", "value"].rows()
+    )
+    assert values["coverage"] == pytest.approx(0.8, abs=0.07)
+    assert values["error_ratio"] < 1
+    assert result.themes["key"].n_unique() == 150
+    sums = result.themes.group_by("horizon").agg(pl.sum("share") / pl.sum("share_now"))
+    np.testing.assert_allclose(sums["share"], 1, rtol=0.01)
+    assert "the themes are today's" in result.subject_verdicts["themes"]
     few = tt.forecast_terms(calm, themes=wild.take([0]))
     assert few.subject_verdicts["themes"].startswith("There are too few themes")
+    assert few.themes["p_rise"].n_unique() == 1
+
+
+def test_the_topics_record_does_not_follow_todays_winners():
+    table = table_of(drifting_shares(terms=900))
+    winners = table.take(np.argsort(table.documents[:, -1])[-40:])
+    one, other = (tt.forecast_terms(table, topics=each) for each in (winners, table.take([0])))
+    assert one.subject_backtest.height
+    assert one.subject_backtest.equals(other.subject_backtest)
+    assert "formed afresh in each past year" in one.subject_verdicts["topics"]
+
+
+def test_past_topics_are_what_had_burst_and_went_together_by_then():
+    place, year = pl.int_range(pl.len()).over("year"), pl.col("year")
+    records = papers(years=12, each=150).with_columns(year.shuffle(0))
+    for name, is_chosen in (
+        ("zonkers", (year >= 2004) & (place < 30)),
+        # It bursts apart from the first, and only later comes to stand in its papers.
+        ("drifter", year.is_between(2004, 2006) & (place >= 130) | (year > 2006) & (place < 20)),
+        ("quillow", (year >= 2009) & place.is_between(60, 90)),
+    ):
+        title = pl.when(is_chosen).then(pl.col("title") + f", {name}").otherwise("title")
+        records = records.with_columns(title=title)
+    table = tt.count_terms(tt.read_corpus(records, text="title", language="all"))
+    topics, known = past_topics(table, np.arange(2, 12))
+    sizes = {at: sorted(topics.documents[known[at - 2], at]) for at in (3, 6, 11)}
+    assert sizes[3] == []
+    assert sizes[6] == pytest.approx([20, 30], abs=4)
+    assert sizes[11] == pytest.approx([30, 31], abs=2)

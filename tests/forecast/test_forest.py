@@ -104,7 +104,7 @@ def test_the_papers_protocol_rewards_noise_and_the_checks_show_it():
     assert means[0] == pytest.approx(means[1], abs=0.04)
     assert score(result, "forest", "balanced_accuracy") == pytest.approx(0.5, abs=0.04)
     assert score(result, "forest", "brier") > score(result, "forecast", "brier")
-    assert "with the periods shuffled" in result.verdict
+    assert "with the years shuffled" in result.verdict
     assert "out of time" in result.verdict
 
 

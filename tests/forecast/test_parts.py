@@ -8,7 +8,7 @@ import termtide as tt
 from termtide.forecast import dynamics
 from termtide.forecast.naive import naive_forecasts
 from termtide.forecast.scores import balanced_accuracy, log_miss
-from termtide.forecast.window import Window
+from termtide.forecast.window import Clock, Window
 
 
 def test_naive_forecasts():
@@ -37,7 +37,8 @@ def test_the_filter_is_the_textbook_one(monkeypatch):
     window = Window.of(
         table_of(drifting_shares(terms=1, periods=8), documents=[900, 0] + [900] * 6)
     )
-    logs, noise = (values[:, 0] for values in dynamics._observations(window))
+    seen = window.exposure[0] > 1
+    logs, noise = (values[seen, 0] for values in dynamics._observations(window))
 
     move = np.array([[1, 0.7], [0, 0.7]])
     change = slope_change + np.diag([level_change, 0])
@@ -50,15 +51,15 @@ def test_the_filter_is_the_textbook_one(monkeypatch):
     for _ in range(3):
         variance = move @ variance @ move.T + change
 
-    found = dynamics.Dynamics.of(window)
+    found = dynamics.Dynamics.of(window, np.array([False]))
     np.testing.assert_allclose([found.level[0], found.slope[0]], state, rtol=1e-3)
     np.testing.assert_allclose(found.variance(3), variance[0, 0], rtol=1e-4)
 
 
 def test_the_size_of_a_coming_period_follows_growth_and_rhythm():
     def sizes(documents):
-        window = Window.of(tt.TermTable.from_counts([np.ones(len(documents))], documents=documents))
-        return [window.future_size(horizon) for horizon in (1, 2, 3)]
+        table = tt.TermTable.from_counts([np.ones(len(documents))], documents=documents)
+        return Clock.of(table).future_sizes(len(documents) - 1, 3)
 
     assert sizes([300, 100] * 4) == pytest.approx([300, 100, 300])
     assert sizes(np.rint(1000 * 1.1 ** np.arange(8)))[1] == pytest.approx(1000 * 1.1**8.6, rel=0.01)

@@ -8,8 +8,9 @@ import polars as pl
 
 from termtide.analysis.evidence import RELATED, SUPPLIERS, Evidence
 from termtide.analysis.findings import Findings
-from termtide.analysis.subjects import ACTOR, KIND, LISTED_ACTORS, THEME, TOPIC
+from termtide.analysis.subjects import ACTOR, EMERGING, KIND, LISTED_ACTORS, THEME, TOPIC
 from termtide.analysis.timeline import Timeline
+from termtide.bursts.states import RISING
 from termtide.wording import counted, percent
 
 _BURSTS = pl.Schema(
@@ -81,6 +82,16 @@ def profiles_of(
     if findings.themes is not None:
         own = findings.themes.themes.select(THEME, "state", "size", "growth")
         subjects = subjects.update(own, on="subject")
+    if findings.emerging is not None:
+        # That list looks at the last two years, so it sees a rise sooner than a state does.
+        own = findings.emerging.subjects
+        is_listed = pl.col("subject").is_in(
+            [*own.select(EMERGING)["subject"], *own.select(_TERM)["subject"]]
+        )
+        is_early = is_listed & ~pl.col("state").is_in(RISING)
+        subjects = subjects.with_columns(
+            state=pl.when(is_early).then(pl.lit("emerging")).otherwise("state")
+        )
 
     def theirs(schema: pl.Schema, frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
         parts = (frame.select(schema.names()).cast(schema) for frame in frames)

@@ -177,6 +177,8 @@ class Index:
         """Each group's uses in the periods marked in its row of `within`: all of them, those that
         follow a content word, and those that a content word follows."""
         first, matcher = self.vocabulary.first_content, self.matcher(groups)
+        # A table that was cut short has fewer periods than its documents.
+        within = np.pad(within, ((0, 0), (0, len(self.tokens.stratum_tokens) - within.shape[1])))
         found = self.workers.map(
             count_neighbours, self.shards, matcher=matcher, within=within, first_content=first
         )

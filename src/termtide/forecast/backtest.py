@@ -1,15 +1,19 @@
 """The record of the model and its rivals at rolling origins, and the choice between them."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from termtide.forecast.constants import LAGS
 from termtide.forecast.history import History
-from termtide.forecast.model import PREDICTED, Model
+from termtide.forecast.model import PREDICTED, Model, Trials
 from termtide.forecast.naive import NAIVE, naive_forecasts
 from termtide.forecast.scores import balanced_accuracy, log_miss
+from termtide.forecast.window import Mask, Rows, Values
 from termtide.settings import ForecastSettings
 from termtide.terms import TermTable
 
@@ -20,9 +24,6 @@ BEYOND_CHANCE = 1.645
 """The standard errors by which chance alone does better 1 time in 20."""
 
 _SCORES = {"model": pl.String, "horizon": pl.Int64, "metric": pl.String, "value": pl.Float64}
-_WHICH = dict.fromkeys(("origin", "horizon", "row"), pl.Int64)
-_SHARES = _WHICH | dict.fromkeys(("counts", "exposure", *PREDICTED, *NAIVE), pl.Float64)
-_DIRECTIONS = {**_WHICH, "rose": pl.Boolean, "pooled": pl.Float64, "base_rate": pl.Float64}
 
 
 class Choice(NamedTuple):
@@ -32,108 +33,131 @@ class Choice(NamedTuple):
     direction: str
 
 
-class Backtest(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Backtest:
     """Forecasts from past origins and their outcomes: of shares, and of rises in split counts."""
 
-    shares: pl.DataFrame
-    directions: pl.DataFrame
+    model: Model
+    trials: Trials
+    row: Rows
+    shares: dict[str, Values]
+    """For each trial, `PREDICTED` and the naive shares."""
+    chances: dict[str, Values]
+    """Each model's chance of a rise without the held-out documents, or NaN where it gives none."""
 
     @classmethod
-    def run(cls, history: History, models: Mapping[int, Model], settings: ForecastSettings) -> Self:
-        shares, directions = [pl.DataFrame(schema=_SHARES)], [pl.DataFrame(schema=_DIRECTIONS)]
-        earliest = max(history.views) - settings.backtest_origins + 1
-        for origin, model in models.items():
-            view = history.views[origin]
-            naive = naive_forecasts(view.window, settings.forecast_horizon)
-            for ahead in range(max(1, earliest - origin), settings.forecast_horizon + 1):
-                if origin + ahead not in history.views or not len(view.rows):
-                    continue
-                found = *history.outcome(view, ahead), *model.predict(view, ahead)
-                rivals = (values[ahead - 1] for values in naive.values())
-                shares.append(_frame(_SHARES, origin, ahead, view.rows, *found, *rivals))
-                half, rose = history.splits[origin].view, history.rose(origin, ahead)
-                chances = model.predict(half, ahead)[-1], model.base_rate
-                directions.append(_frame(_DIRECTIONS, origin, ahead, half.rows, rose, *chances))
-        return cls(
-            *(pl.concat(p).sort("horizon", maintain_order=True) for p in (shares, directions))
+    def run(
+        cls, history: History, prior: Model, settings: ForecastSettings, *, is_whole: bool = False
+    ) -> Self:
+        """Fit the model at each origin, and try it from the latest past ones."""
+        last = len(prior) - 1
+        origin, ahead = np.arange(last)[:, None], np.arange(1, history.growth.shape[1] + 1)
+        is_tested = (origin + ahead > last - settings.backtest_origins) & (
+            ahead <= settings.forecast_horizon
         )
+        trials = Trials.of(history, is_tested | (ahead <= LAGS))
+        model = prior.refit(trials.as_a_whole(prior) if is_whole else trials)
+        trials = trials[np.flatnonzero(is_tested[trials.origin, trials.horizon - 1])]
+        trials = trials.as_a_whole(model) if is_whole else trials
+        sizes, then = np.ones(is_tested.shape), model[trials.origin]
+        for at in np.unique(trials.origin):
+            sizes[at] = history.clock.future_sizes(at, len(ahead))
+        predicted = then.predict(trials.inputs, sizes[trials.origin, trials.horizon - 1])
+        first = trials.case.min(initial=len(history.half))
+        naive = naive_forecasts(history.window[first : len(history.half)], len(ahead))
+        shares = dict(zip(PREDICTED, predicted, strict=True))
+        shares |= {
+            name: each[trials.horizon - 1, trials.case - first] for name, each in naive.items()
+        }
+        chances = {"pooled": then.p_rise(trials.half), "base_rate": then.base_rate}
+        return cls(model, trials, history.window.row[trials.case], shares, chances)
 
-    @property
+    @cached_property
     def horizon(self) -> int | None:
         """The horizon nearest to 3 whose record is long enough to judge by, if there is one."""
-        sizes = self.shares.group_by("horizon").agg(pl.col("origin").n_unique(), pl.len())
-        tested = sizes.filter(pl.col("origin") >= FEWEST_ORIGINS, pl.col("len") >= FEWEST_FORECASTS)
-        return min(sorted(tested["horizon"]), key=lambda h: abs(h - USUAL_HORIZON), default=None)
+        tested = [
+            horizon
+            for horizon, at in self._horizons.items()
+            if at.sum() >= FEWEST_FORECASTS
+            and len(np.unique(self.trials.origin[at])) >= FEWEST_ORIGINS
+        ]
+        return min(tested, key=lambda horizon: abs(horizon - USUAL_HORIZON), default=None)
 
     def choose(self) -> Choice:
         """What did best over all horizons at once, since one horizon's record is noisier."""
         if self.horizon is None:
             return Choice("moving_average", "base_rate")
-        row, rose, pooled, base_rate = (
-            self.directions[n].to_numpy() for n in list(_DIRECTIONS)[2:]
+        pooled, base_rate = (
+            (self.chances[name] - self.trials.rose) ** 2 for name in ("pooled", "base_rate")
         )
         # One term's trials overlap, so their gains in the Brier score count as one.
-        gains = np.bincount(row, (base_rate - rose) ** 2 - (pooled - rose) ** 2)
+        gains = np.bincount(self.row, np.nan_to_num(base_rate - pooled))
+        at = self._horizons[self.horizon] & np.isfinite(self.trials.rose)
+        accuracy = balanced_accuracy(self.chances["pooled"][at], self.trials.rose[at] > 0) or 0
         is_skilled = gains.sum() > BEYOND_CHANCE * np.linalg.norm(gains)
-        errors = _errors(self.shares)
-        return Choice(min(errors, key=errors.__getitem__), "pooled" if is_skilled else "base_rate")
+        is_skilled &= (2 * accuracy - 1) * np.sqrt(at.sum()) > BEYOND_CHANCE
+        best = min(self._errors, key=lambda model: self._errors[model].mean())
+        return Choice(best, "pooled" if is_skilled else "base_rate")
 
     def scores(self, choice: Choice) -> pl.DataFrame:
         """The rows of backtest.csv."""
         rows = [
-            (model, horizon, metric, value)
-            for horizon in self.shares["horizon"].unique().sort()
-            for model, metric, value in _measure(choice, *(f.filter(horizon=horizon) for f in self))
+            (model, horizon, metric, float(value))
+            for horizon, at in self._horizons.items()
+            for model, metric, value in self._measure(choice, at)
             if value is not None
         ]
-        return pl.DataFrame(rows, _SCORES, orient="row").sort("model", maintain_order=True)
+        return pl.DataFrame(sorted(rows, key=lambda row: row[0]), _SCORES, orient="row")
 
-    def trials(self, table: TermTable) -> pl.DataFrame:
+    def to_frame(self, table: TermTable) -> pl.DataFrame:
         """Every forecast of a share, beside its outcome."""
-        labels, shares = table.periods["period"], self.shares
-        return shares.select(
-            labels.gather(shares["origin"]).alias("origin"),
-            "horizon",
-            labels.gather(shares["origin"] + shares["horizon"]),
-            table.terms["key"].gather(shares["row"]),
-            (pl.col("counts") / pl.col("exposure")).alias("observed"),
-            *PREDICTED,
-            *NAIVE,
+        labels, trials = table.periods["period"], self.trials
+        columns = {
+            "origin": labels.gather(trials.origin),
+            "horizon": trials.horizon,
+            "period": labels.gather(trials.origin + trials.horizon),
+            "key": table.terms["key"].gather(self.row),
+            "observed": trials.counts / trials.exposure,
+        }
+        return pl.DataFrame(columns | self.shares)[np.lexsort([trials.case, trials.horizon])]
+
+    @cached_property
+    def _horizons(self) -> dict[int, Mask]:
+        return {int(each): self.trials.horizon == each for each in np.unique(self.trials.horizon)}
+
+    @cached_property
+    def _errors(self) -> dict[str, Values]:
+        return {
+            model: np.abs(log_miss(self._share(model) * self.trials.exposure, self.trials.counts))
+            for model in (*NAIVE, "pooled")
+        }
+
+    def _share(self, model: str) -> Values:
+        return self.shares["share" if model == "pooled" else model]
+
+    def _measure(self, choice: Choice, at: Mask) -> Iterator[tuple[str, str, float | None]]:
+        errors, trials = (
+            {model: each[at].mean() for model, each in self._errors.items()},
+            self.trials,
         )
-
-
-def _frame(schema: Mapping[str, type[pl.DataType]], *columns: Any) -> pl.DataFrame:
-    return pl.DataFrame(dict(zip(schema, np.broadcast_arrays(*columns), strict=True)), schema)
-
-
-def _errors(shares: pl.DataFrame) -> dict[str, float]:
-    counts, exposure = shares["counts", "exposure"].to_numpy().T
-    return {
-        model: np.abs(log_miss(shares[column].to_numpy() * exposure, counts)).mean()
-        for model, column in (dict(zip(NAIVE, NAIVE, strict=True)) | {"pooled": "share"}).items()
-    }
-
-
-def _measure(
-    choice: Choice, shares: pl.DataFrame, directions: pl.DataFrame
-) -> Iterator[tuple[str, str, float | None]]:
-    errors = _errors(shares)
-    best = min(errors[model] for model in NAIVE)
-    for model, error in ({"forecast": errors[choice.share]} | errors).items():
-        yield model, "log_error", error
-        yield model, "error_ratio", error / best if best else None
-    # The interval is stretched to hold a share that may be a naive forecast's.
-    chosen, observed = (
-        choice.share.replace("pooled", "share"),
-        pl.col("counts") / pl.col("exposure"),
-    )
-    low, high = pl.min_horizontal("low", chosen), pl.max_horizontal("high", chosen)
-    is_inside = (low <= observed) & (observed.clip(0, 1) <= high)
-    yield "forecast", "coverage", shares.select(is_inside.mean()).item()
-    yield "forecast", "origins", shares["origin"].n_unique()
-    yield "forecast", "forecasts", shares.height
-    rose = directions["rose"].to_numpy()
-    for column in directions.with_columns(forecast=choice.direction).drop(*_WHICH, "rose"):
-        if column.count():
-            yield column.name, "brier", np.mean((column.to_numpy() - rose) ** 2)
-            yield column.name, "balanced_accuracy", balanced_accuracy(column.to_numpy(), rose)
+        best = min(errors[model] for model in NAIVE)
+        for model, error in ({"forecast": errors[choice.share]} | errors).items():
+            yield model, "log_error", error
+            yield model, "error_ratio", error / best if best else None
+        # The interval is stretched to hold a share that may be a naive forecast's.
+        bounds = [self.shares["low"][at], self.shares["high"][at], self._share(choice.share)[at]]
+        observed = trials.counts[at] / trials.exposure[at]
+        is_inside = (np.min(bounds, axis=0) <= observed) & (
+            observed.clip(0, 1) <= np.max(bounds, axis=0)
+        )
+        yield "forecast", "coverage", is_inside.mean()
+        yield "forecast", "origins", len(np.unique(trials.origin[at]))
+        yield "forecast", "forecasts", at.sum()
+        for model, chances in (self.chances | {"forecast": self.chances[choice.direction]}).items():
+            if (tested := at & np.isfinite(chances + trials.rose)).any():
+                yield model, "brier", ((chances - trials.rose)[tested] ** 2).mean()
+                yield (
+                    model,
+                    "balanced_accuracy",
+                    balanced_accuracy(chances[tested], trials.rose[tested] > 0),
+                )

@@ -12,56 +12,48 @@ import numpy as np
 from numpy.typing import NDArray
 
 from termtide.forecast.constants import DAMPING, DISCOUNT, VARIANCES
-from termtide.forecast.window import Mask, Values, Window
+from termtide.forecast.window import Cases, Mask, Rows, Values, Window
 
 _ROUNDS = 10
-_BLOCK = 10_000
 
 
-def reach(horizon: int) -> Values:
-    """How far a slope of 1 carries in 1, 2 and so on periods."""
-    return np.cumsum(DAMPING ** np.arange(1, horizon + 1))
+def reach(horizon: int | Rows) -> Values:
+    """How far a slope of 1 carries in so many periods."""
+    return np.cumsum(DAMPING ** np.arange(1, np.max(horizon, initial=1) + 1))[horizon - 1]
 
 
 @dataclass(frozen=True, eq=False)
-class Dynamics:
-    """The state of each term at the origin, in logs."""
+class Dynamics(Cases):
+    """The state of each case at its origin, in logs."""
 
     now: Values
     """The underlying share, which includes the passing excess."""
     level: Values
     slope: Values
-    uncertainty: Values
-    """Rows of the level's variance, its covariance with the slope, and the slope's variance."""
-    changes: Values
-    """Rows of the variances of a period's change in level and in slope."""
+    level_var: Values
+    covariance: Values
+    slope_var: Values
     passing: Values
-    """The variance of the passing excess."""
+    level_change: Values
+    slope_change: Values
+    """The variances of the passing excess, and of a period's change in level and in slope."""
 
     @classmethod
-    def of(cls, window: Window, typical: Mask | bool = True) -> Self:
-        """The states, under a prior that is fitted to the `typical` terms."""
-        blocks = np.array_split(np.arange(len(window.counts)), len(window.counts) // _BLOCK + 1)
-        found = np.concatenate([_filter(window.take(block)) for block in blocks], axis=-1)
-        weights = _weights(found[0].astype(np.float64) / 2, window.is_phrase, typical)
-        means = np.einsum("ski,ki->si", found[1:], weights)
-        passing, *changes = VARIANCES.T @ weights
-        return cls(means[0], means[1], means[2], means[3:], np.array(changes), passing)
+    def of(cls, window: Window, is_phrase: Mask, typical: Mask | bool = True) -> Self:
+        """The states, under priors that are fitted to each origin's `typical` words and phrases."""
+        found = np.concatenate([_filter(block) for block in window.blocks()], axis=-1)
+        weights = _weights(found[0].astype(np.float64) / 2, 2 * window.origin + is_phrase, typical)
+        return cls(*np.einsum("ski,ki->si", found[1:], weights), *VARIANCES.T @ weights)
 
-    def take(self, rows: Mask) -> Self:
-        return type(self)(*(values[..., rows] for values in vars(self).values()))
-
-    def variance(self, horizon: int) -> Values:
+    def variance(self, horizon: int | Rows) -> Values:
         """The variance of the level this many periods ahead."""
-        level_var, covariance, slope_var = self.uncertainty
-        level_change, slope_change = self.changes
-        carries = reach(horizon)
+        carries = reach(np.arange(1, np.max(horizon, initial=1) + 1))
         return (
-            level_var
-            + 2 * carries[-1] * covariance
-            + carries[-1] ** 2 * slope_var
-            + horizon * level_change
-            + np.sum((carries / DAMPING) ** 2) * slope_change
+            self.level_var
+            + 2 * carries[horizon - 1] * self.covariance
+            + carries[horizon - 1] ** 2 * self.slope_var
+            + horizon * self.level_change
+            + np.cumsum((carries / DAMPING) ** 2)[horizon - 1] * self.slope_change
         )
 
 
@@ -73,13 +65,12 @@ def _filter(window: Window) -> NDArray[np.float32]:
     level, slope, likelihood = logs[0] + zeros, zeros, zeros
     level_var, covariance = noise[0] + passing, zeros
     slope_var = zeros + slope_change / (1 - DAMPING**2)
-    for period, steps in enumerate(-np.diff(window.lags), 1):
-        for _ in range(steps):
-            slope, covariance = DAMPING * slope, DAMPING * covariance
-            slope_var = DAMPING**2 * slope_var + slope_change
-            level = level + slope
-            level_var = level_var + 2 * covariance + slope_var + level_change
-            covariance = covariance + slope_var
+    for period in range(1, len(logs)):
+        slope, covariance = DAMPING * slope, DAMPING * covariance
+        slope_var = DAMPING**2 * slope_var + slope_change
+        level = level + slope
+        level_var = level_var + 2 * covariance + slope_var + level_change
+        covariance = covariance + slope_var
         scatter = noise[period] + passing
         precision = 1 / (level_var + scatter)
         miss = logs[period] - level
@@ -94,23 +85,30 @@ def _filter(window: Window) -> NDArray[np.float32]:
 
 def _observations(window: Window) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Log shares by period and term, and their sampling variance."""
-    counts, exposure = window.counts.T, window.exposure.T
+    counts, exposure = (
+        each.T.astype(np.float32, order="C") for each in (window.counts, window.exposure)
+    )
     # Half a document would pass for a high share in a period too small to hold the term.
     expected = exposure * (counts.sum(axis=0) + 0.5) / exposure.sum(axis=0)
     shares = (counts + 0.5 * expected / (expected + 0.5)) / exposure
     # Variances that followed each count would give the high counts more weight than the low.
-    padded = np.pad(shares, ((1, 1), (0, 0)), "edge")
+    padded = np.concatenate([shares[:1], shares, shares[-1:]])
     local = np.clip((padded[:-2] + padded[2:]) / 4 + shares / 2, shares / 2, shares * 2)
-    noise = (1 - np.minimum(local, 0.9)) / (local * exposure) * np.where(counts, 1, 2)
-    return np.log(shares).astype(np.float32, order="C"), noise.astype(np.float32, order="C")
+    noise = (1 - np.minimum(local, 0.9)) / (local * exposure)
+    return np.log(shares), np.where(counts, noise, 2 * noise)
 
 
-def _weights(log_likelihood: Values, groups: Mask, typical: Mask | bool) -> Values:
-    """Each filter's probability, by a few rounds of EM for words and for phrases."""
-    weights = np.exp(log_likelihood - log_likelihood.max(axis=0))
-    for members in (groups, ~groups):
-        likelihood, prior = weights[:, members & typical], np.ones(len(weights))
-        for _ in range(_ROUNDS):
-            prior = prior * (likelihood @ (1 / (prior @ likelihood))) + 1
-        weights[:, members] *= prior[:, None] / (prior @ weights[:, members])
-    return weights
+def _weights(log_likelihood: Values, groups: Rows, typical: Mask | bool) -> Values:
+    """Each filter's probability, by a few rounds of EM within each group."""
+    weights, order = (
+        np.exp(log_likelihood - log_likelihood.max(axis=0)),
+        groups.argsort(stable=True),
+    )
+    _, starts, group, sizes = np.unique(groups[order], True, True, True)
+    likelihood, votes = weights[:, order], np.broadcast_to(typical, len(order))[order]
+    prior = np.ones((len(weights), len(starts)))
+    for _ in range(_ROUNDS):
+        posterior = likelihood * np.repeat(prior, sizes, axis=1)
+        prior = np.add.reduceat(posterior * (votes / posterior.sum(axis=0)), starts, axis=1) + 1
+    weights[:, order] = likelihood * prior[:, group]
+    return weights / weights.sum(axis=0)

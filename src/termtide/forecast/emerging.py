@@ -7,7 +7,18 @@ import polars as pl
 
 from termtide.actors import Actors, describe_actors, find_teams
 from termtide.errors import NotEnoughData
-from termtide.forecast.constants import BASELINE, LASTING, LATER, RECENT, TESTED_STEPS
+from termtide.forecast.constants import (
+    BASELINE,
+    FIRMNESS,
+    LASTING,
+    LATER,
+    LEAST_CHANCE,
+    MOST_CHANCE,
+    RECENT,
+    TESTED_STEPS,
+)
+from termtide.forecast.history import counted_until
+from termtide.forecast.model import chance
 from termtide.forecast.newcomers import bar, find_newcomers, share_in, steps_back, within
 from termtide.forecast.scores import HALF
 from termtide.forecast.window import Rows, Values
@@ -15,7 +26,7 @@ from termtide.results import Result
 from termtide.settings import takes
 from termtide.store import stage
 from termtide.terms import TermTable
-from termtide.wording import counted, listed, percent
+from termtide.wording import counted, listed, percent, unit_of
 from termtide.workers import one_blas_thread
 
 FEWEST_STEPS = 4
@@ -27,7 +38,7 @@ class Emerging(Result):
     """The small subjects that are rising, each with its chance of lasting."""
 
     subjects: pl.DataFrame
-    """emerging.csv, likeliest to last first. docs/forecast.md explains the columns."""
+    """emerging.csv, likeliest to last first. docs/emerging.md explains the columns."""
     table: TermTable
     """The counts of the subjects, in the same order."""
     backtest: pl.DataFrame
@@ -88,11 +99,18 @@ def _find(table: TermTable) -> tuple[Emerging, pl.DataFrame]:
     ]
     with one_blas_thread():
         now, *past = (find_newcomers(table, end) for end in [len(steps), *ends])
-    subjects, members = now.subjects, pl.DataFrame(schema={"number": pl.Int64, "record": pl.Int64})
+    trials, typical = [_trials(table, now.subjects.clear(), steps, len(steps))], []
+    for end, then in zip(ends[::-1], past[::-1], strict=True):
+        trials.append(_trials(table, then.subjects, steps, end))
+        typical += outcomes(table.take(then.typical), steps, end)[1].tolist()
+    record, is_likely = pl.concat(trials), pl.col("p_lasting") >= LEAST_CHANCE
+    backtest = record.filter(is_likely).drop("odds")
+    subjects = now.subjects.with_columns(p_lasting=chances(now.subjects, record)).filter(is_likely)
+    members = pl.DataFrame(schema={"number": pl.Int64, "record": pl.Int64})
     own = table.take(subjects["row"].to_numpy())
     if table.concordance is not None and subjects.height:
         own = table.concordance.tabulate(subjects["keys"].to_list(), subjects["key"].to_list())
-        own = own if own.periods.height == len(steps) else own.until(labels[-1])
+        own = counted_until(own, np.arange(len(own)), len(steps))
         own = replace(own, terms=own.terms.with_columns(subjects["term"]))
     described, start = _describe(subjects, own, steps)
     if table.concordance is not None and subjects.height:
@@ -100,14 +118,21 @@ def _find(table: TermTable) -> tuple[Emerging, pl.DataFrame]:
         pairs = table.concordance.holdings(subjects["keys"].to_list(), periods=periods)
         pairs = pairs.filter(pairs["period"] >= start[pairs["group"]])
         members = pairs.select(number=pl.col("group").cast(pl.Int64) + 1, record="record")
-
-    trials, typical = [_trials(table, subjects.clear(), steps, len(steps))], []
-    for end, then in zip(ends[::-1], past[::-1], strict=True):
-        trials.append(_trials(table, then.subjects, steps, end))
-        typical += outcomes(table.take(then.typical), steps, end)[1].tolist()
-    backtest = pl.concat(trials)
-    verdict = _judge(backtest, described.height, bool(ends), typical)
+    verdict = _judge(backtest, described.height, bool(ends), typical, unit_of(labels))
     return Emerging(described, own, backtest, labels[-1], verdict), members
+
+
+def chances(subjects: pl.DataFrame, record: pl.DataFrame | None = None) -> Values:
+    """Each subject's chance of lasting, from its log `odds`. A record of earlier subjects' `odds`,
+    and of whether they `lasted`, shifts them all as far as it can be trusted."""
+    shift = -np.log(MOST_CHANCE)
+    if record is not None:
+        odds, lasted, start = record["odds"].to_numpy(), record["lasted"].sum(), shift
+        for _ in range(5):
+            foretold = MOST_CHANCE * chance(odds + shift)
+            miss = lasted - foretold.sum() - FIRMNESS * (shift - start)
+            shift += miss / (foretold @ (1 - foretold) + FIRMNESS)
+    return MOST_CHANCE * chance(subjects["odds"].to_numpy() + shift)
 
 
 def outcomes(table: TermTable, steps: Rows, end: int) -> tuple[Values, np.ndarray]:
@@ -118,17 +143,25 @@ def outcomes(table: TermTable, steps: Rows, end: int) -> tuple[Values, np.ndarra
 
 
 def _trials(table: TermTable, subjects: pl.DataFrame, steps: Rows, end: int) -> pl.DataFrame:
-    own, origin = table.take(subjects["row"].to_numpy()), table.periods["period"][end - 1]
-    later, lasted = outcomes(own, steps, end)
-    rows = _describe(subjects, own.until(origin), steps[:end] - steps[end - 1])[0]
-    return rows.with_columns(origin=pl.lit(origin), later_share=later, lasted=lasted)[_TRIALS]
+    own, back = table.take(subjects["row"].to_numpy()), steps[:end] - steps[end - 1]
+    (later, lasted), labels = outcomes(own, steps, end), table.periods["period"]
+    counts, sizes = own.documents[:, :end], table.periods["documents"].to_numpy()[:end]
+    return subjects.with_columns(
+        origin=pl.lit(labels[end - 1]),
+        rank=pl.int_range(1, pl.len() + 1),
+        since=labels.gather(_start(counts, own.document_exposure[:, :end], back)),
+        share=share_in(counts, sizes, back == 0),
+        p_lasting=chances(subjects),
+        later_share=later,
+        lasted=lasted,
+    )[*_TRIALS, "odds"]
 
 
 def _describe(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> tuple[pl.DataFrame, Rows]:
     """The rows of emerging.csv, and the period in which each subject's rise began."""
     counts, exposure = table.documents.astype(float), table.document_exposure
-    is_since = steps <= _onset(counts, exposure, steps)[:, None]
-    start = (is_since & (counts > 0)).argmax(axis=1)
+    start = _start(counts, exposure, steps)
+    is_since = np.arange(len(steps)) >= start[:, None]
     since, before = (counts * is_since).sum(axis=1), (counts * ~is_since).sum(axis=1)
     share, baseline = (
         share_in(counts, exposure, within(steps, span)) for span in ((0, 0), BASELINE)
@@ -145,7 +178,7 @@ def _describe(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> tuple[pl
         terms=pl.col("terms").list.join("; "),
         since=table.periods["period"].gather(start),
         documents=since.astype(np.int64),
-        share=share_in(counts, np.tile(table.periods["documents"], (len(table), 1)), steps == 0),
+        share=share_in(counts, table.periods["documents"].to_numpy(), steps == 0),
         ratio=share / share_in(counts, exposure, within(steps, BASELINE), HALF),
         p_lasting="p_lasting",
         kind=pl.Series(
@@ -158,9 +191,9 @@ def _describe(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> tuple[pl
     return described, start
 
 
-def _onset(counts: Values, exposure: Values, steps: Rows) -> Rows:
-    """The step with which each rise began: the one that best splits the last few into a lower and
-    a higher share, or an earlier one if those between had doubled the share before them."""
+def _start(counts: np.ndarray, exposure: Values, steps: Rows) -> Rows:
+    """The period in which each rise began. Its step best splits the last few into a lower and a
+    higher share, or is an earlier one if those between had doubled the share before them."""
     fits, is_raised = [], []
     for step in range(BASELINE[1] + 1):
         late, own, early = (
@@ -175,19 +208,24 @@ def _onset(counts: Values, exposure: Values, steps: Rows) -> Rows:
             > 2 * share_in(counts, exposure, early) + ~early.any()
         )
     is_later = np.arange(len(fits))[:, None] <= np.array(fits).argmax(axis=0)
-    return np.cumprod(is_later | is_raised, axis=0).sum(axis=0) - 1
+    onset = np.cumprod(is_later | is_raised, axis=0).sum(axis=0) - 1
+    return ((steps <= onset[:, None]) & (counts > 0)).argmax(axis=1)
 
 
-def _judge(trials: pl.DataFrame, found: int, is_tested: bool, typical: list[bool]) -> str:
+def _judge(
+    trials: pl.DataFrame, found: int, is_tested: bool, typical: list[bool], unit: str
+) -> str:
     opening = "" if found else "No small subject is rising clearly enough to be listed. "
     if not is_tested:
         return f"{opening}The history is too short to test such a list on this corpus's past."
     if trials.is_empty():
-        return f"{opening}In the past periods that were tried, the list would have been empty."
+        return f"{opening}In the past {unit}s that were tried, the list would have been empty."
     lasted, foreseen = trials.select(pl.col("lasted", "p_lasting").mean()).row(0)
     return (
         f"{opening}Made in the same way in {listed(trials['origin'].unique(maintain_order=True))}, "
         f"the list would have named {counted(trials.height, 'subject')}. Of those, "
         f"{percent(lasted)} lasted, where their chances foretold {percent(foreseen)}. "
         f"Of all terms of that size, {percent(float(np.mean(typical or [False])))} did."
+        + " The chances of today's list allow for that record."
+        * bool(found)
     )

@@ -10,17 +10,18 @@ from termtide.corpus.periods import following_periods
 from termtide.errors import InputError, NotEnoughData
 from termtide.forecast.backtest import USUAL_HORIZON, Backtest, Choice
 from termtide.forecast.constants import LAGS, MEMORY, RECENT, UNCLEAR
-from termtide.forecast.features import View
 from termtide.forecast.history import History
-from termtide.forecast.model import PREDICTED, Model, fit_models
+from termtide.forecast.model import PREDICTED, Model
 from termtide.forecast.naive import naive_forecasts
+from termtide.forecast.past_topics import past_topics
 from termtide.forecast.result import COLUMNS, Fit, Forecast
 from termtide.forecast.verdict import judge, judge_forest, judge_subjects, judge_untested
-from termtide.forecast.window import Mask
+from termtide.forecast.window import Rows
 from termtide.settings import ForecastSettings
 from termtide.settings.keywords import takes
 from termtide.store import stage
 from termtide.terms import TermTable
+from termtide.wording import unit_of
 from termtide.workers import one_blas_thread
 
 
@@ -44,7 +45,26 @@ def forecast_terms(
     >>> forecast_terms(table, forecast_horizon=2).terms["period"].to_list()
     ['2025', '2026', '2025', '2026']
     """
-    return forecast_subjects(fit_forecast(table, settings=settings), topics=topics, themes=themes)
+    forecast = fit_forecast(table, settings=settings)
+    for kind, own in {"topics": topics, "themes": themes}.items():
+        if own is not None and not own.periods["period"].equals(table.periods["period"]):
+            raise InputError(
+                f"The {kind} have other periods than the terms. Count both in one corpus."
+            )
+        if own and settings.forecast_method != "forest":
+            # No record depends on names or on the user's choice of topics, so edits cost little.
+            nameless = replace(own, terms=own.terms.select("words", "year"))
+            fit, scores, verdict = _test_subjects(
+                table if kind == "topics" else nameless, kind, forecast.fit, settings=settings
+            )
+            named: dict[str, Any] = {kind: _forecast_subjects(own, fit, settings=settings)}
+            forecast = replace(
+                forecast,
+                **named,
+                subject_backtest=pl.concat([forecast.subject_backtest, scores]),
+                subject_verdicts=forecast.subject_verdicts | {kind: verdict},
+            )
+    return forecast
 
 
 @stage("Forecasting and backtesting")
@@ -52,12 +72,15 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
     """The costly part: fit the model to the terms, test it on their past and forecast them."""
     complete = complete_periods(table)
     last, origin = complete[-1], table.periods["period"][complete[-1]]
-    history, models, backtest = _learn(table, settings, {})
-    fit, view = Fit(table.periods, models, backtest.choose()), history.views[last]
-    terms = _publish(table, view, models[last], fit.choice, settings)
+    with one_blas_thread():
+        history = History.of(table, _origins(table, settings), settings)
+        backtest = Backtest.run(history, Model.unfitted(last + 1), settings)
+        fit, unit = Fit(backtest.model, backtest.choose()), unit_of(table.periods["period"])
+        terms = _publish(history, fit, settings)
+    sizes = table.periods["documents"].to_numpy()[complete]
     horizon = backtest.horizon or min(USUAL_HORIZON, settings.forecast_horizon)
     scores, sweep, is_cut = backtest.scores(fit.choice), None, last + 1 < table.periods.height
-    warnings = [f"Forecasts start from {origin}, the last complete period."] * is_cut
+    warnings = [f"Forecasts start from {origin}, the last complete {unit}."] * is_cut
     if settings.forecast_method == "forest":
         # The forest's kernels are loaded for this method alone.
         from termtide.forecast.forest import with_forest
@@ -66,20 +89,20 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
         sweep, terms = run_sweep(table.until(origin) if is_cut else table, settings)
         horizon = min(settings.forest_intervals, key=lambda each: abs(each - USUAL_HORIZON))
         scores = with_forest(backtest, history, horizon, settings).scores(fit.choice)
-        verdict = judge_forest(sweep, scores, horizon)
+        verdict = judge_forest(sweep, scores, horizon, unit)
     elif terms.is_empty():
         raise NotEnoughData(
             f"No term is in {settings.forecast_min_documents} documents of the last {RECENT} "
-            f"periods, which hold {view.window.sizes[-RECENT:].sum():,.0f}. Choose a longer "
+            f"{unit}s, which hold {sizes[-RECENT:].sum():,}. Choose a longer "
             "`period`, or lower `forecast_min_documents`."
         )
     else:
         verdict, more = (
-            judge(scores, horizon, fit.choice)
+            judge(scores, horizon, fit.choice, unit)
             if backtest.horizon
-            else judge_untested(len(complete))
+            else judge_untested(len(complete), unit)
         )
-        is_beyond = bool((view.window.counts[:, -1] > view.window.sizes[-1]).any())
+        is_beyond = bool((table.documents[:, last] > sizes[-1]).any())
         more += [
             "Some counts exceed their period's documents; forecast shares stop at 1."
         ] * is_beyond
@@ -87,7 +110,7 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
     return Forecast(
         terms=_dated(terms, table, last),
         backtest=scores,
-        trials=backtest.trials(table),
+        trials=backtest.to_frame(table),
         sweep=sweep,
         origin=origin,
         horizon=horizon,
@@ -98,71 +121,37 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
     )
 
 
-def forecast_subjects(
-    forecast: Forecast, *, topics: TermTable | None = None, themes: TermTable | None = None
-) -> Forecast:
-    """The cheap part: the forecast with those of topics and themes, and their own records."""
-    for kind, table in {"topics": topics, "themes": themes}.items():
-        if table is not None and not table.periods["period"].equals(forecast.fit.periods["period"]):
-            raise InputError(
-                f"The {kind} have other periods than the terms. Count both in one corpus."
-            )
-        if table and forecast.settings.forecast_method != "forest":
-            known = _has_burst(table) if kind == "topics" else table.documents >= 0
-            rows, scores, verdict = _forecast_subjects(
-                table, known, forecast.fit, forecast.settings
-            )
-            scores = scores.select(pl.lit(kind).alias("subjects"), pl.all()).head(scores.height)
-            named: dict[str, Any] = {kind: rows}
-            forecast = replace(
-                forecast,
-                **named,
-                subject_backtest=pl.concat([forecast.subject_backtest, scores]),
-                subject_verdicts=forecast.subject_verdicts | {kind: verdict.format(kind=kind)},
-            )
-    return forecast
+@stage()
+def _test_subjects(
+    table: TermTable, kind: str, fit: Fit, *, settings: ForecastSettings
+) -> tuple[Fit, pl.DataFrame, str]:
+    """The terms' model is refitted to the themes, or to the terms' past topics. Their own record
+    then chooses what is published, if it can."""
+    origins = _origins(table, settings)
+    with one_blas_thread():
+        table, known = past_topics(table, origins) if kind == "topics" else (table, np.array(True))
+        history = History.of(table, origins, settings, known)
+        backtest = Backtest.run(history, fit.model, settings, is_whole=kind == "themes")
+    choice = backtest.choose() if backtest.horizon else Choice(fit.choice.share, "base_rate")
+    scores, unit = backtest.scores(choice), unit_of(table.periods["period"])
+    verdict = judge_subjects(kind, scores, backtest.horizon, choice, unit)
+    scores = scores.with_columns(subjects=pl.lit(kind)).select("subjects", *scores.columns)
+    return Fit(backtest.model, choice, kind == "themes"), scores, verdict
 
 
 @stage()
-def _forecast_subjects(
-    table: TermTable, known: Mask, fit: Fit, settings: ForecastSettings
-) -> tuple[pl.DataFrame, pl.DataFrame, str]:
-    """The terms' model is refitted to the subjects, and their own record chooses, if it can."""
-    history, models, backtest = _learn(table, settings, fit.models, known)
-    last, choice = max(models), backtest.choose() if backtest.horizon else fit.choice
-    rows = _publish(table, history.views[last], models[last], choice, settings)
-    scores = backtest.scores(choice)
-    return _dated(rows, table, last), scores, judge_subjects(scores, backtest.horizon, choice)
-
-
-def _has_burst(topics: TermTable) -> Mask:
-    """Whether each topic had burst by each period. Before that nobody could have picked it, and a
-    test that knew of it would only follow winners."""
-    counts, sizes = (
-        topics.documents.cumsum(axis=1),
-        topics.periods["documents"].cum_sum().to_numpy(),
-    )
-    before, earlier = (
-        np.pad(one, ((0, 0), (RECENT, 0)))[:, :-RECENT] for one in (counts, sizes[None])
-    )
-    expected = (before + 1) * (sizes - earlier) / np.maximum(earlier, 1)
-    excess = np.sqrt(counts - before) - np.sqrt(1.5 * expected)
-    return np.maximum.accumulate(excess > 1.5, axis=1)
-
-
-def _learn(
-    table: TermTable,
-    settings: ForecastSettings,
-    priors: dict[int, Model],
-    known: Mask | None = None,
-) -> tuple[History, dict[int, Model], Backtest]:
-    complete = complete_periods(table)
-    first = complete[-1] + 1 - settings.forecast_horizon - settings.backtest_origins
-    origins = [at for at in complete[RECENT - 1 :] if at > first - MEMORY - LAGS]
+def _forecast_subjects(table: TermTable, fit: Fit, *, settings: ForecastSettings) -> pl.DataFrame:
+    last = complete_periods(table)[-1:]
     with one_blas_thread():
-        history = History.of(table, origins, settings, known)
-        models = fit_models(history, first, priors)
-        return history, models, Backtest.run(history, models, settings)
+        history = History.of(table, np.array(last), settings, np.array(True))
+        return _dated(_publish(history, fit, settings), table, *last)
+
+
+def _origins(table: TermTable, settings: ForecastSettings) -> Rows:
+    """Those that are tested, those whose outcomes the first of them learns from, and the last."""
+    origins = np.array(complete_periods(table)[RECENT - 1 :])
+    back = max(settings.forecast_horizon, LAGS) + settings.backtest_origins + MEMORY + LAGS - 1
+    return origins[origins > origins[-1] - back]
 
 
 def complete_periods(table: TermTable) -> list[int]:
@@ -176,29 +165,36 @@ def complete_periods(table: TermTable) -> list[int]:
     return np.flatnonzero(table.observed[: finished[-1] + 1]).tolist()
 
 
-def _publish(
-    table: TermTable, view: View, model: Model, choice: Choice, settings: ForecastSettings
-) -> pl.DataFrame:
-    """The chosen forecasts of a view's terms, in order of key and horizon."""
-    names, count = table.terms.select("key", "term")[view.rows], settings.forecast_horizon
+def _publish(history: History, fit: Fit, settings: ForecastSettings) -> pl.DataFrame:
+    """The chosen forecasts from the last origin, in order of key and horizon."""
+    first, count, (model, choice) = (
+        len(history.half),
+        settings.forecast_horizon,
+        (fit.model[-1:], fit.choice),
+    )
+    names = history.table.terms.select("key", "term")[history.window.row[first:]]
     order = names["key"].arg_sort().to_numpy()
-    naive = naive_forecasts(view.window, count).get(choice.share)
-    with one_blas_thread():
-        values = np.stack([model.predict(view, step + 1)[:, order] for step in range(count)], -1)
-    if naive is not None:
-        share = naive[:, order].T
+    window, view = history.window[first + order], history.view[first + order]
+    sizes = history.clock.future_sizes(len(fit.model) - 1, count)
+    inputs = (view.inputs(at + 1) for at in range(count))
+    if fit.is_whole:
+        inputs = (each.as_a_whole(model.coefficients, 0 * order) for each in inputs)
+    values = np.stack(list(map(model.predict, inputs, sizes)), -1)
+    now = view.share_now
+    if choice.share != "pooled":
+        share = naive_forecasts(window, count)[choice.share].T
         values[:3] = share, np.minimum(values[1], share), np.maximum(values[2], share)
+        now = share[:, 0] / window.season(1)
     if choice.direction != "pooled":
         values[3] = model.base_rate
-    rows, window = np.repeat(order, count), view.window
     # A few documents on both sides, since "between none and ten" does tell something.
-    low, high = values[1:3].reshape(2, -1) + 5 / window.future_size(1)
-    return names[rows].with_columns(
+    low, high = values[1:3].reshape(2, -1) + 5 / sizes[0]
+    return names[np.repeat(order, count)].with_columns(
         **dict(zip(PREDICTED, values.reshape(len(values), -1), strict=True)),
         horizon=np.tile(np.arange(1, count + 1), len(order)),
-        share_now=(view.share_now if naive is None else naive[0] / window.season(1))[rows],
+        share_now=np.repeat(now, count),
         model=pl.lit(choice.share),
-        periodic=window.is_periodic[rows],
+        periodic=np.repeat(window.is_periodic, count),
         unclear=(high > UNCLEAR * low) | (high - low > 0.5),
     )
 

@@ -1,7 +1,8 @@
 """The random forest of Tattershall, Nenadic and Stevens (2020): its features, label and fit."""
 
+from dataclasses import replace
+
 import numpy as np
-import polars as pl
 
 from termtide.bursts.macd import Macd, ema, macd, prevalence
 from termtide.forecast._kernels import forest_votes
@@ -83,31 +84,39 @@ def with_forest(
     backtest: Backtest, history: History, horizon: int, settings: ForecastSettings
 ) -> Backtest:
     """The record with the paper's forest calling the same rises at one horizon."""
-    rows = backtest.directions.with_row_index().filter(horizon=horizon)
-    origins = rows["origin"].unique().sort().to_list()
+    trials = backtest.trials
+    is_asked = (trials.horizon == horizon) & np.isfinite(trials.rose)
+    origins = np.unique(trials.origin[is_asked]).tolist()
     found = Workers(settings.threads).map(
-        lambda at: _ask_at(at, history, horizon, settings), origins
+        lambda at: _ask(
+            history, at, trials.case[is_asked & (trials.origin == at)], horizon, settings
+        ),
+        origins,
     )
-    chances = pl.repeat(None, backtest.directions.height, dtype=pl.Float64, eager=True)
-    chances.scatter(rows["index"], np.concatenate([[], *found]))
-    return backtest._replace(directions=backtest.directions.with_columns(forest=chances))
+    chances = np.full(len(trials), np.nan)
+    chances[is_asked] = np.concatenate([[], *found])
+    return replace(backtest, chances=backtest.chances | {"forest": chances})
 
 
-def _ask_at(origin: int, history: History, horizon: int, settings: ForecastSettings) -> Values:
+def _ask(
+    history: History, origin: int, cases: Rows, horizon: int, settings: ForecastSettings
+) -> Values:
     """The forest's chances of a rise on an origin's split counts, from outcomes known by then."""
-    table, view = history.table, history.splits[origin].view
+    table, window, half = history.table, history.window, history.half[cases]
     features, labels = [], []
-    for earlier in history.views.values():
-        if earlier.origin + horizon <= origin and table.observed[earlier.origin + horizon]:
-            curves = prevalence(table.take(earlier.rows))
-            features.append(forest_features(window_lines(curves, earlier.origin, settings)))
-            labels.append(rose(curves, earlier.origin, horizon))
-    undecided = np.full(len(view.rows), 0.5)
-    if not labels or not len(view.rows):
+    for earlier in np.unique(window.origin[window.origin + horizon <= origin]):
+        if table.observed[earlier + horizon]:
+            curves = prevalence(table.take(window.row[window.origin == earlier]))
+            features.append(forest_features(window_lines(curves, earlier, settings)))
+            labels.append(rose(curves, earlier, horizon))
+    undecided = np.full(len(cases), 0.5)
+    if not labels:
         return undecided
-    curves = prevalence(table.take(view.rows))
-    tokens = table.periods["tokens"][origin] * view.window.kept
-    curves[:, origin] = 100 * view.window.counts[:, -1] / tokens
+    curves, kept = (
+        prevalence(table.take(half.row)),
+        half.exposure[:, -1] / window.exposure[cases, -1],
+    )
+    curves[:, origin] = 100 * half.counts[:, -1] / (table.periods["tokens"][origin] * kept)
     questions = forest_features(window_lines(curves, origin, settings))
     chances = ask_forest(
         np.vstack(features), np.concatenate(labels), questions, settings, _MOST_EXAMPLES

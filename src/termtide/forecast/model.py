@@ -1,156 +1,170 @@
 """The pooled model: one regression for all terms and horizons, refitted to recent outcomes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from termtide.forecast import constants
-from termtide.forecast.features import Inputs, View
+from termtide.forecast.features import Inputs
 from termtide.forecast.history import History
 from termtide.forecast.scores import HALF, log_miss
-from termtide.forecast.window import Mask, Values
+from termtide.forecast.window import Cases, Mask, Rows, Values
 
 PREDICTED = ("share", "low", "high", "p_rise")
-_PRIOR = np.array(list(constants.PRIOR.values()))
 _Z = 1.2816
 """The normal quantile that leaves 10% on each side."""
 _SIDES = np.array([[-1], [1]])
+_FACTORS = np.append(0, np.geomspace(0.02, 200, 200))
+"""The values that an inflation may have."""
 
 
-class Batch(NamedTuple):
-    """Training data: the forecasts from one origin to one later period, and their outcomes."""
+@dataclass(frozen=True, eq=False)
+class Trials(Cases):
+    """Past cases at the horizons whose outcome is known, in order of the outcome's period."""
 
-    period: int
-    weight: float
+    case: Rows
+    origin: Rows
+    horizon: Rows
     inputs: Inputs
     counts: Values
     exposure: Values
-    split: Inputs
-    rose: Mask
-    gradient: Values
-    hessian: Values
-    """Of the smoothed absolute log error under the prior. One Newton step from there makes a fit
-    that no outlier can move far, and that costs a sum at each origin."""
+    """Of the outcome, in the origin's mix of documents."""
+    half: Inputs
+    rose: Values
+    """1 if the later share exceeded that in the held-out documents, else 0; NaN if untested."""
 
     @classmethod
-    def of(cls, history: History, origin: int, horizon: int) -> Self:
-        view = history.views[origin]
-        inputs, (counts, exposure) = view.inputs(horizon), history.outcome(view, horizon)
-        expected = inputs.share(_PRIOR) * exposure
-        deviation = np.sqrt(inputs.variance + 1 / (expected + HALF))
-        return cls(
-            origin + horizon,
-            min(1, constants.EVIDENCE / len(counts)),
-            inputs,
-            counts,
-            exposure,
-            history.splits[origin].view.inputs(horizon),
-            history.rose(origin, horizon),
-            np.tanh(2 * log_miss(expected, counts) / deviation) @ inputs.features,
-            # The mean derivative of tanh(2z), for a standard normal z.
-            0.73 * (inputs.features.T / deviation) @ inputs.features,
+    def of(cls, history: History, is_wanted: Mask) -> Self:
+        """`is_wanted` is by origin and horizon."""
+        window = history.window
+        case, ahead = np.nonzero(np.isfinite(history.growth) & is_wanted[history.half.origin])
+        order = np.argsort(window.origin[case] + ahead, stable=True)
+        case, horizon = case[order], ahead[order] + 1
+        origin, held_out = window.origin[case], history.held_out[case]
+        counts = history.table.documents[window.row[case], origin + horizon].astype(float)
+        exposure = (
+            history.growth[case, horizon - 1] * (window.exposure[:, -1] / window.season(0))[case]
+        )
+        rose = np.where(np.isnan(held_out), np.nan, counts / exposure > held_out)
+        whole, half = (view[case].inputs(horizon) for view in (history.view, history.half_view))
+        return cls(case, origin, horizon, whole, counts, exposure, half, rose)
+
+    def as_a_whole(self, model: "Model") -> Self:
+        """See `Inputs.as_a_whole`."""
+        groups = self.origin * self.horizon.max(initial=0) + self.horizon
+        given = model.coefficients[self.origin], groups
+        return replace(
+            self, inputs=self.inputs.as_a_whole(*given), half=self.half.as_a_whole(*given)
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """The pooled model as it stood at one origin."""
+class Model(Cases):
+    """The pooled model as it stood at each period."""
 
     coefficients: Values
     inflation: Values
     """Factors of the filters' variance that put 10% of outcomes below and above the interval."""
     odds: Values
     """The coefficients of the log odds of a rise."""
-    base_rate: float
+    base_rate: Values
 
-    def refit(self, batches: Sequence[Batch]) -> Self:
-        """The model of these outcomes, with this one as its prior."""
-        if not batches:
-            return self
-        weights = np.array([batch.weight for batch in batches])
-        hessian = np.tensordot(weights, [batch.hessian for batch in batches], 1)
-        gradient = weights @ [batch.gradient for batch in batches]
-        gradient += constants.RIDGE * (self.coefficients - _PRIOR)
-        coefficients = _PRIOR + np.linalg.solve(
-            hessian + constants.RIDGE * np.eye(len(_PRIOR)), gradient
+    @classmethod
+    def unfitted(cls, periods: int) -> Self:
+        prior = list(constants.PRIOR.values()), [constants.CAUTION] * 2, constants.ODDS_PRIOR, 0.5
+        return cls(*(np.array([values] * periods) for values in prior))
+
+    def refit(self, trials: Trials) -> Self:
+        """The model of the outcomes that were known at each period, with this one as its prior."""
+        trials = trials[trials.horizon <= constants.LAGS]
+        inputs, counts, exposure = trials.inputs, trials.counts, trials.exposure
+        period, batch = (
+            trials.origin + trials.horizon,
+            trials.origin * constants.LAGS + trials.horizon,
         )
-        changes = np.hstack([batch.split.change(coefficients) for batch in batches])
-        rose = np.concatenate([batch.rose for batch in batches])
-        each = np.repeat(weights, [len(batch.rose) for batch in batches])
+        weights = np.minimum(constants.EVIDENCE / np.bincount(batch)[batch], 1)
+        age = np.arange(len(self))[:, None] - np.arange(len(self))
+        is_known = ((age >= 0) & (age < constants.MEMORY)).astype(float)
+
+        def step(
+            prior: Values,
+            start: Values,
+            features: Values,
+            slope: Values,
+            bend: Values,
+            ridge: Values,
+        ) -> Values:
+            """One Newton step from `start`: no outlier moves it far, and it needs only sums."""
+            both = np.column_stack([features * bend[:, None], slope]) * weights[:, None]
+            sums, (periods, starts) = (
+                np.zeros((len(self), len(start), len(start) + 1)),
+                np.unique(period, True),
+            )
+            for at, first, last in zip(periods, starts, [*starts[1:], None], strict=False):
+                sums[at] = features[first:last].T @ both[first:last]
+            sums = np.tensordot(is_known, sums, 1)
+            pull = sums[..., -1:] + (ridge * (prior - start))[..., None]
+            return start + np.linalg.solve(sums[..., :-1] + np.diag(ridge), pull)[..., 0]
+
+        start = np.array(list(constants.PRIOR.values()))
+        expected = inputs.share(start) * exposure
+        deviation = np.sqrt(inputs.variance + 1 / (expected + HALF))
+        # The loss is a smoothed absolute log error. 0.73 is the mean derivative of tanh(2z).
+        slope = np.tanh(2 * log_miss(expected, counts) / deviation)
+        coefficients = step(
+            self.coefficients, start, inputs.features, slope, 0.73 / deviation, constants.RIDGE
+        )
+
+        # From here on, each outcome is set against what would have been foretold at its origin.
+        is_tested, rose = np.isfinite(trials.rose), np.nan_to_num(trials.rose)
+        changes = trials.half.change(coefficients[trials.origin]) * is_tested[:, None]
+        chances = chance(changes @ constants.ODDS_PRIOR)
+        odds = step(
+            self.odds,
+            constants.ODDS_PRIOR,
+            changes,
+            rose - chances,
+            chances * (1 - chances),
+            constants.ODDS_RIDGE,
+        )
+        rises, tested = (
+            is_known @ np.bincount(period, weights * each, len(self)) for each in (rose, is_tested)
+        )
+
+        share = inputs.share(coefficients[trials.origin])
+        misses = np.maximum(_SIDES * log_miss(share * exposure, counts), 0)
+        # The factors at which each outcome would lie on the lower and on the upper bound.
+        needed = (misses**2 - _noise(share, exposure) ** 2) / (_Z**2 * inputs.variance)
+        places = period * len(_FACTORS) + np.searchsorted(_FACTORS[:-1], needed)
+        tally = np.array([np.bincount(side, weights, len(self) * len(_FACTORS)) for side in places])
+        below = (is_known @ tally.reshape(2, len(self), -1)).cumsum(axis=-1)
+        found = _FACTORS[(below >= 0.9 * below[..., -1:]).argmax(axis=-1)]
+        # Which side the misses fall on changes with the times, so each side borrows from the other.
+        found, trust = (found + found.mean(axis=0)) / 2, below[..., -1] / (below[..., -1] + 30)
+        inflation = (constants.CAUTION * trust * found + (1 - trust) * self.inflation.T).T
         return type(self)(
-            coefficients,
-            _fit_inflation(batches, weights, coefficients, self.inflation),
-            _fit_odds(changes, rose, each, self.odds),
-            float((each @ rose + 100 * self.base_rate) / (each.sum() + 100)),
+            coefficients, inflation, odds, (rises + 100 * self.base_rate) / (tested + 100)
         )
 
-    def predict(self, view: View, horizon: int) -> Values:
-        """A row for each of `PREDICTED`, and a column per term."""
-        inputs = view.inputs(horizon)
-        share, size = inputs.share(self.coefficients), view.window.future_size(horizon)
-        drift = np.outer(self.inflation, _Z**2 * inputs.variance)
+    def predict(self, inputs: Inputs, size: Values | float) -> Values:
+        """A row for each of `PREDICTED`, by one period's model or by one for each case."""
+        share, drift = inputs.share(self.coefficients), self.inflation.T * _Z**2 * inputs.variance
         widths = _SIDES * np.sqrt(drift + _noise(share, size) ** 2)
         # On the scale of log odds, a large share's interval stops short of all the documents.
         middle = (share * size + HALF) / (size + 2 * HALF)
         bounds = chance(np.log(middle / (1 - middle)) + widths / np.maximum(1 - middle, 0.1))
         low, high = np.clip((bounds * (size + 2 * HALF) - HALF) / size, 0, 1)
-        return np.array([share, low, high, chance(self.odds @ inputs.change(self.coefficients))])
+        return np.array([share, low, high, self.p_rise(inputs)])
 
-
-_UNFITTED = Model(_PRIOR, np.full(2, constants.CAUTION), constants.ODDS_PRIOR, 0.5)
-
-
-def fit_models(history: History, first: int, priors: dict[int, Model]) -> dict[int, Model]:
-    """The model at each origin from the first on, fitted to the outcomes that were known then."""
-    batches = [
-        Batch.of(history, origin, horizon)
-        for origin, view in history.views.items()
-        for horizon in range(1, constants.LAGS + 1)
-        if origin + horizon in history.views and len(view.rows)
-    ]
-    return {
-        origin: priors.get(origin, _UNFITTED).refit(
-            [one for one in batches if 0 <= origin - one.period < constants.MEMORY]
-        )
-        for origin in history.views
-        if origin >= first
-    }
+    def p_rise(self, inputs: Inputs) -> Values:
+        return chance(np.vecdot(inputs.change(self.coefficients), self.odds))
 
 
 def _noise(share: Values, size: Values | float) -> Values:
     """How far sampling alone puts a count below and above its forecast, in logs, 1 time in 10."""
     roots = np.sqrt(share * size) + _SIDES * _Z / 2 * np.sqrt(1 - share)
     return log_miss(share * size, np.maximum(roots, 0) ** 2)
-
-
-def _fit_inflation(
-    batches: Sequence[Batch], weights: Values, coefficients: Values, prior: Values
-) -> Values:
-    share, counts, exposure, variance = np.hstack(
-        [(b.inputs.share(coefficients), b.counts, b.exposure, b.inputs.variance) for b in batches]
-    )
-    misses = np.maximum(_SIDES * log_miss(share * exposure, counts), 0)
-    # The factors at which each outcome would lie on the lower and on the upper bound.
-    needed = (misses**2 - _noise(share, exposure) ** 2) / (_Z**2 * variance)
-    each = np.repeat(weights, [len(batch.counts) for batch in batches])
-    found = np.quantile(needed, 0.9, axis=1, weights=each, method="inverted_cdf")
-    # Which side the misses fall on changes with the times, so each side borrows from the other.
-    found = np.maximum(found + found.mean(), 0) / 2
-    trust = each.sum() / (each.sum() + 30)
-    return constants.CAUTION * trust * found + (1 - trust) * prior
-
-
-def _fit_odds(features: Values, rose: Mask, weights: Values, prior: Values) -> Values:
-    """A logistic regression on the rows of `features`, shrunk to its prior."""
-    odds, ridge = np.zeros(len(features)), constants.ODDS_RIDGE
-    for _ in range(3):
-        chances = chance(odds @ features)
-        hessian = (features * (weights * chances * (1 - chances))) @ features.T + np.diag(ridge)
-        gradient = features @ (weights * (rose - chances)) + ridge * (prior - odds)
-        odds += np.linalg.solve(hessian, gradient)
-    return odds
 
 
 def chance(log_odds: Values) -> Values:

@@ -11,29 +11,36 @@ from numpy.typing import NDArray
 
 from termtide.bursts.curves import Curves
 from termtide.bursts.significance import contrast, p_values
-from termtide.bursts.states import RISING, find_states
 from termtide.cleaning.fingerprints import fingerprint
 from termtide.forecast import constants
 from termtide.forecast.constants import BASELINE, LASTING, LATER, RECENT
-from termtide.forecast.context import Documents, venue_excess
+from termtide.forecast.context import Context, Documents
 from termtide.forecast.dynamics import Dynamics, reach
-from termtide.forecast.model import chance
+from termtide.forecast.history import counted_until
 from termtide.forecast.scores import HALF
-from termtide.forecast.window import Mask, Rows, Values, Window
+from termtide.forecast.seasons import ABSENT
+from termtide.forecast.window import Clock, Mask, Rows, Values, Window
 from termtide.terms import TermTable, relate
-from termtide.terms.coverage import Coverage, find_sources
+from termtide.terms.coverage import Coverage
 from termtide.terms.dispersion import Dispersion
 from termtide.topics.naming import name_bursts
 
-_STEEPEST, _TYPICAL, _READ = 2000, 1500, 250
+_STEEPEST, _TYPICAL, _READ = 1500, 800, 250
 """The terms that are modelled, of the steepest and of all, and those whose documents are read."""
+_DOCUMENTS = 60_000
+"""The most recent documents that are read."""
+_NONE = pl.DataFrame(
+    schema={"row": pl.Int64, "key": pl.String, "term": pl.String}
+    | dict.fromkeys(("keys", "terms"), pl.List(pl.String))
+    | dict.fromkeys(("odds", *constants.LASTING_ODDS), pl.Float64)
+)
 
 
 class Newcomers(NamedTuple):
     """What could be said at one origin."""
 
     subjects: pl.DataFrame
-    """Best first: the leading term's `row`, `key`, `term`, features and `p_lasting`, and the `keys`
+    """Best first: the leading term's `row`, `key`, `term`, features and log `odds`, and the `keys`
     and `terms` of all its variants."""
     typical: Rows
     """A random sample of all the terms that were small enough."""
@@ -49,7 +56,7 @@ def steps_back(periods: pl.DataFrame) -> Rows:
     # Too little of an unfinished step would hide the last whole one, so the two count as one.
     if periods["partial"][int(held[-1])] and 2 * sizes[steps == 0].sum() < sizes[steps == 1].sum():
         steps -= steps > 0
-    return steps
+    return steps.clip(0)
 
 
 def within(steps: Rows, span: tuple[int, int]) -> Mask:
@@ -72,53 +79,59 @@ def bar(counts: NDArray, exposure: Values, steps: Rows, extra: float = 0) -> Val
 
 def find_newcomers(table: TermTable, end: int) -> Newcomers:
     """The subjects as they looked when this many periods had passed. Nothing later is used."""
-    steps = steps_back(table.periods.head(end))
+    steps, sizes = steps_back(table.periods.head(end)), table.periods["documents"].to_numpy()[:end]
     rows, is_typical, tested = _candidates(table, steps)
-    past = _as_it_stood(table, rows, end)
-    window = Window.pooled(past, steps)
-    # The filters learn from the typical terms alone how much a term of this corpus moves.
-    features = _features(window, Dynamics.of(window, is_typical))
-    # An acronym or another spelling of a large subject is nothing new.
-    large = table.terms["key"].filter(~_is_small(table, steps)).implode()
-    repeats = pl.any_horizontal(pl.col("stands_for", "variant_of").is_in(large)).fill_null(False)
-    is_subject = past.terms.select(pl.col("subject") & ~repeats).to_series().to_numpy()
-    is_small, evidence = _is_small(past, steps), _evidence(window)
+    past, clock = counted_until(table, rows, end), Clock(-steps, sizes)
+    window, is_small = Window.of(past, clock), _is_small(past.documents, steps, sizes)
+    typical = rows[is_typical & is_small & past.terms["subject"].to_numpy()]
+    evidence, needed = _evidence(window), constants.FALSE_ALARMS / max(tested, 1)
+    if not (p_values(evidence) < needed).any():
+        return Newcomers(_NONE, typical)
+
+    last, before = (window.counts / window.exposure).T[[-1, -2]]
     # A leap from nothing to more than a small share of a small corpus is often one text or issue.
     is_leap = window.counts @ within(window.lags, (1, RECENT - 1)) == 0
-    is_subject = is_subject & ~(
-        is_leap & (window.counts[:, -1] >= constants.SMALL * window.sizes[-1])
-    )
-    odds = sum(constants.LASTING_ODDS[name] * values for name, values in features.items())
-    listed = np.flatnonzero(
-        is_subject & _is_dwelt_on(past, steps) & is_small & (evidence > 1) & ~window.is_periodic
-    )
-    listed = listed[np.argsort(-np.asarray(odds)[listed], stable=True)[:_READ]]
-    checked = np.union1d(listed, np.argsort(-evidence, stable=True)[: _READ // 5])
+    is_leap &= window.counts[:, -1] >= constants.SMALL * sizes[steps == 0].sum()
+    is_rising = (evidence > constants.RISE_EVIDENCE) & (2 * last >= before) & ~window.is_periodic
+    listed = np.flatnonzero(is_small & is_rising & ~is_leap & _is_dwelt_on(past, steps))
+    features = _features(window, past.terms["words"].to_numpy() > 1, is_typical)
+    listed = listed[np.argsort(-log_odds(features)[listed], stable=True)[: 2 * _READ]]
+    then, place = _as_it_stood(table, rows, listed, end)
+    listed = listed[_is_subject(then, place[listed], steps, sizes)][:_READ]
 
     # A rise that only a change of sources brings is none.
-    by_rate, fitted = (
-        np.minimum(evidence[checked], _evidence(Window.pooled(past.take(checked), steps, exposure)))
-        for exposure in Coverage.of(past.take(checked)).exposures()
+    checked = np.union1d(listed, np.argsort(-evidence, stable=True)[: _READ // 5])
+    if len((coverage := Coverage.of(past.take(checked))).venues) > 1:
+        windows = (Window.of(coverage.table, clock, each) for each in coverage.exposures())
+        by_rate, fitted = (np.minimum(evidence[checked], _evidence(each)) for each in windows)
+        is_real = fitted[np.searchsorted(checked, listed)] > constants.RISE_EVIDENCE
+        listed = listed[is_real & (p_values(by_rate) < needed).any()]
+
+    lags = np.append(steps, np.full(table.periods.height - end, np.inf))[None]
+    documents = Documents.of(table, lags, 0 * listed, rows[listed], np.array([_DOCUMENTS]), RECENT)
+    context = documents.context() if documents else Context(*np.zeros((2, len(listed))))
+    features = {name: values[listed] for name, values in features.items()} | context._asdict()
+    own = then.take(place[listed])
+    found = own.terms.select("key", "term").with_columns(
+        row=rows[listed], place=place[listed], odds=log_odds(features), **features
     )
-    has_history = (p_values(by_rate) * tested < constants.FALSE_ALARMS).any()
-    listed = listed[
-        has_history & (fitted[np.searchsorted(checked, listed)] > constants.RISE_EVIDENCE)
-    ]
-    listed = listed[find_states(past.take(listed))["state"].is_in(RISING).to_numpy()]
-    found = past.terms.select("key", "term")[listed].with_columns(
-        row=rows[listed], **{name: values[listed] for name, values in features.items()}
-    )
-    subjects = _named(_subjects(found, past.take(listed), steps), table, steps)
-    return Newcomers(subjects.head(constants.LISTED), rows[is_typical & is_small & is_subject])
+    subjects = _joined(found, own, documents.shared() if documents else np.eye(len(listed)))
+    subjects = _named(subjects.head(2 * constants.LISTED), then, steps)
+    return Newcomers(subjects.head(constants.LISTED).select(_NONE.columns), typical)
+
+
+def log_odds(features: dict[str, Values]) -> Values:
+    """Of lasting, going by these features and not yet by the corpus's own record."""
+    weights = constants.LASTING_ODDS
+    return np.sum([weights[name] * values for name, values in features.items()], axis=0)
 
 
 def _candidates(table: TermTable, steps: Rows) -> tuple[Rows, Mask, int]:
     """The rows to model, which of them are typical, and of how many they are."""
     counts = table.documents[:, : len(steps)]
-    recent = counts[:, within(steps, (0, RECENT - 1))].sum(axis=1)
+    rows = np.flatnonzero(counts[:, steps < RECENT].sum(axis=1) >= constants.NEWCOMER_MINIMUM)
     # Whether the table has a row at all for a rarer term depends on the future.
-    is_counted = counts.sum(axis=1) >= (table.settings.min_documents or 0)
-    rows = np.flatnonzero((recent >= constants.NEWCOMER_MINIMUM) & is_counted)
+    rows = rows[counts[rows].sum(axis=1) >= (table.settings.min_documents or 0)]
     lots = np.argsort(fingerprint(table.terms["key"].gather(rows)).to_numpy(), stable=True)
     rows = rows[lots]
     late, early = (counts[rows] @ within(steps, span) for span in ((0, 1), BASELINE))
@@ -127,58 +140,85 @@ def _candidates(table: TermTable, steps: Rows) -> tuple[Rows, Mask, int]:
     return rows[kept], kept < _TYPICAL, len(rows)
 
 
-def _is_small(table: TermTable, steps: Rows) -> Mask:
-    last = np.flatnonzero(steps == 0)
-    size = table.periods["documents"].to_numpy()[last].sum()
-    limit = max(constants.SMALL * size, min(constants.FEW, constants.LARGE * size))
-    return table.documents[:, last].sum(axis=1) < limit
-
-
-def _as_it_stood(table: TermTable, rows: Rows, end: int) -> TermTable:
-    if end == table.periods.height:
-        return table.take(rows)
-    # Whether a term is a subject depends on its own words, and on the phrases that hold it.
-    terms = table.terms
-    ends = terms.select("first_word", "last_word")[rows].to_numpy()
-    parts = terms.select("without_first", "without_last").to_numpy()
-    number = terms["number"].to_numpy()
-    is_related = np.isin(number, ends) | np.isin(parts, number[rows]).any(axis=1)
-    kept = np.union1d(rows, np.flatnonzero(is_related & (number >= 0)))
-    return (
-        table.take(kept).until(table.periods["period"][end - 1]).take(np.searchsorted(kept, rows))
+def _is_small(counts: NDArray, steps: Rows, sizes: Rows) -> Mask:
+    size = sizes @ (steps == 0)
+    return counts @ (steps == 0) < max(
+        constants.SMALL * size, min(constants.FEW, constants.LARGE * size)
     )
 
 
+def _as_it_stood(table: TermTable, rows: Rows, chosen: Rows, end: int) -> tuple[TermTable, Rows]:
+    """A table in which the `chosen` of these rows have the flags that they had then, and where
+    they stand in it."""
+    if end == table.periods.height:
+        return table, rows
+    # Whether a term is a subject depends on its own words, and on the phrases that hold it.
+    own, number = table.terms[rows[chosen]], pl.col("number")
+    is_related = number.is_in(pl.concat([own["first_word"], own["last_word"]]).implode())
+    is_related |= pl.any_horizontal(
+        pl.col("without_first", "without_last").is_in(own["number"].implode())
+    )
+    is_kept = table.terms.select(is_related & (number >= 0)).to_series().to_numpy(writable=True)
+    is_kept[rows[chosen]] = True
+    return table.take(is_kept).until(table.periods["period"][end - 1]), is_kept.cumsum()[rows] - 1
+
+
+def _is_subject(table: TermTable, rows: Rows, steps: Rows, sizes: Rows) -> Mask:
+    """An acronym or another spelling of a large subject is nothing new."""
+    own, others = table.terms[rows], pl.col("stands_for", "variant_of")
+    meant = np.flatnonzero(table.terms["key"].is_in(pl.concat(own.select(others)).implode()))
+    large = table.terms["key"].gather(meant[~_is_small(table.documents[meant], steps, sizes)])
+    repeats = pl.any_horizontal(others.is_in(large.implode())).fill_null(False)
+    return own.select(pl.col("subject") & ~repeats).to_series().to_numpy()
+
+
 def _is_dwelt_on(table: TermTable, steps: Rows) -> Mask:
-    """An abstract comes back to its subject, but says a word in fashion only once. For a phrase it
-    is enough to stand in titles, and a name needs neither."""
-    recent, strata = steps < RECENT, table.stratum_documents
+    """An abstract comes back to its subject, but says a word in fashion ("high-fidelity") only
+    once, and seldom in its title. For a phrase it is enough to be repeated or to be often in
+    titles, and a name needs neither."""
+    terms, recent, strata = table.terms, steps < RECENT, table.stratum_documents
     if table.concordance is None:
         return np.ones(len(table), bool)
     documents, occurrences = table.documents @ recent, table.occurrences @ recent
     abstracts = documents * strata[recent, 1:].sum() / strata[recent].sum()
-    is_named = (table.terms["words"] == 1).to_numpy() | (
+    is_repeated = occurrences - documents >= constants.REPEATS * abstracts
+    titles, is_untitled = table.cells.by_period("titles", len(steps)) @ recent, ~terms["titled"]
+    is_word = terms["plain"] | terms["term"].str.contains(r"^[\p{Ll}-]+$")
+    is_named = (terms["words"] == 1).to_numpy() | (
         table.about @ recent >= constants.ABOUT * documents
     )
-    is_repeated = occurrences - documents >= constants.REPEATS * abstracts
-    return is_repeated | (is_named & ~table.terms["plain"].to_numpy())
+    return np.where(
+        is_word, is_repeated & ((titles > 0) | is_untitled.to_numpy()), is_repeated | is_named
+    )
 
 
-def _features(window: Window, dynamics: Dynamics) -> dict[str, Values]:
-    """How far a term is heading above its bar, the doubt in that, its slope and its last leap."""
-    noise = 2 / (window.counts @ within(window.lags, (0, 1)) + 1)
+def _features(window: Window, is_phrase: Mask, is_typical: Mask) -> dict[str, Values]:
+    """How far a term is heading above its bar, the doubt in that, its slope and its rise so far."""
+    # The filters learn from the typical terms alone how much a term of this corpus moves.
+    dynamics, counts = Dynamics.of(window, is_phrase, is_typical), window.counts
+    noise = 2 / (counts @ within(window.lags, (0, 1)) + 1)
     doubt = np.sqrt(dynamics.variance(LATER[1]) + dynamics.passing + noise)
-    heading = dynamics.level + reach(LATER[1])[LATER[0] - 1 :].mean() * dynamics.slope
-    margin = heading - np.log(bar(window.counts, window.exposure, window.lags, HALF))
-    last, before = window.lags == 0, within(window.lags, (1, 2))
-    expected = share_in(window.counts, window.exposure, before, HALF) * (window.exposure @ last)
-    surge = np.log((window.counts @ last + 3) / (expected + 3)) * before.any()
-    return {"margin": margin / doubt, "doubt": doubt, "slope": dynamics.slope, "surge": surge}
+    heading = dynamics.level + reach(np.array(LATER)).mean() * dynamics.slope
+    margin = heading - np.log(bar(counts, window.exposure, window.lags, HALF))
+    late, early = (
+        share_in(counts, window.exposure, within(window.lags, span), HALF)
+        for span in ((0, 1), BASELINE)
+    )
+    rise = np.log(np.minimum(late / early, LASTING + 1))
+    return {
+        "constant": np.ones(len(counts)),
+        "margin": margin / doubt,
+        "doubt": doubt,
+        "slope": dynamics.slope,
+        "rise": rise,
+        "phrase": 1.0 * is_phrase,
+    }
 
 
 def _evidence(window: Window) -> Values:
     """That the last step, or the last two, stand above the baseline."""
-    counts, exposure, lags = window.counts, window.exposure, window.lags
+    seen = (window.exposure > ABSENT).any(axis=0) | (window.lags == 0)
+    counts, exposure, lags = window.counts[:, seen], window.exposure[:, seen], window.lags[seen]
     curves = Curves(np.arange(len(counts)), counts, exposure, Dispersion(True).of(counts, exposure))
     before, *late = (
         np.broadcast_to(within(lags, span), counts.shape) for span in (BASELINE, (0, 0), (0, 1))
@@ -186,20 +226,9 @@ def _evidence(window: Window) -> Values:
     return np.maximum(*(contrast(curves, periods, before) for periods in late))
 
 
-def _subjects(found: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFrame:
-    """The terms ranked by their chance, with each variant joined to the best of its subject."""
-    shared, one_venue = np.eye(found.height), np.zeros(found.height)
-    if (concordance := table.concordance) is not None and found.height:
-        periods = np.flatnonzero(steps < RECENT).tolist()
-        pairs = concordance.holdings([[key] for key in found["key"]], periods=periods)
-        documents = Documents.of(
-            pairs, np.arange(found.height), found.height, find_sources(concordance.corpus)[1]
-        )
-        shared = (documents.held.T.astype(float) @ documents.held).toarray()
-        one_venue = venue_excess(documents._replace(held=documents.held.astype(float)))
-    found = found.with_columns(one_venue=one_venue, constant=1.0)
-    odds = found[list(constants.LASTING_ODDS)].to_numpy() @ list(constants.LASTING_ODDS.values())
-    chances = constants.MOST_CHANCE * chance(odds - np.log(constants.MOST_CHANCE))
+def _joined(found: pl.DataFrame, table: TermTable, shared: Values) -> pl.DataFrame:
+    """The terms ranked by their odds, with each variant joined to the best of its subject. `shared`
+    are the recent documents of each two."""
     inside, same, cognate = relate(found["key"].to_list(), table)
     is_within = shared >= constants.WITHIN * np.maximum(shared.diagonal(), 1)[:, None]
     is_variant, is_repeat = same | is_within, inside | inside.T | cognate
@@ -208,30 +237,29 @@ def _subjects(found: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFram
     is_twin = (same | (is_within & is_within.T)) & (fullness[:, None] < fullness)
     is_part = (is_twin | (inside & is_within)).sum(axis=1) > 0
     groups: dict[int, list[int]] = {}
-    for at in np.lexsort([-chances, is_part]).tolist():
+    for at in np.lexsort([-found["odds"].to_numpy(), is_part]).tolist():
         if leaders := [leader for leader in groups if is_variant[at, leader]]:
             groups[leaders[0]].append(at)
         elif not is_part[at] and not is_repeat[at, list(groups)].any():
             groups[at] = [at]
-    members = {
-        f"{name}s": pl.Series(
-            [found[name].gather(group) for group in groups.values()], dtype=pl.List(pl.String)
+    names = {f"{name}s": found[name].to_list() for name in ("key", "term")}
+    return found[list(groups)].with_columns(
+        pl.Series(
+            name, [[own[at] for at in group] for group in groups.values()], pl.List(pl.String)
         )
-        for name in ("key", "term")
-    }
-    leading = found.with_columns(p_lasting=chances)[list(groups)].with_columns(**members)
-    return leading.filter(pl.col("p_lasting") >= constants.LEAST_CHANCE)
+        for name, own in names.items()
+    )
 
 
 def _named(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFrame:
     """The subjects under their whole names, but for what is only the end of many ("X-Bench")."""
-    observed, rows = steps[table.observed[: len(steps)]], subjects["row"].to_numpy()
-    spans = subjects.select("row", "key").with_columns(
+    observed, own = steps[table.observed], table.take(subjects["place"].to_numpy())
+    spans = subjects.select("key", row="place").with_columns(
         start=int((observed >= RECENT).sum()),
         stop=len(observed),
-        documents=table.documents[rows, : len(steps)] @ (steps < RECENT),
+        documents=own.documents @ (steps < RECENT),
     )
     bound, whole = name_bursts(table, spans)
-    is_name = (table.terms["words"] == 1) & table.terms["term"].str.contains(r"\p{Lu}")
+    is_name = (own.terms["words"] == 1) & own.terms["term"].str.contains(r"\p{Lu}")
     named = subjects.with_columns(term=whole.fill_null(subjects["term"]))
-    return named.remove(bound & whole.is_null() & is_name.gather(rows))
+    return named.remove(bound & whole.is_null() & is_name)

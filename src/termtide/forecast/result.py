@@ -45,10 +45,10 @@ METRICS = {
 class Fit:
     """What was learnt from the terms, by which any other subject of the corpus is forecast."""
 
-    periods: pl.DataFrame
-    models: dict[int, Model]
-    """The model as it stood at each origin of the backtest, and at the last."""
+    model: Model
     choice: Choice
+    is_whole: bool = False
+    """Whether the subjects are parts of a whole."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +65,7 @@ class Forecast(Result):
     """Each forecast of the backtest, in order of horizon, origin and row: `origin`, `horizon`,
     `period`, `key`, `observed` (the share, in the origin's mix of documents), the pooled model's
     `share`, `low`, `high` and `p_rise`, and the share by each of `no_change`, `recent_mean`,
-    `moving_average` and `damped_trend`. At most 2,000 terms are followed from an origin."""
+    `moving_average` and `damped_trend`. At most 1,000 terms are followed from an origin."""
     sweep: pl.DataFrame | None
     """forest_sweep.csv: the paper's Table 2 and Figure 11, or None without the forest. A score is
     null where the data are too few."""

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from termtide.forecast.constants import RHYTHM_EVIDENCE
 
 Values = NDArray[np.float64]
+ABSENT = 1e-4
+"""The exposure of a step that has no documents."""
 
 
 def cycles_of(per_year: int) -> tuple[int, ...]:
@@ -19,48 +21,45 @@ def cycles_of(per_year: int) -> tuple[int, ...]:
     return (2, 3, 4) if per_year == 1 else (per_year, 2 * per_year)
 
 
-def find_seasons(
-    counts: Values, exposure: Values, lags: NDArray[np.int64], per_year: int
-) -> Values:
-    """Each term's factor at each place in the cycles, counted from the origin's; 1 without one.
+def find_seasons(counts: Values, exposure: Values, per_year: int) -> Values:
+    """Each term's factor at each place in the cycles, counted from the last step's; 1 without one.
 
-    Each period is foretold from the same place in the other cycles, so a lone spike or a steep
-    trend makes no rhythm. The cycle that foretells best is taken, if it clearly beats none.
+    Each step is foretold from the same place in the other cycles, so a lone spike or a steep trend
+    makes no rhythm. The cycle that foretells best is taken, if it clearly beats none.
     """
-    cycles = cycles_of(per_year)
+    cycles, lags = cycles_of(per_year), np.arange(counts.shape[1])[::-1]
     seasons = np.ones((len(counts), lcm(*cycles)))
-    best = np.where(_turns(counts, exposure) >= 2, RHYTHM_EVIDENCE, np.inf)
+    rows = np.flatnonzero(_turns(counts, exposure) >= 2)
+    counts, exposure, best = counts[rows], exposure[rows], np.full(len(rows), RHYTHM_EVIDENCE)
+    is_seen = exposure > ABSENT
+    oldest = lags[is_seen.argmax(axis=1)][:, None]
     for cycle in cycles:
-        # Only a whole cycle around a period tells a season from a trend.
-        inside = np.flatnonzero((2 * lags >= cycle - 1) & (2 * (lags[0] - lags) >= cycle - 1))
-        if len(inside) < 2 or np.ptp(lags[inside]) < cycle + 1:
-            continue
-        around = np.clip((cycle + 1) / 2 - np.abs(lags[:, None] - lags[inside]), 0, 1)
-        seen, usual = (
-            counts[:, inside],
-            exposure[:, inside] * (counts @ around) / (exposure @ around),
-        )
+        # Only a whole cycle around a step tells a season from a trend.
+        inside = is_seen & (2 * lags >= cycle - 1) & (2 * (oldest - lags) >= cycle - 1)
+        is_long = (inside * lags).max(axis=1) - np.where(inside, lags, oldest).min(axis=1) > cycle
+        around = np.clip((cycle + 1) / 2 - np.abs(lags[:, None] - lags), 0, 1)
+        seen, usual = inside * counts, inside * exposure * (counts @ around) / (exposure @ around)
         # The mean over a cycle lies above a curve that bends upwards, in every season alike.
         usual *= ((seen.sum(axis=1) + 0.5) / (usual.sum(axis=1) + 0.5))[:, None]
-        place = -lags[inside] % cycle
+        place = -lags % cycle
         seen_at, usual_at = (values @ np.eye(cycle)[place] + 0.5 for values in (seen, usual))
         foretold = usual * (seen_at[:, place] - seen) / (usual_at[:, place] - usual)
         without, within = (_misfit(seen, expected) for expected in (usual, foretold))
-        # A period is part of its own usual level, which hides up to 5/8 of its noise.
-        noise = np.maximum(within / len(inside) / (1 - 1.25 / cycle), 1)
-        rows = np.flatnonzero((evidence := (without - within) / noise) > best)
-        best[rows] = evidence[rows]
-        seasons[rows] = np.tile(seen_at[rows] / usual_at[rows], seasons.shape[1] // cycle)
+        # A step is part of its own usual level, which hides up to 5/8 of its noise.
+        noise = np.maximum(within / inside.sum(axis=1).clip(1) / (1 - 1.25 / cycle), 1)
+        better = np.flatnonzero((evidence := is_long * (without - within) / noise) > best)
+        best[better] = evidence[better]
+        seasons[rows[better]] = np.tile((seen_at / usual_at)[better], seasons.shape[1] // cycle)
     return seasons
 
 
 def _turns(counts: Values, exposure: Values) -> NDArray[np.int64]:
     """How many times each term has both clearly risen and clearly fallen."""
-    jumps = (
-        2
-        * np.diff(np.sqrt(counts / exposure))
-        / np.sqrt(1 / exposure[:, 1:] + 1 / exposure[:, :-1])
-    )
+    roots, noise = np.sqrt(counts / exposure), 1 / exposure
+    for step in 1 + np.flatnonzero((exposure[:, 1:] <= ABSENT).any(axis=0)):
+        rows = exposure[:, step] <= ABSENT
+        roots[rows, step], noise[rows, step] = roots[rows, step - 1], noise[rows, step - 1]
+    jumps = 2 * np.diff(roots) / np.sqrt(noise[:, 1:] + noise[:, :-1])
     return np.minimum((jumps > 1.5).sum(axis=1), (jumps < -1.5).sum(axis=1))
 
 

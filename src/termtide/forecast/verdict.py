@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from termtide.forecast.backtest import BEYOND_CHANCE, FEWEST_FORECASTS, FEWEST_ORIGINS, Choice
+from termtide.forecast.backtest import FEWEST_FORECASTS, FEWEST_ORIGINS, Choice
 from termtide.forecast.constants import RECENT
 from termtide.forecast.result import MODELS
 from termtide.wording import counted
@@ -10,14 +10,14 @@ from termtide.wording import counted
 _USUAL_COVERAGE = (0.7, 0.9)
 
 
-def judge_untested(periods: int) -> tuple[str, list[str]]:
+def judge_untested(periods: int, unit: str) -> tuple[str, list[str]]:
     """The verdict, which is a warning too, where this many complete periods gave no record."""
     needed = RECENT + FEWEST_ORIGINS
     cause = (
-        f"The history is too short to test a forecast, which takes {needed} complete periods."
+        f"The history is too short to test a forecast, which takes {needed} complete {unit}s."
         if periods < needed
         else "Too few terms are frequent enough to test a forecast, which takes "
-        f"{FEWEST_FORECASTS} trials from {FEWEST_ORIGINS} past periods. A longer period "
+        f"{FEWEST_FORECASTS} trials from {FEWEST_ORIGINS} past {unit}s. A longer `period` "
         "would hold more."
     )
     verdict = (
@@ -27,7 +27,7 @@ def judge_untested(periods: int) -> tuple[str, list[str]]:
     return verdict, [verdict]
 
 
-def judge(scores: pl.DataFrame, horizon: int, choice: Choice) -> tuple[str, list[str]]:
+def judge(scores: pl.DataFrame, horizon: int, choice: Choice, unit: str) -> tuple[str, list[str]]:
     """The verdict on the record at one horizon, and those of its sentences that are warnings."""
     value = _values(scores, horizon)
     ratio = value.get(("pooled", "error_ratio"), 1.0)
@@ -37,8 +37,8 @@ def judge(scores: pl.DataFrame, horizon: int, choice: Choice) -> tuple[str, list
         if is_used
         else "The pooled model did not beat the naive forecasts on this corpus's past, so the best "
         f"of them is used: {MODELS[choice.share]}.",
-        f"Tested {counted(horizon, 'period')} ahead, over {value['forecast', 'forecasts']:,.0f} "
-        f"forecasts from {value['forecast', 'origins']:.0f} past periods of this corpus, the "
+        f"Tested {counted(horizon, unit)} ahead, over {value['forecast', 'forecasts']:,.0f} "
+        f"forecasts from {value['forecast', 'origins']:.0f} past {unit}s of this corpus, the "
         f"model's error was {ratio:.2f} times that of the best naive forecast.",
     ]
     warnings = [] if is_used else [" ".join(sentences)]
@@ -46,46 +46,46 @@ def judge(scores: pl.DataFrame, horizon: int, choice: Choice) -> tuple[str, list
     sentences.append(f"The 80% intervals held {coverage:.0%} of the outcomes.")
     if not _USUAL_COVERAGE[0] <= coverage <= _USUAL_COVERAGE[1]:
         warnings.append(f"The forecast's 80% intervals held {coverage:.0%} of past outcomes.")
-    accuracy = value.get(("pooled", "balanced_accuracy"))
-    if choice.direction == "pooled" and accuracy is not None:
-        is_clear = accuracy - 0.5 > BEYOND_CHANCE * 0.5 / value["forecast", "forecasts"] ** 0.5
-        sentences.append(
-            f"Rises and falls were called right {accuracy:.0%} of the time (chance is 50%)."
-            if is_clear
-            else "The chances of a rise beat the past rate of rises over all horizons, but at this "
-            f"one only {accuracy:.0%} of the calls were right, which luck could explain."
-        )
-    elif choice.direction != "pooled":
-        sentences.append(
-            "The model's chances of a rise were not clearly better than the past rate of rises, "
-            "so that rate is given for every term."
-        )
+    sentences.append(
+        f"Rises and falls were called right {value['pooled', 'balanced_accuracy']:.0%} of the time "
+        "(chance is 50%)."
+        if choice.direction == "pooled"
+        else "The model's chances of a rise were not clearly better than the past rate of rises, "
+        "so that rate is given to all."
+    )
     return " ".join(sentences), warnings
 
 
-def judge_subjects(scores: pl.DataFrame, horizon: int | None, choice: Choice) -> str:
-    """The verdict on topics or themes, whose name is left to fill in as `{kind}`."""
+def judge_subjects(
+    kind: str, scores: pl.DataFrame, horizon: int | None, choice: Choice, unit: str
+) -> str:
+    """The verdict on topics or themes."""
     if horizon is None:
         return (
-            "There are too few {kind} to test their forecasts, so they are made as the terms' are."
+            f"There are too few {kind} to test their forecasts, so their shares are forecast as "
+            "the terms' are, and none is called likely to rise or fall."
         )
-    return "The {kind} have a record of their own. " + judge(scores, horizon, choice)[0]
+    how = {
+        "topics": f"were formed afresh in each past {unit}, from what had burst by then",
+        "themes": "are today's, followed back in time",
+    }
+    return f"For this test the {kind} {how[kind]}. " + judge(scores, horizon, choice, unit)[0]
 
 
-def judge_forest(sweep: pl.DataFrame, scores: pl.DataFrame, horizon: int) -> str:
+def judge_forest(sweep: pl.DataFrame, scores: pl.DataFrame, horizon: int, unit: str) -> str:
     """The paper's score at the lowest threshold, beside the checks on it."""
     row = sweep.filter(pl.col("interval") == horizon).row(0, named=True)
     if row["accuracy"] is None:
         return "There are too few bursty terms to validate the paper's random forest."
     split = _values(scores, horizon).get(("forest", "balanced_accuracy"))
     checks = {
-        "with the periods shuffled, when there is nothing to foresee": row["accuracy_shuffled"],
+        f"with the {unit}s shuffled, when there is nothing to foresee": row["accuracy_shuffled"],
         "out of time": row["accuracy_out_of_time"],
         "out of time on split counts of all frequent terms, where chance earns no credit": split,
     }
     return (
         f"By the paper's validation, the random forest calls {row['accuracy']:.0%} of rises and "
-        f"falls {counted(horizon, 'period')} ahead."
+        f"falls {counted(horizon, unit)} ahead."
     ) + "".join(f" It scores {part:.0%} {how}." for how, part in checks.items() if part is not None)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.forecast.constants import BASELINE_DISCOUNT, RECENT, WINDOW
-from termtide.forecast.seasons import cycles_of, find_seasons
+from termtide.forecast.constants import BASELINE_DISCOUNT, WINDOW
+from termtide.forecast.seasons import ABSENT, cycles_of, find_seasons
 from termtide.terms import TermTable
 
 Values = NDArray[np.float64]
@@ -16,120 +16,135 @@ Rows = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 _LONGEST_GAP = 10
-_BY_TERM = ("counts", "exposure", "is_phrase", "is_dated", "repetition", "seasons")
+_BLOCK = 4000
 
 
 @dataclass(frozen=True, eq=False)
-class Window:
-    """Some terms in the last periods that have documents, up to an origin."""
+class Cases:
+    """Arrays whose first axis runs over cases. A case is a row of a table as seen from one origin,
+    so all the origins of a backtest are worked out at once."""
 
-    counts: Values
-    exposure: Values
-    """In documents of the origin's latest mix, times the term's season."""
-    sizes: Values
-    """Each period's documents."""
-    lags: Rows
-    """How many usual steps each period lies before the origin, so that gaps stay gaps."""
-    cycle: int
-    """Periods in a year, or 2 for longer periods, since many conferences are biennial."""
-    is_phrase: Mask
-    is_dated: Mask
-    """Whether a term is confined to the year that it names, as "Agenda 2030" is not."""
-    repetition: Values
-    """The log of a term's recent occurrences per document: high for a subject, low for style."""
-    seasons: Values
-    kept: float = 1.0
-    """The fraction of the origin's documents that the window has."""
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, cases: Rows | Mask | slice) -> Self:
+        return type(self)(*(values[cases] for values in vars(self).values()))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def blocks(self) -> list[Self]:
+        """At least one run of cases, each small enough for the processor's cache."""
+        return [self[start : start + _BLOCK] for start in range(0, max(len(self), 1), _BLOCK)]
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Places a table's periods in steps of the usual length, so that gaps stay gaps."""
+
+    steps: Rows
+    sizes: Rows
+    per_year: int = 1
 
     @classmethod
     def of(cls, table: TermTable) -> Self:
-        """The window at the end of a table whose last period has documents."""
-        step = float(np.median(np.diff(table.times[-WINDOW:])))
-        per_year = int(np.clip(round(1 / step), 1, 12))
-        kept = np.flatnonzero(table.observed)
-        gaps = np.clip(np.rint(np.diff(table.times[kept]) / step), 1, _LONGEST_GAP)
-        lags = np.zeros(len(table.times), np.int64)
-        lags[kept[:-1]] = np.cumsum(gaps[::-1])[::-1]
-        return cls.pooled(table, lags, per_year=per_year)
+        times, kept = table.times, np.flatnonzero(table.observed)
+        step, gaps = float(np.median(np.diff(times[-WINDOW:]))), np.zeros(len(times), np.int64)
+        gaps[kept[1:]] = np.clip(np.rint(np.diff(times[kept]) / step), 1, _LONGEST_GAP)
+        sizes = table.periods["documents"].to_numpy()
+        return cls(gaps.cumsum(), sizes, int(np.clip(round(1 / step), 1, 12)))
 
-    @classmethod
-    def pooled(
-        cls, table: TermTable, lags: Rows, exposure: Values | None = None, per_year: int = 1
-    ) -> Self:
-        """The window in which the periods that have the same lag are one."""
+    def lags(self, origin: int) -> Rows:
+        """How many steps each period up to the origin lies before it."""
+        return self.steps[origin] - self.steps[: origin + 1]
+
+    def window(self, origin: int, rows: Rows, counts: NDArray, exposure: Values) -> "Window":
+        """From matrices by period. Periods of the same step become one."""
         # Telling a rhythm takes more years than telling a trend does.
-        distinct = np.unique(lags[table.observed])[: max(WINDOW, 7 * per_year)][::-1]
-        kept = np.flatnonzero(table.observed & (lags <= distinct[0]))
-        starts, late = np.searchsorted(-lags[kept], -distinct), np.s_[-max(WINDOW, 3 * per_year) :]
-        exposure = table.document_exposure if exposure is None else exposure
-        counts, exposure, sizes = (
-            np.add.reduceat(values[..., kept], starts, axis=-1, dtype=float)
-            for values in (table.documents, exposure, table.periods["documents"].to_numpy())
+        lags = self.lags(origin)
+        places = (lags[:, None] == np.arange(max(WINDOW, 7 * self.per_year))[::-1]).astype(float)
+        first = int(places.any(axis=1).argmax())
+        counts, exposure = (
+            each[:, first : origin + 1] @ places[first:] for each in (counts, exposure)
         )
-        seasons = find_seasons(counts, exposure, distinct, per_year)
-        counts, exposure, lags, kept = (
-            counts[:, late],
-            exposure[:, late],
-            distinct[late],
-            kept[starts[late]],
+        seasons = np.ones((len(rows), 1))
+        return Window(np.full(len(rows), origin), rows, counts, exposure.clip(ABSENT), seasons)
+
+    def future_sizes(self, origin: int, horizon: int) -> Values:
+        """Each coming period's likely documents: those at its place in the last cycle, grown."""
+        cycle, kept = cycles_of(self.per_year)[0], np.flatnonzero(self.sizes[: origin + 1])[::-1]
+        sizes, ahead = (
+            self.sizes[kept],
+            np.arange(1, horizon + 1)[:, None] + self.lags(origin)[kept],
         )
-        occurrences = table.occurrences[:, kept[-RECENT:]].sum(axis=1)
-        is_named = (
-            np.floor(table.times[kept]) % 100 == table.terms["year"].to_numpy()[:, None] % 100
-        )
-        return cls(
-            counts,
-            exposure * seasons[:, -lags % seasons.shape[1]],
-            sizes[late],
-            lags,
-            cycles_of(per_year)[0],
-            table.terms["words"].to_numpy() > 1,
-            (counts * is_named).sum(axis=1) > 0.8 * counts.sum(axis=1),
-            np.log((occurrences + 1) / (counts[:, -RECENT:].sum(axis=1) + 1)),
-            seasons,
-        )
+        model, span = (ahead % cycle == 0).argmax(axis=1), min(cycle * 2, len(kept) // 2)
+        growth = 0.8 * np.log(sizes[:span].sum() / sizes[span : 2 * span].sum()) / span
+        return sizes[model] * np.exp(min(max(growth, -0.1), 0.2) * ahead[range(horizon), model])
+
+
+@dataclass(frozen=True, eq=False)
+class Window(Cases):
+    """Each case's last steps, the origin last. A step without documents has next to no exposure."""
+
+    origin: Rows
+    row: Rows
+    counts: Values
+    exposure: Values
+    """In documents of the origin's latest mix, times the case's season."""
+    seasons: Values
+    """The factor on the share at each place in the cycles, counted from the origin's."""
 
     @classmethod
-    def stack(cls, windows: Sequence[Self]) -> Self:
-        """Several windows over the same periods, taken as one."""
-        stacked: dict[str, Any] = {
-            name: np.concatenate([getattr(window, name) for window in windows]) for name in _BY_TERM
-        }
-        return replace(windows[0], **stacked)
+    def of(
+        cls, table: TermTable, clock: Clock | None = None, exposure: Values | None = None
+    ) -> "Window":
+        """Every term at the end of a table whose last period has documents."""
+        clock, exposure = (
+            clock or Clock.of(table),
+            table.document_exposure if exposure is None else exposure,
+        )
+        window = clock.window(
+            len(table.times) - 1, np.arange(len(table)), table.documents, exposure
+        )
+        return window.with_seasons(clock.per_year)
+
+    def with_seasons(self, per_year: int) -> Self:
+        """The window with its rhythms found, and without the early steps that only they need."""
+        seasons = np.concatenate(
+            [find_seasons(block.counts, block.exposure, per_year) for block in self.blocks()]
+        )
+        late = np.s_[-max(WINDOW, 3 * per_year) :]
+        exposure = self.exposure[:, late]
+        factors = np.where(exposure > ABSENT, seasons[:, -self.lags[late] % seasons.shape[1]], 1)
+        return replace(
+            self, counts=self.counts[:, late], exposure=exposure * factors, seasons=seasons
+        )
 
     @property
-    def recent(self) -> Values:
-        """Each term's documents in the last periods, as if none had been held out."""
-        return self.counts[:, -RECENT:-1].sum(axis=1) + self.counts[:, -1] / self.kept
+    def lags(self) -> Rows:
+        return np.arange(self.counts.shape[1])[::-1]
 
     @property
     def is_periodic(self) -> Mask:
-        return np.ptp(self.seasons, axis=1) > 0
+        return (self.seasons != 1).any(axis=1)
 
     def season(self, horizon: int | Rows) -> Values:
-        """The factor on each term's share, this many periods after the origin."""
+        """The factor on each share, at each of these steps after the origin."""
         return self.seasons[:, horizon % self.seasons.shape[1]]
 
     def mean_share(self, discount: float = BASELINE_DISCOUNT, extra: float = 0) -> Values:
-        """Each term's share, seasons aside, in which each earlier period counts for less."""
-        weights = discount**self.lags
+        """Each share, seasons aside, in which each earlier step counts for less."""
+        weights = float(discount) ** self.lags
         return (self.counts @ weights + extra) / (self.exposure @ weights)
 
-    def take(self, rows: Rows | Mask) -> Self:
-        return replace(self, **{name: getattr(self, name)[rows] for name in _BY_TERM})
+    def origin_mean(self, values: NDArray) -> Values:
+        """For each case, the mean over the cases of its origin."""
+        return np.bincount(self.origin, values)[self.origin] / np.bincount(self.origin)[self.origin]
 
-    def without(self, held_out: Rows, fraction: float) -> Self:
+    def without(self, held_out: Values, fraction: Values) -> Self:
         """The window less this fraction of the origin's documents, whose counts are given."""
         counts, exposure = self.counts.copy(), self.exposure.copy()
         counts[:, -1] -= held_out
         exposure[:, -1] *= 1 - fraction
-        return replace(self, counts=counts, exposure=exposure, kept=1 - fraction)
-
-    def future_size(self, horizon: int) -> float:
-        """A coming period's likely documents: those at its place in the last cycle, grown."""
-        alike = np.flatnonzero((horizon + self.lags) % self.cycle == 0)
-        model = alike[-1] if len(alike) else -1
-        span = min(self.cycle * 2, len(self.sizes) // 2)
-        ratio = self.sizes[-span:].sum() / self.sizes[-2 * span : -span].sum()
-        growth = np.clip(0.8 * np.log(ratio) / span, -0.1, 0.2)
-        return self.sizes[model] * np.exp(growth * (horizon + self.lags[model]))
+        return replace(self, counts=counts, exposure=exposure)

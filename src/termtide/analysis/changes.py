@@ -12,6 +12,7 @@ from termtide.wording import listed, percent
 _NAMED = 6
 MOSTLY = 0.5
 """A theme goes on in the one that has at least this part of its documents, under any label."""
+_KINDS = {"themes": "theme", "bursts": "topic", "emerging": "emerging subject"}
 _STATES = {"too few": "too rare to say"}
 
 
@@ -26,7 +27,9 @@ def describe_changes(before: Findings, after: Findings) -> Iterator[str]:
     old, new = (findings.table.periods["documents"].sum() for findings in (before, after))
     if old != new:
         yield f"There are now {new:,} documents, where there were {old:,}."
-        for kind in ("theme", "topic", "emerging subject"):
+        for analysis, kind in _KINDS.items():
+            if analysis in before.skipped or analysis in after.skipped:
+                continue
             was, now = _states(before, kind), _states(after, kind)
             successors = {name: heir for name, (heir, part) in heirs.items() if part >= MOSTLY}
             yield from _differences(kind, was, now, successors if kind == "theme" else {})

@@ -1,9 +1,9 @@
 // Takes a host's new results into the open page. Only what differs is touched, so the reader keeps
 // the place, the open parts, the choices in forms and the panel.
 
-const FILLED_BY_SCRIPTS = "#panel, .chart, .browser, .finder, #chosen, #search-status";
+const FILLED_BY_SCRIPTS = "noscript, #panel, .chart, .browser .cards, .finder, #chosen, #search-status";
 const STATE = ["open", "hidden", "aria-current", "tabindex"];
-const likeness = ({ nodeName, id, className, dataset }) => [nodeName, id, className, dataset?.figure].join();
+const likeness = (node) => [node.nodeName, ...["id", "class", "value", "data-figure"].map((name) => node.getAttribute?.(name))].join();
 
 function patch(old, fresh) {
   if (!old.tagName) return old.data !== fresh.data && (old.data = fresh.data);

@@ -74,6 +74,11 @@ def test_each_fact_rests_on_the_documents_that_can_tell(small):
     assert "Institutions" not in facts and "Growth per year" not in facts
 
 
+def test_no_fact_rests_on_a_few_documents():
+    facts = tt.describe_actors(corpus_of([{"countries": "China"}, *[{}] * 10])).facts["fact"]
+    assert facts.to_list() == ["Time span", "Documents"]
+
+
 def test_growth_is_the_steady_rate():
     years = [{"year": 2000 + age} for age in range(6) for _ in range(2**age)]
     result = tt.describe_actors(corpus_of(years))

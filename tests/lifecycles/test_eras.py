@@ -81,6 +81,17 @@ def test_special_issues_make_no_further_eras():
     assert result.eras["start"].to_list() == ["0", "20"] and "shuffled" in result.reason
 
 
+def test_a_late_cut_that_passes_by_luck_brings_in_no_earlier_ones():
+    rng = np.random.default_rng(11)
+    shares = np.full((400, 24), 0.01)
+    shares[:40, 12:] *= 2.5
+    for period in rng.choice(24, 10, replace=False):
+        shares[rng.choice(400, 25), period] *= 6
+    table = tt.TermTable.from_counts(rng.poisson(shares * 300), documents=np.full(24, 300))
+    assert tt.find_eras(table).eras.height == 2
+    assert tt.find_eras(table, eras=3).reason.endswith("You asked for 3.")
+
+
 def test_a_small_corpus_shows_a_modest_change():
     shares = np.full((1000, 30), 0.01)
     shares[:200, 15:] *= 3

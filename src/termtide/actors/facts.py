@@ -18,7 +18,7 @@ _FEWEST_YEARS = 5
 def main_facts(
     corpus: Corpus, actors: pl.DataFrame, members: pl.DataFrame, documents: pl.DataFrame
 ) -> pl.DataFrame:
-    """Rows of `fact`, `value` and the `documents` that it rests on. What none says is left out."""
+    """Rows of `fact`, `value` and the `documents` that it rests on: at least a tenth of all."""
     periods, total = corpus.periods, len(corpus)
     facts = [
         ("Time span", span(periods["period"][0], periods["period"][-1]), total),
@@ -52,7 +52,7 @@ def main_facts(
             ("Citations per document, median", amount(np.median(citations)), len(citations)),
         ]
     schema = {"fact": pl.String, "value": pl.String, "documents": pl.Int64}
-    return pl.DataFrame(facts, schema, orient="row")
+    return pl.DataFrame(facts, schema, orient="row").filter(10 * pl.col("documents") >= total)
 
 
 def _growth(years: pl.DataFrame) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from termtide.errors import NotEnoughData
-from termtide.lifecycles.arrays import Labels, divide
+from termtide.lifecycles.arrays import Floats, Labels, divide
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.cuts import Cutter
 from termtide.lifecycles.periods import Observed, observe_terms, solid_periods
@@ -65,11 +65,9 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
             k, advice = 1, Advice("none", (1,), f"{finding}, so there are no eras.")
             consequence = f"these {wanted} eras are noise" if wanted else "it has no eras"
             warnings = [f"{finding}: {consequence}."]
-        while settings.allow_for_coverage and k > 2:
-            if gains[k - 2] >= cutter.by_chance(starts[k - 2], settings.seed):
-                break
-            k -= 1
-            advice = Advice("continuum", (k,), FEWER_ERAS.format(k))
+        seed, is_tested = settings.seed, settings.allow_for_coverage
+        if is_tested and (fewer := _beyond_chance(k, cutter, starts, gains, seed)) < k:
+            k, advice = fewer, Advice("continuum", (fewer,), FEWER_ERAS.format(fewer))
     eras, terms = _describe(table, observed.plain, weighted, starts[(wanted or k) - 1])
     evidence = pl.DataFrame(
         {
@@ -80,7 +78,20 @@ def find_eras(table: TermTable, *, settings: LifecycleSettings) -> Eras:
             "starts": ["; ".join(periods["period"].gather(cuts)) for cuts in starts],
         }
     )
-    return Eras(eras, terms, advice.structure, advice.reason, evidence, settings, tuple(warnings))
+    reason = advice.reason + f" You asked for {wanted}." * (wanted not in (0, k))
+    return Eras(eras, terms, advice.structure, reason, evidence, settings, tuple(warnings))
+
+
+def _beyond_chance(
+    most: int, cutter: Cutter, starts: list[Labels], gains: Floats, seed: int
+) -> int:
+    """The most eras whose last cut beats shuffled periods. Among many cuts one may do so by luck,
+    so none counts after two in a row have failed."""
+    supported = min(most, 2)
+    for k in range(3, most + 1):
+        if k - supported <= 2 and gains[k - 2] >= cutter.by_chance(starts[k - 2], seed):
+            supported = k
+    return supported
 
 
 def _pool_spellings(

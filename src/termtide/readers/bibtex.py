@@ -13,7 +13,7 @@ from termtide.readers.records import Log
 from termtide.readers.rows import Row, to_frames
 from termtide.readers.text import split_at
 
-SIGN = r"^[ \t]*@[A-Za-z]+[ \t]*[{(]"
+SIGN = r"\n[ \t]*@[A-Za-z]+[ \t]*[{(]"
 
 _START = re.compile(r"@(?<![^\s},]@)([A-Za-z]{3,20})[ \t]*[{(](?=([^{}\n,=]{0,300})[,=\n])")
 _FIELD = re.compile(r"(?:\n|,(?= ?\w+ ?= ?\{))[ \t]*([A-Za-z][\w-]*)[ \t]*=[ \t]*(?=[{\"\w])")

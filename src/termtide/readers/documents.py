@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from functools import lru_cache
 from threading import Lock
 
 from termtide.readers.files import check_package, reason
@@ -10,8 +11,8 @@ from termtide.readers.records import Log
 
 _PDFIUM = Lock()
 """The library is not safe in threads."""
-_LETTERS_PER_PAGE = 20
-"""A scan has fewer."""
+_WORDED = re.compile(r"(?:[\W\d]*+\w){20}")
+"""A scanned page has fewer letters."""
 _MARGIN_LINES = 6
 
 
@@ -32,7 +33,7 @@ def read_document(data: bytes, log: Log) -> str:
         ) from None
     if not is_pdf:
         return "\n\n".join(parts)
-    scans = sum(len(re.findall(r"[^\W\d]", x)) < _LETTERS_PER_PAGE for x in _bodies(parts))
+    scans = sum(not _WORDED.match(page) for page in _bodies(parts))
     if scans == len(parts):
         raise log.refusal("is a scan without text. Run text recognition (OCR) on it first.")
     if scans > len(parts) / 4:
@@ -60,6 +61,7 @@ def _bodies(pages: list[str]) -> list[str]:
     return ["\n".join(lines).strip() for lines in split]
 
 
+@lru_cache(maxsize=4096)
 def _unnumbered(line: str) -> str:
     return re.sub(r"\b[ivxlc]+\b|[\W\d]", "", line.lower())
 

@@ -21,6 +21,8 @@ from termtide.readers.sources import Source
 from termtide.readers.text import decode
 
 _HEAD_BYTES = 2**18
+_Blocks = Callable[[Log, int | None], Iterator[str]]
+"""Gives a file's text, in blocks of that size or else of the usual one."""
 
 
 def read_source(source: Source, columns: Columns = Columns()) -> Iterator[Batch]:  # noqa: B008
@@ -86,12 +88,18 @@ def _read_file(file: File, opener: Opener, names: Names, log: Log) -> Iterator[B
         def blocks(log: Log, size: int | None) -> Iterator[str]:
             return decode(opener.blocks(file, log, size), names.columns.encoding, log)
 
-        yield from _read_text(file, blocks, False, names, log)
+        # A text is gone through several times, so a short one is decoded once.
+        held = list(blocks(log, None)) if len(head) < _HEAD_BYTES else None
+        yield from _read_text(file, blocks if held is None else _held(held), False, names, log)
     elif documents.is_document(data := b"".join(opener.blocks(file, log))):
         text = documents.read_document(data, log)
-        yield from _read_text(file, lambda *_: iter([text]), True, names, log)
+        yield from _read_text(file, _held([text]), True, names, log)
     else:
         yield from _read_sheets(workbooks.read_sheets(data, log), names, log)
+
+
+def _held(blocks: list[str]) -> _Blocks:
+    return lambda _, size: iter(["".join(blocks)] if size else blocks)
 
 
 def _without(batch: Batch, sources: frozenset[str]) -> Batch:
@@ -107,7 +115,7 @@ def _without(batch: Batch, sources: frozenset[str]) -> Batch:
 
 def _read_text(
     file: File,
-    blocks: Callable[[Log, int | None], Iterator[str]],
+    blocks: _Blocks,
     is_typeset: bool,
     names: Names,
     log: Log,

@@ -41,7 +41,7 @@ _SIGNS[bibtex.SIGN] = Format("BibTeX", bibtex.read_bibtex, read_data("readers/na
 
 def _by_sign(head: str) -> tuple[Format | None, str]:
     """The tagged or BibTeX dialect whose sign comes first, and the text above that sign."""
-    plain = tagged.plain_spaces(head)
+    plain = "\n" + tagged.plain_spaces(head)
     found = (
         (x, match.start())
         for sign, x in _SIGNS.items()
@@ -79,7 +79,7 @@ def recognise(head: str, names: Names, is_text: bool, is_dated: bool, log: Log) 
     table = Format("delimited text", partial(read_delimited, header))
     if header.score >= 2:
         return table
-    if not signed:
+    if not (signed or is_dated):
         signed, above = _by_sign(head)
     # A document may print a reference further down.
     if signed and not (is_dated and len(above) > _PREAMBLE):

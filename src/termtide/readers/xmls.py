@@ -48,7 +48,7 @@ def _entity(match: re.Match[str]) -> str:
 def _text(found: Any) -> str:
     if not isinstance(found, str):
         found = "".join(found.itertext()) if len(found) else found.text or ""
-    return " ".join(found.split())
+    return found.strip() if found.isprintable() and "  " not in found else " ".join(found.split())
 
 
 def unknown_dialect(head: str) -> Dialect | None:
@@ -177,7 +177,8 @@ def _row(record: Any, fields: dict[str, list[Any]]) -> Row:
     row: Row = dict.fromkeys(fields)
     for field, paths in fields.items():
         for path in paths:
-            found = path(record)
+            if not (found := path(record)):
+                continue
             read = _person if field == "authors" else _text
             texts = filter(None, map(read, [found] if isinstance(found, str) else found))
             if text := ("; " if field in _LISTS else " ").join(texts):

@@ -29,7 +29,7 @@ def test_findings_name_and_date_each_fashion(analysis):
     for name, peak in zip(names[:3], FASHIONS.values(), strict=False):
         dates = re.search(rf"(?:{name}) \((\d+)–(\d+)\)", sentences["How it changed"])
         assert int(dates[1]) <= peak <= int(dates[2])
-    now = rf"Gaining share of late is ({names[3]})\."
+    now = rf"Gaining share of late is the topic ({names[3]})\."
     assert re.fullmatch(now, sentences["What is new, and what is fading"])
 
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles
-from termtide.analysis.subjects import EMERGING, NAME, TOPIC, mere_words
+from termtide.analysis.subjects import EMERGING, NAME, THEME, TOPIC, mere_words
 from termtide.bursts.states import RISING
 from termtide.terms import TermTable, distinct
 
@@ -58,12 +58,10 @@ def headlines(findings: Findings, profiles: Profiles) -> pl.DataFrame:
     )
     themes = themes.sort("documents", descending=True, maintain_order=True)
     chosen = pl.concat([chosen, themes.with_columns(heading=pl.lit("made of"))])
-    in_time = pl.when(heading="burst").then(
-        pl.col("start").cast(pl.Enum(findings.table.periods["period"]))
-    )
+    order = pl.when(heading="burst").then(in_time("start", findings))
     ongoing = profiles.bursts.filter("ongoing")["subject"].implode()
     chosen = chosen.with_columns(ongoing=pl.col("subject").is_in(ongoing))
-    return chosen.sort(pl.col("heading").cast(pl.Enum(HEADINGS)), in_time, maintain_order=True)
+    return chosen.sort(pl.col("heading").cast(pl.Enum(HEADINGS)), order, maintain_order=True)
 
 
 def _events(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
@@ -100,6 +98,24 @@ def _commonest(findings: Findings, subjects: pl.DataFrame) -> pl.DataFrame:
     return keys.join(subjects.filter(kind="term"), "key", maintain_order="left").select(
         subjects.columns
     )
+
+
+def theme_primes(findings: Findings, leading: pl.DataFrame) -> pl.DataFrame:
+    """The clearest bursts of the themes among the `headlines`, in order of time, if so few topics
+    are named that there is room."""
+    if findings.themes is None or (leading["heading"] == "burst").sum() > NAMED:
+        return leading.clear()
+    bursts = findings.themes.bursts.filter(pl.col("venue").is_null()).with_columns(THEME)
+    named = bursts.join(leading["subject", "name"], "subject", maintain_order="left")
+    named = named.sort("q_value", "theme", maintain_order=True).filter(
+        pl.col("theme").is_first_distinct()
+    )
+    return named.head(NAMED - 1).sort(in_time("start", findings), "theme")
+
+
+def in_time(column: str, findings: Findings) -> pl.Expr:
+    """What sorts a column of periods."""
+    return pl.col(column).cast(pl.Enum(findings.table.periods["period"]))
 
 
 def headline_outlooks(leading: pl.DataFrame, profiles: Profiles) -> pl.DataFrame:
@@ -148,6 +164,16 @@ def leading_topics(rows: pl.DataFrame, topics: pl.DataFrame) -> pl.DataFrame:
     """
     chosen = rows.join(topics.head(LEADING_TOPICS), on="key", how="semi", maintain_order="left")
     return chosen if chosen.height >= FEWEST_SUBJECTS else rows
+
+
+def is_uneven(findings: Findings) -> bool:
+    """Whether many documents lack an abstract or most come from a few venues, so that a change of
+    sources could pass for a change in the field."""
+    if findings.corpus is None:
+        return False
+    documents, abstracts = findings.corpus.periods["documents", "abstracts"].sum().row(0)
+    leading = 0 if findings.venues is None else findings.venues["documents"].sum()
+    return 0 < abstracts < 0.9 * documents or leading > 0.5 * documents
 
 
 def limits_of(findings: Findings) -> list[str]:

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from termtide.analysis.timeline import Timeline
 from termtide.report.figures.marks import Spec, category, mark, number, printable
 
+THIN = 30
+
 
 class TimeAxis(Timeline):
     """A timeline as a chart draws it."""
@@ -31,6 +33,14 @@ class TimeAxis(Timeline):
     def _title(self) -> str:
         in_years = self._ticks is None and self.all_match(r"\d{4}\b.*")
         return "Year" if in_years or self.is_numbered else self.unit.capitalize()
+
+    @property
+    def thin(self) -> list[float]:
+        """The times of the periods with so few documents that their points scatter widely."""
+        if "documents" not in self.periods:
+            return []
+        sizes, times = (self.periods[name].to_numpy() for name in ("documents", "time"))
+        return times[(sizes > 0) & (sizes < min(THIN, sizes.mean() / 2))].tolist()
 
     @property
     def parameters(self) -> dict[str, Any]:

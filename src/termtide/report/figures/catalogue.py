@@ -118,9 +118,11 @@ def burst_figures(result: Bursts) -> Iterator[Figure | None]:
     yield topics.size_against_growth(result)
     yield bursts.macd_lines(result)
     if result.fading.height:
-        caption = "Terms that have lost much against their earlier level. All are in fading.csv."
+        caption = (
+            "Terms far below their earlier level, lately or long since. All are in fading.csv."
+        )
         fading = _some(result.term_table, leading_topics(result.fading, result.topics)["key"])
-        yield term_panels(fading, "fading", "Fading terms", caption)
+        yield term_panels(fading, "fading", "Terms that have faded", caption)
 
 
 def emerging_panels(result: Emerging) -> Figure | None:

@@ -103,7 +103,8 @@ def venue_coverage(venues: pl.DataFrame | None, periods: pl.DataFrame) -> Figure
         return None
     timeline = TimeAxis(periods)
     totals = periods.select("period", "time", total="documents")
-    cells = venues.join(totals, "period", maintain_order="left").select(
+    cells = venues.join(totals, "period", maintain_order="left")
+    cells = cells.sort(pl.col("time").min().over("venue"), maintain_order=True).select(
         pl.col("venue", "period", "documents"),
         *timeline.span("period", "period"),
         share=pl.col("documents") / pl.col("total"),
@@ -126,8 +127,9 @@ def venue_coverage(venues: pl.DataFrame | None, periods: pl.DataFrame) -> Figure
         width=500,
     )
     caption = (
-        f"The largest venues. A {timeline.unit} is blank where the corpus has no document from "
-        "one. When a venue enters, leaves or has a gap, its subjects seem to rise or fall with it."
+        f"The largest venues, in the order in which they enter. A {timeline.unit} is blank where "
+        "the corpus has no document from one. When a venue enters, leaves or has a gap, its "
+        "subjects seem to rise or fall with it."
     )
     return Figure(
         "coverage",

@@ -67,32 +67,53 @@ def curve_layers(
     tooltip: Any = [category("term", "Name"), timeline.tooltip, share_tip(unit), counts]
     points, line, band = (
         {"x": x, "y": share_axis(unit, field, small=small), **encoding}
-        for field in ("value", "smooth", "low")
+        for field in ("shown", "smooth", "low")
     )
     points |= {"tooltip": tooltip}
     band |= {"y2": {"field": "upper"}}
-    # A wide band is cut off at the highest point, lest it flatten the rest.
-    cut: list[Spec] = [
-        {"joinaggregate": [{"op": "max", "field": "value", "as": "top"}], "groupby": []},
-        {"calculate": "min(datum.high, max(1.1 * datum.top, datum.smooth))", "as": "upper"},
-    ]
-    known: Spec = {"where": "isValid(datum.smooth)", "interpolate": "monotone"}
+    # A wide band is cut off, and a wild point of a thin period stays at the edge, lest they flatten
+    # the rest.
+    cut = within_reach("value", f"indexof({timeline.thin}, datum.time) < 0", "smooth")
+    cut.append({"calculate": "min(datum.high, datum.edge)", "as": "upper"})
+    known: Spec = {"steps": cut, "where": "isValid(datum.smooth)", "interpolate": "monotone"}
     return [
-        mark("area", band, steps=cut, color=BLUE, opacity=0.13, **known),
+        mark("area", band, color=BLUE, opacity=0.13, **known),
         mark("line", line, **known),
-        mark("circle", points, where="!datum.partial", size=size, opacity=0.45),
-        *unfinished_points(timeline, points, size + 14),
+        point_layer(points, cut, "!datum.partial", size=size, opacity=0.45, filled=True),
+        *unfinished_points(timeline, points, cut, size + 14),
     ]
 
 
-def unfinished_points(timeline: TimeAxis, encoding: Spec, size: float) -> list[Spec]:
+def within_reach(field: str, is_solid: str, also: str) -> list[Spec]:
+    """Steps that give `shown`: the `field`, but no more than an `edge` just above its solid rows
+    and the field `also`."""
+    return [
+        {"calculate": f"max({is_solid} ? datum.{field} : 0, datum.{also} || 0)", "as": "reach"},
+        {"joinaggregate": [{"op": "max", "field": "reach", "as": "top"}], "groupby": []},
+        {"calculate": "1.1 * datum.top", "as": "edge"},
+        {"calculate": f"datum.{field} > datum.edge ? datum.edge : datum.{field}", "as": "shown"},
+    ]
+
+
+def point_layer(encoding: Spec, steps: list[Spec], where: str, **style: Any) -> Spec:
+    """Points `within_reach`. One that stands at the edge is a triangle."""
+    shape = {"condition": {"test": "datum.shown == datum.edge && datum.edge", "value": "triangle"}}
+    encoding = encoding | {"shape": shape | {"value": "circle"}}
+    return mark("point", encoding, steps=steps, where=where, aria=False, **style)
+
+
+def unfinished_points(
+    timeline: TimeAxis, encoding: Spec, steps: list[Spec], size: float
+) -> list[Spec]:
     """A layer of hollow points, if any period is partial."""
-    hollow = mark("point", encoding, where="datum.partial", size=size, strokeWidth=1.2)
+    hollow = point_layer(encoding, steps, "datum.partial", size=size, strokeWidth=1.2)
     return [hollow] if timeline.periods["partial"].any() else []
 
 
 def curve_caption(table: TermTable) -> str:
-    notes = [f"Points are single {TimeAxis(table.periods).unit}s.", SMOOTH_LINE]
+    timeline = TimeAxis(table.periods)
+    beyond = ", and any triangle is one beyond the scale" * bool(timeline.thin)
+    notes = [f"Points are single {timeline.unit}s{beyond}.", SMOOTH_LINE]
     if table.measure == "documents" and table.stratum_documents.any(axis=0).sum() > 1:
         notes.append("Shares allow for the changing mix of short and long texts.")
     if table.periods["partial"].any():

@@ -6,7 +6,7 @@ from termtide.analysis.curves import DOCUMENT_SHARE
 from termtide.analysis.highlights import both_ways
 from termtide.forecast.result import MODELS, Forecast
 from termtide.report.figures.axis import TimeAxis
-from termtide.report.figures.curves import share_axis, table_frame, unfinished_points
+from termtide.report.figures.curves import share_axis, table_frame, unfinished_points, within_reach
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
     PERCENT,
@@ -63,11 +63,12 @@ def forecast_panels(
     interval = [number(end, end.capitalize(), format=PERCENT) for end in ("low", "high")]
     band = point | {"y": share_axis(DOCUMENT_SHARE, "low", small=True), "y2": {"field": "high"}}
     known, foreseen = "datum.partial === false && isValid(datum.share)", "isValid(datum.low)"
+    at_edge = point | {"y": share_axis(DOCUMENT_SHARE, "shown", small=True), "tooltip": tooltip}
     single = ahead.height == 1
     layers = [
         mark("bar" if single else "area", band, where=foreseen, color=RED, opacity=0.18),
         *dotted_line(point, *tooltip, where=known),
-        *unfinished_points(timeline, point | {"tooltip": tooltip}, 24),
+        *unfinished_points(timeline, at_edge, within_reach("share", "!datum.partial", "high"), 24),
         *dotted_line(point, *tooltip, *interval, where=foreseen, color=RED, strokeDash=[3, 3]),
         key({"past": BLUE, "forecast": RED}),
     ]
@@ -77,7 +78,8 @@ def forecast_panels(
         "documents. Each panel has its own scale."
     )
     if past["partial"].any():
-        caption += " The hollow point is an unfinished period, which the forecast does not use."
+        caption += " The hollow point (a triangle if beyond the scale) is an unfinished period, "
+        caption += "which the forecast does not use."
     return Figure(
         name, title, caption, chart, {"shares": frame}, timeline, {"share": "Share of documents"}
     )

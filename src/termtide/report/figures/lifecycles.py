@@ -87,7 +87,7 @@ def _together(result: Lifecycles) -> Figure:
     means = means.join(peaks, on=["cluster", "period"], how="left", maintain_order="left")
     number_at_peak = line | {"text": category("cluster")}
     chart = plot(
-        *_points(points, scale["domain"], opacity=0.3),
+        *_points(points, scale["domain"], opacity=0.5),
         *_mean_line(result, line | {"tooltip": tooltip}, strokeWidth=2.5, interpolate="monotone"),
         *side_labels(number_at_peak, "datum.label_side", dy=-9, fontWeight="bold"),
         height=TOGETHER_HEIGHT,
@@ -119,7 +119,7 @@ def _points(encoding: Spec, domain: list[float], *steps: Spec, **style: Any) -> 
     inside = f"inrange(datum.observed, {domain})"
     edge = encoding | {"shape": {"value": "triangle"}}
     return [
-        mark("circle", encoding, steps=steps, where=inside, size=10, **style),
+        mark("circle", encoding, steps=steps, where=inside, size=16, **style),
         mark("point", edge, steps=steps, where=f"!{inside}", size=24, filled=True, **style),
     ]
 
@@ -231,7 +231,10 @@ def era_bands(result: Eras, timeline: TimeAxis | None = None) -> Figure | None:
         ends = [result.eras.select(period=end, time=f"{end}_time") for end in ("start", "end")]
         periods = pl.concat(ends).unique().sort("time")
         timeline = TimeAxis(periods.with_columns(pl.col("time").cast(pl.Float64)))
-        eras = eras.hstack(result.eras.select("start_time", "end_time"))
+        half = (pl.col("start_time") - pl.col("end_time").shift()).min().fill_null(1) / 2
+        eras = eras.hstack(
+            result.eras.select(pl.col("start_time") - half, pl.col("end_time") + half)
+        )
     else:
         eras = eras.with_columns(timeline.span())
     labels = []

@@ -96,16 +96,16 @@ def panels(*layers: Spec, height: int = 96) -> Spec:
     """A small plot of the rows of each `panel`, headed by their `term`."""
     return {
         "facet": {"field": "panel", "type": "ordinal", "title": None, "header": _NO_HEADER},
-        "spec": plot(*layers, term_heading(), height=height, width=190),
+        "spec": plot(*layers, term_heading({"expr": "child_width + 20"}), height=height, width=190),
         "columns": 3,
         "resolve": {"scale": {"y": "independent"}, "axis": {"x": "independent"}},
     }
 
 
-def term_heading() -> Spec:
+def term_heading(limit: int | Spec = 600) -> Spec:
     """The `term` of a plot's rows, above it."""
     once = [{"aggregate": [], "groupby": ["term", "key", "subject"]}]
-    style: Spec = {"x": 0, "y": -14, "align": "left", "fontWeight": "bold", "limit": 210}
+    style: Spec = {"x": 0, "y": -14, "align": "left", "fontWeight": "bold", "limit": limit}
     return mark("text", {"text": category("term")}, steps=once, **style)
 
 

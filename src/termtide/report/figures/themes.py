@@ -178,6 +178,7 @@ def evolution(result: Themes) -> Figure | None:
         ),
         height=height,
         width=width,
+        usermeta={"least_width": _SPAN_WIDTH * spans * 3 // 4},
     )
     caption = (
         "A taller box holds more of its span's documents. A line shows a theme going on, or joins "

@@ -70,7 +70,9 @@ def topic_timeline(result: Bursts) -> Figure | None:
 
 def size_against_growth(result: Bursts) -> Figure | None:
     unit = unit_of(result.topic_table)
-    is_known = (pl.col("size") > 0) & pl.col("growth").is_not_nan() & (pl.col("state") != "too few")
+    is_known = (pl.col("size") > 0) & pl.col("growth").is_not_nan()
+    # What is past has so few documents left that its growth is mostly chance.
+    is_known &= ~pl.col("state").is_in(["past", "too few"])
     topics = (
         result.topics.filter(is_known)
         .head(MOST_DOTS)
@@ -134,7 +136,7 @@ def size_against_growth(result: Bursts) -> Figure | None:
         height=SCATTER_HEIGHT,
     )
     caption = (
-        f"The {topics.height} strongest topics that are still in use. Those above ×1 "
+        f"The {topics.height} strongest topics whose time is not past. Those above ×1 "
         "gained share, but only beyond chance are they called growing or emerging. Topics are "
         f"named where there is room. A change of more than {GROWTH_LIMIT}-fold is drawn at that "
         "value."

@@ -4,7 +4,7 @@ const CARDS_AT_ONCE = 12;
 const ORDERS = {
   rank: ({ rank }) => -rank,
   size: ({ size }) => size,
-  growth: ({ growth, state }) => (state === "too few" ? null : growth),
+  growth: (subject) => growthOf(subject),
   chance: (subject) => outlookOf(subject)?.p_rise,
   newest: (subject) => placeOf.get(subject.start ?? subject.first),
   documents: ({ documents }) => documents,

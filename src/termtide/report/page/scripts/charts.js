@@ -21,7 +21,7 @@ function onePanel({ spec: { concat, columns, align, ...shared }, rows }, index) 
 const datasetsOf = ({ rows }) => Object.fromEntries(Object.entries(rows).map(([name, get]) => [name, get()]));
 
 // With `ast`, Vega interprets expressions, so that the page can forbid eval.
-const embed = (element, spec, datasets) => vegaEmbed(element, { ...spec, datasets }, { actions: false, ast: true, renderer: "svg" });
+const embed = (element, spec, datasets) => vegaEmbed(element, { ...spec, datasets }, { actions: false, ast: true, renderer: "svg", logLevel: 1 });
 
 // The subject that a row of a figure stands for, if it has a profile here.
 const idOf = (row) => row.subject ?? (row.key && `term:${row.key}`);
@@ -60,16 +60,19 @@ async function drawNow(element, figure) {
     const fitting = Math.floor(room / ((spec.spec ?? spec.concat[0]).width + 70));
     spec.columns = Math.max(1, Math.min(spec.columns === 3 ? 4 : spec.columns, fitting, count));
   }
+  // Only a drawn chart tells how much of its width goes to labels and axes, so a grid starts from a guess.
+  const least = spec.usermeta?.least_width ?? LEAST_PLOT;
+  if (spec.spec) spec.spec = { ...spec.spec, width: Math.max(least, Math.floor(room / spec.columns) - 68) };
+  if (spec.layer && room > 3 * least) Object.assign(spec, { width: room, autosize: { type: "fit-x", contains: "padding" } });
   const stage = document.createElement("div");
   const { view, vgSpec, finalize } = await embed(stage, spec, datasets);
-
-  // Only a drawn chart tells how much of its width goes to labels and axes.
   const width = vgSpec.signals.find(({ name }) => /^child_?width$/i.test(name))?.name ?? "width";
-  for (let pass = 0; pass < 2; pass++) {
+  for (let pass = 0; pass < 2 && !spec.autosize; pass++) {
     const spare = room - stage.querySelector("svg").getAttribute("width");
-    const fitted = Math.max(LEAST_PLOT, Math.floor(view.signal(width) + spare / (spec.columns ?? 1)));
-    if (Math.abs(fitted - view.signal(width)) > 1) await view.signal(width, fitted).resize().runAsync();
+    const fitted = Math.max(least, Math.floor(view.signal(width) + spare / (spec.columns ?? 1)));
+    if (Math.abs(spare) > 0.03 * room && fitted !== view.signal(width)) await view.signal(width, fitted).resize().runAsync();
   }
+  element.classList.toggle("wide", least > room);
   const leadsOn = (item) => (byId("compared") ? item?.datum?.key : subjectOf(item?.datum));
   view.addEventListener("click", (_, item) => leadsOn(item) && openMark(item));
   view.addEventListener("pointerover", (_, item) => (element.style.cursor = leadsOn(item) ? "pointer" : ""));
@@ -118,4 +121,15 @@ const nearing = new IntersectionObserver(
 );
 const packedCharts = () => [...document.querySelectorAll("figure .chart:not([data-on-demand])")];
 const undrawn = () => packedCharts().filter((element) => !drawings.has(element));
+
+// Every chart is drawn at the paper's width, or its letters would shrink with it.
+function drawForPrint() {
+  document.body.classList.add("printing");
+  for (const element of document.querySelectorAll("figure .chart")) {
+    if (!element.checkVisibility()) continue;
+    if (drawings.has(element)) draw(element, { ...drawings.get(element).figure });
+    else if (!("onDemand" in element.dataset)) drawPacked(element);
+  }
+}
+
 const drawLazily = (elements = undrawn()) => elements.forEach((element) => nearing.observe(element));

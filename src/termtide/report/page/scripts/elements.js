@@ -19,20 +19,17 @@ function subjectLink(text, subject, className = "link", when = {}) {
 const chips = (links) => make("ul", { className: "chips" }, links.map((link) => make("li", {}, link)));
 const withCommas = (items) => items.flatMap((item, place) => (place ? [", ", item] : item));
 
-function stateBadge({ state }) {
-  const meaning = byId("states").querySelector(`[data-state="${state}"]`);
-  return meaning && Object.assign(meaning.cloneNode(true), { title: meaning.closest("dt").nextElementSibling.textContent });
-}
+const stateBadge = ({ state }) => byId("states").querySelector(`[data-state="${state}"]`)?.cloneNode(true);
 
-// The numbers that a card and a profile both show.
+// The numbers that a card and a profile both show. What is past has too little left to grow.
 function measures(subject) {
   const { size, growth, state } = subject;
-  const outlook = outlookOf(subject);
+  const outlook = state === "past" ? null : outlookOf(subject);
   const forecast = () => `${percent(outlook.share)} (${percent(outlook.low)} to ${percent(outlook.high)})`;
   const shown = [
     [size === null ? "In its time" : "In all", counted(subject.documents)],
     size !== null && ["Now", size ? `${shareText(size)} ${contents.facts.unit.phrase}` : "out of use"],
-    size > 0 && growth !== null && state !== "too few" && ["Growth", `×${amount(growth, 2)}`],
+    size > 0 && growthOf(subject) !== null && ["Growth", `×${amount(growth, 2)}`],
     outlook?.share != null && [`Forecast for ${outlook.period}`, outlook.unclear ? "cannot tell" : forecast()],
     outlook?.p_rise != null && [`Higher by ${outlook.period}`, `${percent(outlook.p_rise)} chance`],
   ];

@@ -61,7 +61,8 @@ async function start() {
     else listSubjects(control);
   });
   addEventListener("change", ({ target }) => target.name === "k" && go({ k: target.value }, { replace: true }));
-  addEventListener("beforeprint", () => undrawn().forEach((element) => element.clientWidth && drawPacked(element)));
+  addEventListener("beforeprint", drawForPrint);
+  addEventListener("afterprint", () => document.body.classList.remove("printing"));
   startContent();
   startAddress();
   document.body.dataset.ready = "";

@@ -32,6 +32,7 @@ const [packedCurveOf, burstsOf, outlooksOf, relatedOf, actorsOf] = ["curves", "b
 const examplesOf = ({ row, source }) => (source.examples?.().get(row) ?? []).map((each) => ({ ...each, ...source.documents()[each.document] }));
 const hasCurve = (subject) => subject.documents !== null;
 const outlookOf = (subject) => outlooksOf(subject)[0];
+const growthOf = ({ growth, state }) => (["past", "too few"].includes(state) ? null : growth);
 const nameWithKind = ({ name, kind }) => (kind === "term" ? name : `${name} (${kind})`);
 
 // A row per period, as the figures of curves draw them, each with these `labels`.

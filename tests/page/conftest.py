@@ -40,27 +40,31 @@ def browser():
         browser.close()
 
 
-@pytest.fixture
-def open_page(browser, tmp_path):
-    """Opens a page from its text. The test fails if it logs an error or asks for anything else."""
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(60_000)
-    path, faults = tmp_path / "report.html", []
-    context.on("console", lambda note: note.type == "error" and faults.append(note.text))
-    context.on("weberror", lambda failure: faults.append(failure.error))
-    context.on("dialog", lambda dialog: faults.append(dialog.message))
-    context.on(
-        "request", lambda sent: sent.url.split("#")[0] != path.as_uri() and faults.append(sent.url)
-    )
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab for all tests, since Chromium takes longer to open one than to load a page."""
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(60_000)
+    page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog.message))
+    page.on("request", lambda sent: sent.is_navigation_request() or faults.append(sent.url))
+    return page, faults
 
-    def open_page(html, width=1280, address=""):
+
+@pytest.fixture
+def open_page(tab, tmp_path):
+    """Opens a page from its text. The test fails if it logs an error or asks for anything else."""
+    (page, faults), path = tab, tmp_path / "report.html"
+
+    def open_page(html, width=1000, address=""):
         path.write_text(html, "utf-8")
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
+        page.set_viewport_size({"width": width, "height": 500})
         page.goto(path.as_uri() + address)
         page.wait_for_selector("body[data-ready]")
         return page
 
+    faults.clear()
     yield open_page
-    context.close()
     assert faults == []
+    assert page.url.startswith(path.as_uri())

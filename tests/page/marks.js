@@ -1,13 +1,13 @@
 // Clicks one of each kind of mark in every figure, and one of each kind of link. Gives a row for
 // each: where it stands, what it was to open, and what the panel then said.
-async () => {
-  const pause = () => new Promise((done) => setTimeout(done));
+() => {
+  // Drawing the panel's curve at every click would take most of the time.
+  document.getElementById("panel-chart").style.display = "none";
   const [seen, results] = [new Set(), []];
-  async function click(where, element, names, period) {
+  function click(where, element, names, period) {
     if (seen.has(where)) return;
     seen.add(where);
     element.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
-    await pause();
     const panel = document.getElementById("panel");
     const opened = panel.open ? panel.querySelector("h2").textContent : null;
     const chosen = panel.open ? (panel.querySelector("select")?.value ?? null) : null;
@@ -19,12 +19,12 @@ async () => {
     if (!datum?.subject && !datum?.key) continue;
     const names = [datum.term, datum.label, datum.name, datum.venue].filter(Boolean);
     const where = [element.closest("figure").dataset.figure, mark.marktype, mark.name.replace(/concat_\d+_/, "")];
-    await click(where.join(" "), element, names, mark.marktype === "symbol" ? datum.period : null);
+    click(where.join(" "), element, names, mark.marktype === "symbol" ? datum.period : null);
   }
   for (const link of document.querySelectorAll("main > section a[href*='subject=']")) {
     const kind = new URLSearchParams(link.hash.slice(2)).get("subject").split(":")[0];
     const where = [link.closest("section").id, link.parentElement.tagName, link.className, kind];
-    await click(where.join(" "), link, link.matches(".more, :has(svg)") ? [] : [link.textContent]);
+    click(where.join(" "), link, link.matches(".more, :has(svg)") ? [] : [link.textContent]);
   }
   return results;
 }

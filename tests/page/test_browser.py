@@ -27,10 +27,16 @@ def run_script(page, name):
     return page.evaluate(Path(__file__).with_name(name).read_text("utf-8"))
 
 
-def draw_all(page):
+def open_details(page):
     page.evaluate("document.querySelectorAll('details').forEach(part => { part.open = true })")
+
+
+def draw_all(page, width):
+    """Printing draws every figure before it returns."""
+    open_details(page)
+    page.add_style_tag(content=f".printing main {{ width: {width} }}")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(page.locator("figure .chart:visible:not(:has(svg))")).to_have_count(0)
+    assert page.locator("figure .chart:visible:not(:has(svg))").count() == 0
 
 
 def opens_its_own(click):
@@ -125,18 +131,24 @@ def test_a_topic_and_a_term_lead_to_dated_documents_by_keyboard(open_page, html,
 
 def test_every_kind_of_mark_and_link_opens_its_own_profile(open_page, html):
     page = open_page(html)
-    draw_all(page)
+    draw_all(page, "860px")
     clicks = run_script(page, "marks.js")
     figures = {click["where"].split()[0] for click in clicks}
     assert {"overview", "topic-timeline", "strongest-bursts", "eras", "coverage"} <= figures
     assert [click for click in clicks if not opens_its_own(click)] == []
 
+
+def test_the_page_and_its_panel_have_no_serious_fault_of_access(open_page, html):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
-    for _ in "page", "panel":
-        faults = axe.run(page, "#panel" if _ == "panel" else {"exclude": [[".chart"]]}).response
-        assert [
-            f["id"] for f in faults["violations"] if f["impact"] in ("serious", "critical")
-        ] == []
+    page = open_page(html)
+    open_details(page)
+    # The first of many like elements stands for the rest.
+    page.evaluate(
+        "document.querySelectorAll(':is(tr, li, article, dt, dd, details.definitions):nth-of-type(n+3)').forEach(e => e.remove())"
+    )
+    for part in {"exclude": [[".chart"]]}, "#panel":
+        faults = axe.run(page, part).response["violations"]
+        assert [f["id"] for f in faults if f["impact"] in ("serious", "critical")] == []
         page.evaluate("location.hash = '?subject=topic:1'")
         expect(page.locator("#panel-chart svg")).to_be_visible()
 
@@ -236,7 +248,7 @@ def test_awkward_terms_stay_text_on_a_phone(open_page, awkward):
     expect(page.locator("#panel-papers")).to_contain_text("no documents to show")
     page.keyboard.press("Escape")
 
-    draw_all(page)
+    draw_all(page, "358px")
     expect(page.locator("#injected")).to_have_count(0)
     widths = page.locator("figure svg.marks").evaluate_all(
         "all => all.map(svg => svg.width.baseVal.value)"

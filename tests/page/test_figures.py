@@ -175,6 +175,12 @@ def test_letters_without_a_font_give_svg_and_a_message(tmp_path):
     assert images == ["documents.png", "top-terms.svg"]
 
 
+def test_a_wild_point_of_a_thin_period_does_not_set_the_scale():
+    table = tt.TermTable.from_counts([[50] * 9 + [2]], terms=["a"], documents=[1000] * 9 + [2])
+    labels = texts_of(image_of(figures_of_result(table, ["a"])["terms"], "svg"))
+    assert 5 <= max(float(label[:-1]) for label in labels if label.endswith("%")) <= 20
+
+
 def test_a_thin_start_shows_no_use_before_the_first_and_looks_uncertain():
     table = tt.TermTable.from_counts([[0, 0, 1, 1] + [40] * 6], documents=[2, 3, 2, 4] + [200] * 6)
     curve = {name: matrix[0] for name, matrix in rates(table).items()}

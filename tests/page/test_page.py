@@ -33,6 +33,23 @@ def test_findings_name_and_date_each_fashion(analysis):
     assert re.fullmatch(now, sentences["What is new, and what is fading"])
 
 
+def test_a_forecast_that_undoes_a_trend_says_so(analysis):
+    topics = analysis.forecast.topics
+    falling = topics.with_columns(p_rise=0.1 + pl.int_range(pl.len()) / 1000, unclear=False)
+    turned = replace(analysis, forecast=replace(analysis.forecast, topics=falling))
+    assert re.search(
+        r"lose share .*%(?: chance)?, after a rise\)",
+        sentences_of(render_page(turned))["What may come"],
+    )
+
+
+def test_a_hosted_page_has_no_scripts_and_looks_up_no_documents(analysis):
+    fresh = replace(analysis)
+    html = render_page(fresh, hosted=True)
+    assert "evidence" not in vars(fresh) and len(lxml_html.fromstring(html).xpath("//script")) == 1
+    assert sentences_of(html) == sentences_of(render_page(analysis))
+
+
 def test_the_page_holds_each_curve_once_and_never_varies(analysis):
     html = render_page(analysis)
     assert html == render_page(analysis)

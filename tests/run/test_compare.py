@@ -1,6 +1,8 @@
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
+import themed_papers
 from small_field import papers
 
 import termtide as tt
@@ -34,3 +36,10 @@ def test_a_runs_folder_compares_as_its_input_does(run, source, saved):
     columns = ["key", "documents_a", "documents_b", "ratio", "more_in"]
     assert found[columns].equals(tt.compare(source, "other.csv").terms[columns])
     assert "holds inputs" in run("compare", saved, "other.csv", "-o", saved, status=1)
+
+
+def test_a_run_keeps_its_themes_under_the_names_that_it_gave_them():
+    run = tt.analyze(themed_papers.papers(), only="themes")
+    renamed = run.themes.themes.with_columns(label="my " + pl.col("label"))
+    run = replace(run, themes=replace(run.themes, themes=renamed))
+    assert tt.compare(run, run).themes["label"].to_list() == 2 * renamed["label"].to_list()

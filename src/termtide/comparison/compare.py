@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from termtide.analysis.findings import Findings
+from termtide.analysis.overlap import side_by_side
 from termtide.comparison.contrast import Overlap, contrast
 from termtide.comparison.result import Comparison
 from termtide.errors import InputError, NotEnoughData
@@ -57,7 +59,8 @@ def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) ->
     """
     given = (read_recipe(config).options if config is not None else {}) | options
     Settings.resolve(given)
-    opened = _open(a), _open(b)
+    sources = [open_run(source) if is_run(source) else source for source in (a, b)]
+    opened = [_open(source) for source in sources]
     earlier = opened[1][1] | opened[0][1]
     shared = (
         {name: earlier[name] for name in _ALIKE if name in earlier} | {"period": "year"} | given
@@ -71,9 +74,11 @@ def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) ->
     ]
     sides = [job.count() for job in jobs]
     with step("Comparing"):
-        terms, tables = _count_alike(sides[0].table, sides[1].table)
-        overlap = Overlap.of(*tables)
-        rows = terms.hstack(contrast(*tables, overlap))
+        (rows, tables, overlap), *themes = side_by_side(
+            max((side.table for side in sides), key=lambda table: table.stratum_tokens.sum()),
+            partial(_contrast, sides[0].table, sides[1].table),
+            *(partial(_themes, *each) for each in zip("AB", sides, sources, strict=True)),
+        )
     one, other = (
         replace(table, terms=table.terms.with_columns(scale=rows[f"scale_{side}"]))
         for side, table in zip("ab", tables, strict=True)
@@ -83,7 +88,7 @@ def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) ->
         names=_names(a, b),
         terms=rows.sort(pl.col("more_in").is_null(), -pl.col("strength"), "key").select(_COLUMNS),
         periods=overlap.periods,
-        themes=pl.concat(map(_themes, "AB", sides)),
+        themes=pl.concat(themes),
         tables=(one, other),
         compared=(int(overlap.documents[0].sum()), int(overlap.documents[1].sum())),
         settings=Settings.resolve(shared),
@@ -94,12 +99,16 @@ def compare(a: Any, b: Any, *, config: StrPath | None = None, **options: Any) ->
 
 def _open(source: Any) -> tuple[Any, dict[str, Any]]:
     """What to read for one side, and the options with which it was made."""
-    if is_run(source):
-        source = open_run(source)
     data = source.table if isinstance(source, Findings) else source
     if isinstance(data, TermTable) and data.concordance is None:
         raise InputError("A ready-made table has no documents to compare. Give the records.")
     return data, carried_options(data)
+
+
+def _contrast(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTable, ...], Overlap]:
+    terms, tables = _count_alike(a, b)
+    overlap = Overlap.of(*tables)
+    return terms.hstack(contrast(*tables, overlap)), tables, overlap
 
 
 def _count_alike(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTable, TermTable]]:
@@ -118,8 +127,9 @@ def _count_alike(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTa
     tables = []
     for table in a, b:
         assert table.concordance is not None
-        whole = table.concordance.tabulate([[key] for key in keys], keys)
-        tables.append(replace(whole, terms=whole.terms.with_columns(terms["term"])))
+        whole = table.concordance.count_groups([[key] for key in keys], keys)
+        totals = {name: getattr(whole, name).sum(axis=1) for name in ("documents", "occurrences")}
+        tables.append(replace(whole, terms=whole.terms.with_columns(terms["term"], **totals)))
     documents, occurrences = (
         tables[0].terms[name] + tables[1].terms[name] for name in ("documents", "occurrences")
     )
@@ -130,10 +140,12 @@ def _count_alike(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTa
     return terms.filter(enough), (tables[0].take(enough), tables[1].take(enough))
 
 
-def _themes(name: str, side: Counted) -> pl.DataFrame:
-    """One corpus's own themes. The papers' procedures have none."""
+def _themes(name: str, side: Counted, source: Any) -> pl.DataFrame:
+    """One corpus's own themes, as its run shows them. The papers' procedures have none."""
     themes = pl.DataFrame(schema=_THEMES)
-    if side.settings.preset is None:
+    if isinstance(source, Findings) and source.themes is not None and source.table is side.table:
+        themes = source.themes.themes.select(*_THEMES)
+    elif side.settings.preset is None:
         with suppress(NotEnoughData):
             themes = find_themes(side.table, settings=side.settings).themes.select(*_THEMES)
     return themes.select(pl.repeat(name, pl.len()).alias("corpus"), pl.all()).cast(_THEMES)

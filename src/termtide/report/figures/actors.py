@@ -3,9 +3,10 @@
 import polars as pl
 
 from termtide.actors import PLURALS, Actors
+from termtide.analysis.subjects import ACTOR
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import ROW, category, column, mark, number, plot
+from termtide.report.figures.marks import ROW, category, column, dot_size, mark, number, plot
 from termtide.report.figures.theme import GRID
 
 ROWS = 15
@@ -16,29 +17,14 @@ def actor_figures(result: Actors, timeline: TimeAxis) -> list[Figure | None]:
 
 
 def _leading(result: Actors, kind: str, timeline: TimeAxis) -> Figure | None:
+    """A line of dots for each actor, beside its totals."""
     leading = result.actors.filter(pl.col("documents") > 1, kind=kind).head(ROWS)
     if leading.height < 2:
         return None
-    rows = leading.select(
-        "name", "label", "documents", "citations", subject=f"{kind}:" + pl.col("name")
-    )
-    note = "A paper counts once for each that it names. " * (kind != "venue")
-    return activity(
-        rows,
-        result.curves.filter(kind=kind).select("name", "period", "documents"),
-        timeline,
-        PLURALS[kind],
-        kind.capitalize(),
-        f"Those with the most documents. {note}",
-    )
-
-
-def activity(
-    rows: pl.DataFrame, curves: pl.DataFrame, timeline: TimeAxis, name: str, heading: str, lead: str
-) -> Figure:
-    """A line of dots for each of `rows`, beside its totals. `curves` has their `documents` by
-    `name` and `period`."""
-    totals = [name for name in ("documents", "citations") if name in rows and rows[name].count()]
+    rows = leading.select("name", "label", "documents", "citations", ACTOR)
+    curves = result.curves.filter(kind=kind)["name", "period", "documents"]
+    name, heading = PLURALS[kind], kind.capitalize()
+    totals = [name for name in ("documents", "citations") if rows[name].count()]
     rows = rows.with_row_index("row").with_columns(
         pl.Series(f"_{name}", ["–" if n is None else f"{n:,}" for n in rows[name]])
         for name in totals
@@ -49,13 +35,7 @@ def activity(
         .with_columns(period_time=timeline.time_of("period"))
     )
     largest = int(dots["documents"].to_numpy().max())
-    legend = {"format": ",d", "values": sorted({1, largest}), "titleOrient": "left"}
-    size = number(
-        "documents",
-        "Documents",
-        scale={"range": [4, 240], "zero": True},
-        legend=legend | {"symbolStrokeWidth": 0},
-    )
+    size = dot_size("Documents", sorted({1, largest}), range=[4, 240])
     tooltip = [category("label", heading), timeline.tooltip, number("documents", "Documents")]
     dot = {"x": timeline.x("period_time"), "y": ROW, "size": size, "tooltip": tooltip}
     chart = plot(
@@ -70,5 +50,7 @@ def activity(
         height={"step": 21},
         width=330,
     )
-    caption = f"{lead}A dot's area is the number of documents in that {timeline.unit}."
+    note = "A paper counts once for each that it names. " * (kind != "venue")
+    caption = f"Those with the most documents. {note}"
+    caption += f"A dot's area is the number of documents in that {timeline.unit}."
     return Figure(name, f"Leading {name}", caption, chart, {name: rows, "periods": dots}, timeline)

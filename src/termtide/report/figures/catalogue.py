@@ -18,21 +18,14 @@ from termtide.analysis.profiles import Profiles, profiles_of
 from termtide.analysis.subjects import EMERGING, THEME, TOPIC
 from termtide.forecast import Emerging, Forecast
 from termtide.lifecycles import Lifecycles
-from termtide.report.figures import (
-    bursts,
-    corpus,
-    diagnostics,
-    forecast,
-    lifecycles,
-    topics,
-    trends,
-)
+from termtide.report.figures import bursts, corpus, diagnostics, forecast, lifecycles, topics
 from termtide.report.figures.actors import actor_figures
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import term_panels
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.ridges import overview
 from termtide.report.figures.themes import theme_figures
+from termtide.report.figures.trends import commonest_terms, trend_topics
 from termtide.terms import TermTable
 from termtide.topics import Bursts
 
@@ -55,7 +48,7 @@ def figures_of(
         else corpus.documents_by_period(periods)
     ]
     if table.observed.sum() < FEWEST_PERIODS:
-        figures.append(trends.commonest_terms(findings.trends, counts))
+        figures.append(commonest_terms(findings.trends, counts))
     else:
         figures += [
             overview(leading, timeline, unit_of(table)),
@@ -63,7 +56,7 @@ def figures_of(
             corpus.text_length(table),
             corpus.venue_coverage(findings.venues, table.periods),
             top_terms(table, findings.trends.top_terms["key"].unique(maintain_order=True)),
-            trends.trend_topics(findings.trends, timeline, counts),
+            trend_topics(findings.trends, timeline, counts),
         ]
     if findings.themes is not None:
         figures += theme_figures(findings.themes, table.observed.sum() >= FEWEST_PERIODS)
@@ -85,16 +78,10 @@ def figures_of(
 
 def leading_figure(findings: Findings, figures: dict[str, Figure]) -> str:
     """The name of the figure that best sums up the run."""
-    has_clusters = findings.lifecycles is not None and findings.lifecycles.k > 1
-    if (
-        findings.lifecycles is not None
-        and has_clusters
-        and findings.settings.only == ("lifecycles",)
-    ):
-        return f"clusters-{findings.lifecycles.k}"
-    if "overview" in figures:
-        return "overview"
-    return "commonest" if "commonest" in figures else "documents"
+    k = 0 if findings.lifecycles is None else findings.lifecycles.k
+    if k > 1 and findings.settings.only == ("lifecycles",):
+        return f"clusters-{k}"
+    return next(name for name in ("overview", "commonest", "documents") if name in figures)
 
 
 def top_terms(table: TermTable, keys: pl.Series) -> Figure | None:
@@ -118,9 +105,7 @@ def burst_figures(result: Bursts) -> Iterator[Figure | None]:
     yield topics.size_against_growth(result)
     yield bursts.macd_lines(result)
     if result.fading.height:
-        caption = (
-            "Terms far below their earlier level, lately or long since. All are in fading.csv."
-        )
+        caption = "Terms far below their earlier level, lately or long since. See fading.csv."
         fading = _some(result.term_table, leading_topics(result.fading, result.topics)["key"])
         yield term_panels(fading, "fading", "Terms that have faded", caption)
 
@@ -182,4 +167,4 @@ def _outlook_figures(
 
 
 def _some(table: TermTable, keys: pl.Series) -> TermTable:
-    return table.take(table.rows_of(keys.head(PANELS).to_list()))
+    return table.take_keys(keys.head(PANELS))

@@ -23,6 +23,7 @@ from termtide.report.figures.marks import (
     dotted_line,
     mark,
     number,
+    once,
     panels,
     plot,
     term_heading,
@@ -151,7 +152,7 @@ def _pairs(x: Spec, value: Spec) -> Spec:
         mark("rule", {"y": ROW}, color=GRID),
         mark("line", {"x": x, "y": ROW, "detail": category("row")}, color=FAINT),
         mark("circle", {"x": x, "y": ROW, "color": _CORPUS, "tooltip": tooltip}, size=70),
-        steps=[{"aggregate": [], "groupby": ["row", "key", "term"]}],
+        steps=once("row", "key", "term"),
     )
 
 

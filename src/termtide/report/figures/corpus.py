@@ -13,6 +13,7 @@ from termtide.report.figures.marks import (
     dotted_line,
     mark,
     number,
+    once,
     plot,
     row_labels,
     series,
@@ -118,11 +119,11 @@ def venue_coverage(venues: pl.DataFrame | None, periods: pl.DataFrame) -> Figure
     legend = {"format": "%", "gradientLength": 160, "gradientThickness": 8, "titleLimit": 300}
     tooltip = [*tips(venue="Venue"), timeline.tooltip, number("documents", "Documents", format=",")]
     colour = number("share", title, scale=scale, legend=legend)
-    once = [{"aggregate": [], "groupby": ["row", "venue", "subject"]}]
+    each = once("row", "venue", "subject")
     chart = plot(
-        mark("rule", {"y": ROW}, steps=once, color=GRID),
+        mark("rule", {"y": ROW}, steps=each, color=GRID),
         mark("bar", timeline.stretch(ROW) | {"color": colour, "tooltip": tooltip}, height=12),
-        *row_labels("venue", "Venue", ROW, steps=once),
+        *row_labels("venue", "Venue", ROW, steps=each),
         height={"step": 19},
         width=500,
     )

@@ -9,7 +9,16 @@ from numpy.typing import NDArray
 from termtide.analysis.curves import Unit, rates, unit_of
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import PERCENT, Spec, category, mark, number, panels, plot
+from termtide.report.figures.marks import (
+    PERCENT,
+    Spec,
+    category,
+    mark,
+    number,
+    panels,
+    plot,
+    points,
+)
 from termtide.report.figures.theme import BLUE, SERIES
 from termtide.terms import TermTable
 
@@ -65,11 +74,11 @@ def curve_layers(
     size = float(np.clip(200 / timeline.periods.height**0.5, 10, 90).round()) / (2 if small else 1)
     counts = number("documents", f"{unit.noun.capitalize()}s", format=",")
     tooltip: Any = [category("term", "Name"), timeline.tooltip, share_tip(unit), counts]
-    points, line, band = (
+    dots, line, band = (
         {"x": x, "y": share_axis(unit, field, small=small), **encoding}
         for field in ("shown", "smooth", "low")
     )
-    points |= {"tooltip": tooltip}
+    dots |= {"tooltip": tooltip}
     band |= {"y2": {"field": "upper"}}
     # A wide band is cut off, and a wild point of a thin period stays at the edge, lest they flatten
     # the rest.
@@ -79,8 +88,10 @@ def curve_layers(
     return [
         mark("area", band, color=BLUE, opacity=0.13, **known),
         mark("line", line, **known),
-        point_layer(points, cut, "!datum.partial", size=size, opacity=0.45, filled=True),
-        *unfinished_points(timeline, points, cut, size + 14),
+        points(
+            dots, "value", steps=cut, where="!datum.partial", size=size, opacity=0.45, filled=True
+        ),
+        *unfinished_points(timeline, dots, "value", steps=cut, size=size + 14),
     ]
 
 
@@ -95,18 +106,9 @@ def within_reach(field: str, is_solid: str, also: str) -> list[Spec]:
     ]
 
 
-def point_layer(encoding: Spec, steps: list[Spec], where: str, **style: Any) -> Spec:
-    """Points `within_reach`. One that stands at the edge is a triangle."""
-    shape = {"condition": {"test": "datum.shown == datum.edge && datum.edge", "value": "triangle"}}
-    encoding = encoding | {"shape": shape | {"value": "circle"}}
-    return mark("point", encoding, steps=steps, where=where, aria=False, **style)
-
-
-def unfinished_points(
-    timeline: TimeAxis, encoding: Spec, steps: list[Spec], size: float
-) -> list[Spec]:
+def unfinished_points(timeline: TimeAxis, encoding: Spec, field: str, **style: Any) -> list[Spec]:
     """A layer of hollow points, if any period is partial."""
-    hollow = point_layer(encoding, steps, "datum.partial", size=size, strokeWidth=1.2)
+    hollow = points(encoding, field, where="datum.partial", strokeWidth=1.2, **style)
     return [hollow] if timeline.periods["partial"].any() else []
 
 

@@ -64,11 +64,12 @@ def forecast_panels(
     band = point | {"y": share_axis(DOCUMENT_SHARE, "low", small=True), "y2": {"field": "high"}}
     known, foreseen = "datum.partial === false && isValid(datum.share)", "isValid(datum.low)"
     at_edge = point | {"y": share_axis(DOCUMENT_SHARE, "shown", small=True), "tooltip": tooltip}
+    reach = within_reach("share", "!datum.partial", "high")
     single = ahead.height == 1
     layers = [
         mark("bar" if single else "area", band, where=foreseen, color=RED, opacity=0.18),
         *dotted_line(point, *tooltip, where=known),
-        *unfinished_points(timeline, at_edge, within_reach("share", "!datum.partial", "high"), 24),
+        *unfinished_points(timeline, at_edge, "share", steps=reach, size=24),
         *dotted_line(point, *tooltip, *interval, where=foreseen, color=RED, strokeDash=[3, 3]),
         key({"past": BLUE, "forecast": RED}),
     ]

@@ -18,7 +18,9 @@ from termtide.report.figures.marks import (
     grid,
     mark,
     number,
+    once,
     plot,
+    points,
     row_labels,
 )
 from termtide.report.figures.packing import UNPACK, pack_curves, sample_note
@@ -73,9 +75,8 @@ def _together(result: Lifecycles) -> Figure:
         timeline.tooltip,
         number("value", result.unit, format=".3~r"),
     ]
-    scale = {"domain": _domain(means, "value", headroom=1.15), "clamp": True}
+    scale = {"domain": _domain(means, "value", headroom=1.15)}
     line["y"] |= {"scale": scale}
-    points = line | {"y": line["y"] | {"field": "observed"}, "tooltip": tooltip}
     peaks = means.join(result.clusters.select("cluster", period="peak"), ["cluster", "period"])
     peaks = peaks.sort("cluster")
     across = (peaks["time"].to_numpy() - timeline.extent[0]) / np.ptp(timeline.extent)
@@ -87,7 +88,7 @@ def _together(result: Lifecycles) -> Figure:
     means = means.join(peaks, on=["cluster", "period"], how="left", maintain_order="left")
     number_at_peak = line | {"text": category("cluster")}
     chart = plot(
-        *_points(points, scale["domain"], opacity=0.5),
+        _points(line | {"tooltip": tooltip}, scale["domain"]),
         *_mean_line(result, line | {"tooltip": tooltip}, strokeWidth=2.5, interpolate="monotone"),
         *side_labels(number_at_peak, "datum.label_side", dy=-9, fontWeight="bold"),
         height=TOGETHER_HEIGHT,
@@ -108,20 +109,17 @@ def _in_lines(clusters: pl.DataFrame, timeline: TimeAxis, unit: str, colour: Spe
         {"calculate": "datum.name", "as": "term"},
     ]
     layers = ridges(rows, timeline, number("value", unit, format=".3~r"), color=colour)[1:]
-    once = [{"aggregate": [], "groupby": ["panel", "name", "subject"]}]
-    heading, names = row_labels("name", "Cluster", line_of(rows), dy=-5, steps=once)
+    each = once("panel", "name", "subject")
+    heading, names = row_labels("name", "Cluster", line_of(rows), dy=-5, steps=each)
     layers = [layer | {"transform": lifted + layer["transform"]} for layer in layers]
     return plot(*layers, heading, names, height=LINE_HEIGHT * rows.height, width=480)
 
 
-def _points(encoding: Spec, domain: list[float], *steps: Spec, **style: Any) -> list[Spec]:
-    """The `observed` means. One beyond the `domain` stands at its edge, as a triangle."""
-    inside = f"inrange(datum.observed, {domain})"
-    edge = encoding | {"shape": {"value": "triangle"}}
-    return [
-        mark("circle", encoding, steps=steps, where=inside, size=16, **style),
-        mark("point", edge, steps=steps, where=f"!{inside}", size=24, filled=True, **style),
-    ]
+def _points(encoding: Spec, domain: list[float], *steps: Spec, **style: Any) -> Spec:
+    """The `observed` means. One beyond the `domain` stands at its edge."""
+    shown = {"calculate": "clamp(datum.observed, {}, {})".format(*domain), "as": "shown"}
+    at = encoding | {"y": encoding["y"] | {"field": "shown"}}
+    return points(at, "observed", steps=[*steps, shown], filled=True, size=16, opacity=0.5, **style)
 
 
 def _headings(result: Lifecycles) -> dict[str, str]:
@@ -167,10 +165,6 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
         {"filter": "isValid(datum.time)"},
         UNPACK,
     ]
-    at_edge = {
-        "calculate": "clamp(datum.observed, {}, {})".format(*scale["domain"]),
-        "as": "_observed",
-    }
     thin: Spec = {"strokeWidth": 0.7, "opacity": round(min(0.4, 1.5 / cluster["size"] ** 0.5), 2)}
     curves = at("value") | {"detail": category("key"), "tooltip": category("term")}
     layers = [
@@ -184,7 +178,7 @@ def _cluster_panel(result: Lifecycles, cluster: dict, colour: str, timeline: Tim
             aria=False,
             **thin,
         ),
-        *_points(at("_observed"), scale["domain"], own, at_edge, color=INK, opacity=0.5),
+        _points(at("observed"), scale["domain"], own, color=INK),
         mark("line", at("value"), steps=[own], color="white", strokeWidth=5, opacity=0.8),
         *_mean_line(result, at("value"), own, color=colour, strokeWidth=3),
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from termtide.report.figures.theme import MUTED
+from termtide.report.figures.theme import MUTED, STATES
 
 Spec = dict[str, Any]
 
@@ -62,6 +62,27 @@ def mark(
     return layer
 
 
+def fixed(kind: str, encoding: Spec, **style: Any) -> Spec:
+    """A layer of one mark, which stands for no row."""
+    return mark(kind, encoding, **style) | {"data": {"values": [{}]}}
+
+
+def once(*fields: str) -> list[Spec]:
+    """The steps that leave a row for each value of these fields."""
+    return [{"aggregate": [], "groupby": list(fields)}]
+
+
+def state_colour(rows: pl.DataFrame, **legend: Any) -> Spec:
+    held = {state: colour for state, colour in STATES.items() if state in rows["state"].to_list()}
+    return series("state", held, legend={"columns": {"expr": "narrow ? 3 : 6"}, **legend})
+
+
+def dot_size(title: str, examples: list[int], **scale: Any) -> Spec:
+    """The size of a dot by its `documents`, with a legend of some `examples`."""
+    legend = {"format": ",d", "values": examples, "titleOrient": "left", "symbolStrokeWidth": 0}
+    return number("documents", title, scale={"zero": True, **scale}, legend=legend)
+
+
 def key(colours: dict[str, str], shape: str = "square") -> Spec:
     """A layer that draws nothing but a legend, for marks whose colour is fixed."""
     fill = series("meaning", colours, legend={"symbolType": shape, "symbolStrokeWidth": 0})
@@ -75,6 +96,12 @@ def dotted_line(encoding: Spec, *tooltip: Spec, size: int = 16, **style: Any) ->
         mark("line", encoding, strokeWidth=max(1.5, size / 20), **style),
         mark("circle", dots, size=size, **style),
     ]
+
+
+def points(encoding: Spec, field: str, **style: Any) -> Spec:
+    """Points at their `shown` value. Where that is not their `field`'s, they are triangles."""
+    shape = {"condition": {"test": f"datum.shown != datum.{field}", "value": "triangle"}}
+    return mark("point", encoding | {"shape": shape | {"value": "circle"}}, aria=False, **style)
 
 
 def tips(**titles: str) -> list[Spec]:
@@ -104,17 +131,15 @@ def panels(*layers: Spec, height: int = 96) -> Spec:
 
 def term_heading(limit: int | Spec = 600) -> Spec:
     """The `term` of a plot's rows, above it."""
-    once = [{"aggregate": [], "groupby": ["term", "key", "subject"]}]
     style: Spec = {"x": 0, "y": -14, "align": "left", "fontWeight": "bold", "limit": limit}
-    return mark("text", {"text": category("term")}, steps=once, **style)
+    return mark("text", {"text": category("term")}, steps=once("term", "key", "subject"), **style)
 
 
 def column(field: str, heading: str, y: Spec, *, dx: int, **style: Any) -> list[Spec]:
     """A column of text and its heading beside a plot of rows: on the left if `dx` is negative."""
     place: Spec = {"x": 0 if dx < 0 else "width", "dx": dx, "align": "right"}
-    title = mark("text", {}, text=heading, y=-10, color=MUTED, fontSize=11, **place)
     return [
-        title | {"data": {"values": [{}]}},
+        fixed("text", {}, text=heading, y=-10, color=MUTED, fontSize=11, **place),
         mark("text", {"y": y, "text": category(field)}, **place | style),
     ]
 

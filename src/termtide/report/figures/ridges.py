@@ -14,9 +14,9 @@ from termtide.report.figures.marks import (
     number,
     plot,
     row_labels,
-    series,
+    state_colour,
 )
-from termtide.report.figures.theme import GRID, MUTED, STATES
+from termtide.report.figures.theme import GRID, MUTED
 from termtide.wording import listed
 
 LINE_HEIGHT = 21
@@ -77,9 +77,7 @@ def overview(headlines: pl.DataFrame, timeline: TimeAxis, unit: Unit) -> Figure 
     named = rows.select("subject", "state", line="panel", term="name")
     curves = by_period(named, timeline.periods.select("period", "time"), **matrices)
     curves = curves.drop("panel").rename({"line": "panel"})
-    states = {state: colour for state, colour in STATES.items() if state in rows["state"]}
-    legend = {"symbolType": "square", "symbolStrokeWidth": 0, "orient": "bottom", "offset": 6}
-    colour = series("state", states, legend=legend | {"columns": {"expr": "narrow ? 3 : 6"}})
+    colour = state_colour(rows, symbolType="square", symbolStrokeWidth=0, orient="bottom", offset=6)
     y, small = line_of(rows), {"color": MUTED, "fontSize": 11}
     heading = {"y": y, "text": category("_heading")}
     names, sizes_now = (

@@ -12,13 +12,14 @@ from termtide.report.figures.marks import (
     WIDTH,
     Spec,
     category,
+    fixed,
     mark,
     number,
     plot,
-    series,
+    state_colour,
     tips,
 )
-from termtide.report.figures.theme import FAINT, INK, MUTED, STATES
+from termtide.report.figures.theme import FAINT, INK, MUTED
 from termtide.themes import STABLE, Themes
 
 _QUADRANTS = (
@@ -58,14 +59,12 @@ def thematic_map(result: Themes) -> Figure | None:
         ),
         "y": number("density_rank", "Density: links within the theme →", scale=scale, axis=axis),
     }
-    shown = {name: colour for name, colour in STATES.items() if name in rows["state"]}
     sizes = {"range": [0, 520], "zero": True}
     tooltip = [*tips(label="Theme", state="State"), number("documents", "Documents", format=",")]
     tooltip.append(number("stability", "Stability", format=".2f"))
-    colour = series("state", shown, legend={"offset": 26})
     dot = place | {
         "size": number("documents", scale=sizes, legend=None),
-        "color": colour,
+        "color": state_colour(rows, offset=26),
         "tooltip": tooltip,
     }
     text = place | {"text": category("label")}
@@ -73,7 +72,7 @@ def thematic_map(result: Themes) -> Figure | None:
     room = f"width * (0.5 + abs(datum.centrality_rank - {middle}) / {rows.height + 0.6}) - 16"
     style: Spec = {"fontSize": 11, "limit": {"expr": room}}
     chart = plot(
-        *(_alone(mark("rule", {side: {"datum": middle}}, color=FAINT)) for side in "xy"),
+        *(fixed("rule", {side: {"datum": middle}}, color=FAINT) for side in "xy"),
         *(_quadrant(*each) for each in _QUADRANTS),
         mark("circle", dot, where=f"datum.stability >= {STABLE}", opacity=0.85),
         mark("point", dot, where=f"datum.stability < {STABLE}", opacity=0.85, strokeWidth=1.5),
@@ -91,16 +90,10 @@ def thematic_map(result: Themes) -> Figure | None:
     return Figure("thematic-map", "Thematic map", caption, chart, {"themes": rows})
 
 
-def _alone(layer: Spec) -> Spec:
-    return layer | {"data": {"values": [{}]}}
-
-
 def _quadrant(text: str, x: int | str, y: int | str) -> Spec:
     words = {"expr": f"narrow ? '{text.partition(':')[0]}' : '{text}'"}
     place: Spec = {"x": x, "y": y, "align": "right" if x else "left", "dy": 9 if y else -9}
-    return _alone(
-        mark("text", {}, text=words, color=MUTED, fontSize=11, fontStyle="italic", **place)
-    )
+    return fixed("text", {}, text=words, color=MUTED, fontSize=11, fontStyle="italic", **place)
 
 
 def evolution(result: Themes) -> Figure | None:

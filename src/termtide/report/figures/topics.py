@@ -11,16 +11,17 @@ from termtide.report.figures.figure import Figure
 from termtide.report.figures.labels import NARROW_WIDTH, place_labels, side_labels
 from termtide.report.figures.marks import (
     category,
+    fixed,
     key,
     mark,
     number,
     plot,
     row_labels,
-    series,
+    state_colour,
     tips,
 )
 from termtide.report.figures.ridges import LINE_HEIGHT, line_of, ridges
-from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED, STATES
+from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED
 from termtide.topics import Bursts
 
 MOST_DOTS = 60
@@ -121,16 +122,11 @@ def size_against_growth(result: Bursts) -> Figure | None:
         share_tip(unit, "size"),
         number("growth", "Growth", format=".2f"),
     ]
-    colour = series(
-        "state",
-        {name: own for name, own in STATES.items() if name in topics["state"]},
-        legend={"columns": {"expr": "narrow ? 3 : 6"}},
-    )
-    point = position | {"color": colour, "tooltip": tooltip}
+    point = position | {"color": state_colour(topics), "tooltip": tooltip}
     narrow, usual, wide = LABEL_WIDTHS
     side = f"datum['_side_' + (width < {usual} ? {narrow} : width < {wide} ? {usual} : {wide})]"
     chart = plot(
-        mark("rule", {"y": {"datum": 1}}, color=GRID, strokeWidth=2) | {"data": {"values": [{}]}},
+        fixed("rule", {"y": {"datum": 1}}, color=GRID, strokeWidth=2),
         mark("circle", point, size=60, opacity=0.85),
         *side_labels(position | {"text": category("label")}, side, fontSize=11),
         height=SCATTER_HEIGHT,

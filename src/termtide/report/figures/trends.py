@@ -7,7 +7,7 @@ from termtide.analysis.subjects import evenly
 from termtide.analysis.trends import Trends
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import ROW, category, mark, number, term_rows, tips
+from termtide.report.figures.marks import ROW, category, dot_size, mark, number, term_rows, tips
 from termtide.report.figures.theme import GRID, PALE_BLUE
 
 MOST_ROWS = 40
@@ -27,9 +27,7 @@ def trend_topics(trends: Trends, timeline: TimeAxis, counts: str) -> Figure | No
     tooltip += tips(
         first_quartile="A quarter by", median="Half by", third_quartile="Three quarters by"
     )
-    legend = {"format": ",d", "values": [largest // 10 or 1, largest], "titleOrient": "left"}
-    scale = {"type": "sqrt", "range": [12, 200], "zero": True}
-    size = number("documents", counts, scale=scale, legend=legend | {"symbolStrokeWidth": 0})
+    size = dot_size(counts, [largest // 10 or 1, largest], type="sqrt", range=[12, 200])
     chart = term_rows(
         mark("rule", {"y": ROW}, color=GRID),
         mark("rule", timeline.stretch(ROW), color=PALE_BLUE, strokeWidth=4),

@@ -143,9 +143,8 @@ def test_the_page_and_its_panel_have_no_serious_fault_of_access(open_page, html)
     page = open_page(html)
     open_details(page)
     # The first of many like elements stands for the rest.
-    page.evaluate(
-        "document.querySelectorAll(':is(tr, li, article, dt, dd, details.definitions):nth-of-type(n+3)').forEach(e => e.remove())"
-    )
+    repeated = ":is(tr, li, article, dt, dd, details.definitions):nth-of-type(n+3)"
+    page.locator(repeated).evaluate_all("all => all.forEach(each => each.remove())")
     for part in {"exclude": [[".chart"]]}, "#panel":
         faults = axe.run(page, part).response["violations"]
         assert [f["id"] for f in faults if f["impact"] in ("serious", "critical")] == []

@@ -130,7 +130,7 @@ def likeliest(rows: pl.DataFrame, count: int, *, rising: bool) -> pl.DataFrame:
     """The forecasts that are surest of a rise, or of a fall, if any is likely."""
     chance = pl.col("p_rise") if rising else 1 - pl.col("p_rise")
     return (
-        rows.filter(chance >= LIKELY, chance.n_unique() > 1, ~pl.col("periodic"))
+        rows.filter(chance >= LIKELY, ~pl.col("periodic"))
         .sort(chance, descending=True, maintain_order=True)
         .head(count)
     )

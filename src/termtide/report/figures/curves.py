@@ -84,13 +84,12 @@ def curve_layers(
     # the rest.
     cut = within_reach("value", f"indexof({timeline.thin}, datum.time) < 0", "smooth")
     cut.append({"calculate": "min(datum.high, datum.edge)", "as": "upper"})
+    solid: Spec = {"steps": cut, "where": "!datum.partial", "filled": True}
     known: Spec = {"steps": cut, "where": "isValid(datum.smooth)", "interpolate": "monotone"}
     return [
         mark("area", band, color=BLUE, opacity=0.13, **known),
         mark("line", line, **known),
-        points(
-            dots, "value", steps=cut, where="!datum.partial", size=size, opacity=0.45, filled=True
-        ),
+        points(dots, "value", size=size, opacity=0.45, **solid),
         *unfinished_points(timeline, dots, "value", steps=cut, size=size + 14),
     ]
 

@@ -56,8 +56,9 @@ def _figures(result: object) -> Iterable[Figure | None]:
         case Actors():
             return actor_figures(result, TimeAxis(result.periods))
         case Forecast():
+            rows = result.terms.filter(horizon=result.horizon)
             return (
-                forecast.chances_of_rising(result, result.terms.filter(horizon=result.horizon)),
+                forecast.chances_of_rising(result, rows.filter(pl.col("p_rise").n_unique() > 1)),
                 forecast.backtest_errors(result),
                 forecast.forest_accuracy(result),
             )

@@ -25,6 +25,7 @@ from termtide.report.figures.theme import BLUE, GRID, PALE_BLUE, RED
 from termtide.topics import Bursts
 
 MOST_DOTS = 60
+FEWEST_LEFT = 10
 GROWTH_LIMIT = 32
 SCATTER_HEIGHT = 420
 LABEL_WIDTHS = (NARROW_WIDTH, 620, 1000)
@@ -72,8 +73,9 @@ def topic_timeline(result: Bursts) -> Figure | None:
 def size_against_growth(result: Bursts) -> Figure | None:
     unit = unit_of(result.topic_table)
     is_known = (pl.col("size") > 0) & pl.col("growth").is_not_nan()
-    # What is past has so few documents left that its growth is mostly chance.
-    is_known &= ~pl.col("state").is_in(["past", "too few"])
+    # The growth of what is past may rest on a document or two.
+    is_left = pl.Series(result.topic_table.documents[:, -3:].sum(axis=1) >= FEWEST_LEFT)
+    is_known &= (pl.col("state") != "too few") & ((pl.col("state") != "past") | is_left)
     topics = (
         result.topics.filter(is_known)
         .head(MOST_DOTS)
@@ -132,7 +134,7 @@ def size_against_growth(result: Bursts) -> Figure | None:
         height=SCATTER_HEIGHT,
     )
     caption = (
-        f"The {topics.height} strongest topics whose time is not past. Those above ×1 "
+        f"The {topics.height} strongest topics that are still in use. Those above ×1 "
         "gained share, but only beyond chance are they called growing or emerging. Topics are "
         f"named where there is room. A change of more than {GROWTH_LIMIT}-fold is drawn at that "
         "value."

@@ -13,11 +13,13 @@ def test_results_come_in_order_and_errors_come_through():
 
 def test_values_beyond_the_memory_limit_come_back_from_disk(monkeypatch):
     monkeypatch.setattr("termtide.workers.kept.MEMORY_BYTES", 0)
-    values = [np.arange(1000), pl.DataFrame({"text": ["tide", None]})]
+    arrays = [np.arange(1000), np.arange(300_001), np.arange(400_000).reshape(-1, 2)]
+    values = [*arrays, arrays[2].T, pl.DataFrame({"text": ["tide", None]})]
     kept = [kept for kept, _ in Workers(2).keep(lambda value: (value, None), values)]
-    assert kept[0].load() is not values[0]
-    assert kept[0].load().tolist() == values[0].tolist()
-    assert kept[1].load().equals(values[1])
+    kept[1].load()[:] = 0
+    for own, value in zip(kept, values, strict=True):
+        assert own.load() is not value
+        assert np.array_equal(own.load(), value)
 
 
 def test_reduce_sees_each_shard_once():

@@ -1,19 +1,24 @@
 """Bulky values, in memory while there is room and on disk after that."""
 
+import mmap
 import os
 import pickle
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable
+from functools import cached_property
 from typing import IO, Any, Generic, TypeVar
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 T = TypeVar("T")
 
 MEMORY_BYTES = 640 * 2**20
 """Kept values beyond this, in the whole process, go to disk."""
+_MAPPED_BYTES = 2**20
 
 
 class Bulky:
@@ -65,31 +70,51 @@ def kept_on_demand(read: Callable[[], T]) -> Kept[T]:
 
 
 class Shelf:
-    """Keeps the values of one step. Its file has no name, so even a kill leaves nothing behind."""
+    """Keeps the values of one step. Its files have no name, so even a kill leaves nothing."""
 
     def __init__(self) -> None:
-        self._file: IO[bytes] | None = None
         self._file_lock = threading.Lock()
 
     def put(self, value: T) -> Kept[T]:
         if _holds(kept := Kept(lambda: value), value):
             return kept
         with self._file_lock:
-            if self._file is None:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115
-                weakref.finalize(self, self._file.raw.close)
-            file, start = self._file, self._file.seek(0, os.SEEK_END)
-            pickler = pickle.Pickler(file, pickle.HIGHEST_PROTOCOL)
+            start = self._pickles.seek(0, os.SEEK_END)
+            pickler = pickle.Pickler(self._pickles, pickle.HIGHEST_PROTOCOL)
             # By way of Arrow, a frame is written several times as fast.
-            pickler.dispatch_table = {pl.DataFrame: lambda frame: (pl.DataFrame, (_arrow(frame),))}
+            pickler.dispatch_table = {
+                pl.DataFrame: lambda frame: (pl.DataFrame, (_arrow(frame),)),
+                np.ndarray: self._set_aside,
+            }
             pickler.dump(value)
-            file.flush()
-        return Kept(lambda: self._get(file, start))
+            self._pickles.flush()
+        return Kept(lambda: self._get(start))
 
-    def _get(self, file: IO[bytes], start: int) -> Any:
+    def _get(self, start: int) -> Any:
         with self._file_lock:
-            file.seek(start)
-            return pickle.load(file)
+            self._pickles.seek(start)
+            return pickle.load(self._pickles)
+
+    def _set_aside(self, array: NDArray[Any]) -> Any:
+        """A large array is mapped rather than read, since tokens are searched many times."""
+        if array.nbytes < _MAPPED_BYTES or not array.flags.c_contiguous:
+            return array.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        file = self._arrays
+        start = file.seek(-file.seek(0, os.SEEK_END) % mmap.ALLOCATIONGRANULARITY, os.SEEK_END)
+        file.write(array.data)
+        file.flush()
+        return _mapped, (file.fileno(), start, array.nbytes, array.dtype, array.shape)
+
+    def _new_file(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.raw.close)
+        return file
+
+    _pickles, _arrays = cached_property(_new_file), cached_property(_new_file)
+
+
+def _mapped(file: int, start: int, size: int, dtype: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+    return np.ndarray(shape, dtype, mmap.mmap(file, size, access=mmap.ACCESS_COPY, offset=start))
 
 
 def _arrow(frame: pl.DataFrame) -> Any:

@@ -4,12 +4,11 @@ import logging
 import os
 import signal
 import socket
-import subprocess
-import sys
 
-import generate
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from themed_papers import NAMES, papers
 
 import termtide as tt
 from termtide.concordance import index
@@ -17,18 +16,15 @@ from termtide.corpus import loading
 from termtide.workers import cluster
 
 distributed = pytest.importorskip("distributed")
+NEW = NAMES[0]
 
 
 @pytest.fixture(scope="module")
 def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # Any free port.
     with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            silence_logs=logging.CRITICAL,
-        ) as local,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
         distributed.Client(local) as client,
     ):
         yield client
@@ -36,15 +32,62 @@ def client():
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
+    """Papers with people and a new subject. The second file has copies of some, with citations."""
+    number, truth = pl.int_range(pl.len()), pl.col("truth")
+    frame = papers(900, weights=lambda name, year: max(0, year - 2016) / 3 if name == NEW else 1)
+    frame = frame.select(
+        "year",
+        "title",
+        "abstract",
+        venue=pl.format("Journal of {}", number % 3),
+        authors=pl.format("{}, {}.", truth.str.to_titlecase(), number % 5),
+        keywords=truth,
+    )
     folder = tmp_path_factory.mktemp("corpus")
-    for number, part in enumerate(generate.generate(2000, seed=1).iter_slices(500)):
-        part.write_parquet(folder / f"{number}.parquet")
+    frame.write_parquet(folder / "a.parquet")
+    frame.gather_every(2).with_columns(citations=number).write_parquet(folder / "b.parquet")
     return folder
 
 
-def test_a_cluster_gives_the_same_table_when_a_worker_is_killed(client, folder, monkeypatch):
-    alone = tt.count_terms(tt.read_corpus(folder))
-    monkeypatch.setattr(loading, "SHARD_BYTES", 200_000)
+@pytest.fixture(scope="module")
+def alone(folder):
+    return tt.analyze(folder)
+
+
+@pytest.fixture(autouse=True)
+def _small_shards(monkeypatch):
+    monkeypatch.setattr(loading, "SHARD_BYTES", 250_000)
+    monkeypatch.setattr(loading, "KEYED_RECORDS", 700)
+
+
+def test_the_whole_job_gives_the_same_results(client, folder, alone, tmp_path):
+    spread, saved = tt.analyze(folder, scheduler=client.scheduler.address), []
+    assert len(spread.corpus.texts) > 2
+    assert spread.corpus.summary.excluded["duplicate"] == 450
+    for name, run in {"spread": spread, "alone": alone}.items():
+        run.save(tmp_path / name)
+        files = [tmp_path / name / "report.html", *(tmp_path / name / "tables").glob("*.csv")]
+        saved.append({file.stem: file.read_text("utf-8") for file in files})
+    assert saved[0] == saved[1]
+    for name in ("bursts", "themes", "document_themes", "actors", "emerging", "examples"):
+        assert saved[0][name].count("\n") > 1, name
+    records = pl.read_parquet(tmp_path / "spread/corpus.parquet")
+    assert_frame_equal(records, alone.corpus.to_frame())
+    one, other = (vars(tt.trace_term(run, NEW).profile) for run in (spread, alone))
+    frames = [name for name, value in one.items() if isinstance(value, pl.DataFrame)]
+    assert len(frames) > 3
+    for name in frames:
+        assert_frame_equal(one[name], other[name], check_exact=True)
+    spread.corpus.workers.client.close()
+
+
+def test_errors_arrive_whole(client, tmp_path):
+    (tmp_path / "papers.csv").write_text("title,source\nTides,Nature\n")
+    with pytest.raises(tt.InputError, match="no year column"):
+        tt.read_corpus(tmp_path / "papers.csv", scheduler=client)
+
+
+def test_a_killed_worker_changes_nothing(client, folder, alone, monkeypatch):
     build, killed = index.build_vocabulary, []
 
     def kill_then_build(*arguments):
@@ -58,29 +101,8 @@ def test_a_cluster_gives_the_same_table_when_a_worker_is_killed(client, folder, 
     corpus = tt.read_corpus(folder, scheduler=client)
     spread = tt.count_terms(corpus)
     assert killed
-    assert len(corpus.texts) > 4
-    assert_frame_equal(spread.to_frame(), alone.to_frame(), check_exact=True)
-    assert_frame_equal(spread.terms, alone.terms, check_exact=True)
-    groups = [[key] for key in alone.terms["key"][:50]]
-    assert_frame_equal(spread.concordance.examples(groups), alone.concordance.examples(groups))
-
-
-def test_errors_arrive_whole(client, tmp_path):
-    (tmp_path / "papers.csv").write_text("title,source\nTides,Nature\n")
-    with pytest.raises(tt.InputError, match="no year column"):
-        tt.read_corpus(tmp_path / "papers.csv", scheduler=client)
-
-
-def test_the_command_writes_the_same_tables_through_an_address(client, folder, tmp_path):
-    command = [sys.executable, "-m", "termtide", "analyze", folder, "--scheduler"]
-    subprocess.run([*command, client.scheduler.address, "-o", tmp_path / "spread"], check=True)
-    tt.analyze(folder).save(tmp_path / "alone")
-    tables = {
-        run: {file.name: file.read_bytes() for file in (tmp_path / run / "tables").glob("*.csv")}
-        for run in ("spread", "alone")
-    }
-    assert "bursts.csv" in tables["alone"]
-    assert tables["spread"] == tables["alone"]
+    assert_frame_equal(spread.to_frame(), alone.table.to_frame(), check_exact=True)
+    assert_frame_equal(corpus.to_frame(), alone.corpus.to_frame())
 
 
 def test_a_missing_scheduler_is_named(monkeypatch, tmp_path):

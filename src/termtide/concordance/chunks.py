@@ -18,6 +18,8 @@ from termtide.concordance.spans import BLOCK, blocks, copy_spans
 from termtide.corpus.shards import FIELDS
 from termtide.workers import Bulky, Kept, Workers
 
+_WAITING_SHARDS = 32
+
 
 @dataclass(frozen=True)
 class Distinct:
@@ -75,7 +77,7 @@ def merge_chunks(
     distinct chunks, with their `occurrences` in all and in `mid_sentence`."""
     import pyarrow as pa
 
-    shards, numbers, texts = [], list[Kept[NDArray[np.uint32]]](), []
+    shards, numbers, waiting, texts = [], list[Kept[NDArray[np.uint32]]](), [], []
     table, uses = Numbering(), np.zeros((2, 0), np.int64)
     for shard, own in scanned:
         first = table.size
@@ -91,14 +93,16 @@ def merge_chunks(
         for total, more in zip(uses, own.uses.T, strict=True):
             total[number] += more
         shards.append(shard)
-        numbers.extend(kept for kept, _ in workers.keep(_narrow, [number]))
+        waiting.append(number.astype(np.uint32))
+        if len(waiting) == _WAITING_SHARDS:
+            numbers, waiting = numbers + _kept(waiting, workers), []
     occurrences, mid_sentence = uses[:, 1 : table.size]
     distinct = {"text": pl.concat(texts), "occurrences": occurrences, "mid_sentence": mid_sentence}
-    return shards, numbers, pl.DataFrame(distinct)
+    return shards, numbers + _kept(waiting, workers), pl.DataFrame(distinct)
 
 
-def _narrow(numbers: NDArray[np.int64]) -> tuple[NDArray[np.uint32], None]:
-    return numbers.astype(np.uint32), None
+def _kept(arrays: list[NDArray[np.uint32]], workers: Workers) -> list[Kept[NDArray[np.uint32]]]:
+    return [kept for kept, _ in workers.keep(lambda array: (array, None), arrays)]
 
 
 def _scan(

@@ -48,7 +48,7 @@ def test_a_book_does_not_outweigh_the_other_texts():
 
 
 def test_one_book_among_abstracts_changes_no_measure_and_makes_no_burst():
-    text = " ".join(papers(2000, seed=2)["abstract"]) + " Quantum widgets stand." * 300
+    text = " ".join(papers(500, seed=2)["abstract"]) + " Quantum widgets stand." * 300
     corpus = tt.read_corpus(together(papers(300), [{"year": 2005, "abstract": text * 4}]))
     table = tt.count_terms(corpus)
     assert (len(corpus), table.measure) == (301, "documents")

@@ -13,7 +13,7 @@ RULES = {
     "markup": "HTML, JATS, LaTeX or PDF debris turned into plain text",
     "placeholders": "placeholder read as no text",
     "headings": "headings of a structured abstract removed",
-    "notices": "copyright or publisher notice removed",
+    "notices": "notice of copyright, or a publisher's or editor's note, removed",
     "recurring": "recurring notice, label or cue removed",
     "foreign": "title or translation in another language removed",
 }

@@ -18,7 +18,7 @@ from termtide.cleaning.markup import strip_markup
 from termtide.cleaning.overlap import shared_pairs
 from termtide.corpus.loading import Loaded
 from termtide.corpus.merging import LISTS, MERGED, NO_CHANGES, SINGLE, merge
-from termtide.corpus.suspects import gather_suspects, letters, own_title
+from termtide.corpus.suspects import gather_suspects, keys, letters, own_title
 from termtide.workers import Bulky, Kept, Totals, collect, detached
 
 _SHORT_TITLE, _LONG_TITLE = 4, 6
@@ -75,6 +75,7 @@ def _describe(raw: pl.DataFrame) -> tuple[_Batch, dict[str, int]]:
 
 def _details(raw: pl.DataFrame, title: pl.Series, abstract: pl.Series) -> pl.DataFrame:
     """Mostly hashes. The `name` of a title grows by one from a year to the next."""
+    doi, named = keys(raw, title)
     period = (fingerprint(raw["period"]).fill_null(0) // 4).cast(pl.Int64)
     joined = raw.select(col(LISTS).list.join(";").replace("", None))
     authors = col("authors").list.head(4).list.join(" ").str.normalize("NFKD").str.to_lowercase()
@@ -84,10 +85,10 @@ def _details(raw: pl.DataFrame, title: pl.Series, abstract: pl.Series) -> pl.Dat
         "record",
         "year",
         "month",
-        doi="doi_key",
-        title="title_key",
-        name=(col("title_key") // 4).cast(pl.Int64) + col("year").fill_null(period),
-        same=fingerprint(*raw["id", "title_key", "date"], raw["abstract"].str.len_bytes()),
+        doi=doi,
+        title=named,
+        name=(named // 4).cast(pl.Int64) + raw["year"].cast(pl.Int64).fill_null(period),
+        same=fingerprint(raw["id"], named, raw["date"], raw["abstract"].str.len_bytes()),
         day=col("date").str.slice(8).cast(pl.Int8, strict=False),
         text=fingerprint(letters(abstract.str.head(600))),
         # Two characters of a script without spaces are about a word.

@@ -87,7 +87,8 @@ def screen(loaded: Loaded, settings: CorpusSettings) -> Screened:
             finish_shard, drafts, patches, verdicts, index=index, kept=languages.kept, settings=sent
         )
     )
-    records = keep(_records, *raw, verdicts, _twins(loaded, verdicts), index=index)
+    twins = [kept for kept, _ in keep(_number_twins, loaded.by_key(verdicts, "identity"))]
+    records = keep(_records, *raw, verdicts, loaded.by_shard(twins), index=index)
     documents, abstracts = (
         np.bincount(places, counts, len(labels)).astype(np.int64)
         for places, counts in (used.select(index, "records"), report.abstracts.to_frame())
@@ -173,21 +174,10 @@ def _exclusions(note: DraftSummary, settings: CorpusSettings, warnings: list[str
     return [*rules, pl.coalesce(reasons).alias("excluded")]
 
 
-def _twins(loaded: Loaded, verdicts: list[Kept[pl.DataFrame]]) -> list[Kept[pl.DataFrame]]:
-    """By shard, the number of each `twin`: a record without an id whose content another has."""
-    keep = loaded.workers.keep
-    unnamed = loaded.by_key([kept for kept, _ in keep(_unnamed, verdicts)], "identity")
-    return loaded.by_shard([kept for kept, _ in keep(_number_twins, unnamed)])
-
-
-def _unnamed(verdicts: pl.DataFrame) -> tuple[pl.DataFrame, None]:
-    return verdicts["identity", "record", "excluded"].drop_nulls("identity"), None
-
-
-def _number_twins(rows: pl.DataFrame) -> tuple[pl.DataFrame, None]:
-    rows = rows.filter(col("identity").is_duplicated()).sort(
-        col("excluded").is_not_null(), "record"
-    )
+def _number_twins(verdicts: pl.DataFrame) -> tuple[pl.DataFrame, None]:
+    """The number of each `twin`: a record without an id whose content another has."""
+    rows = verdicts.drop_nulls("identity").filter(col("identity").is_duplicated())
+    rows = rows.sort(col("excluded").is_not_null(), "record")
     return rows.select("record", twin=col("record").cum_count().over("identity") - 1), None
 
 

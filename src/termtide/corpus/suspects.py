@@ -20,19 +20,18 @@ from termtide.workers import Kept, detached
 
 
 def gather_suspects(loaded: Loaded) -> list[Kept[pl.DataFrame]]:
-    """The raw records that share a DOI or title with another, with the hashes `doi_key` and
-    `title_key`. They come in batches of about a shard's size, and no two batches share either."""
+    """The raw records that share one of their `keys` with another. They come in batches of about
+    a shard's size, and no two batches share a key."""
     workers = loaded.workers
-    keys = [kept for kept, _ in workers.keep(_keys, loaded.shards, loaded.starts)]
-    listed = [kept for kept, _ in workers.keep(_one_to_a_row, keys)]
+    listed = [kept for kept, _ in workers.keep(_list_keys, loaded.shards, loaded.starts)]
     records, groups = connect(workers.map(_links, loaded.by_key(listed, "key")), loaded.count)
     if not len(records):
         return []
     parts = loaded.split(pl.DataFrame({"record": records, "group": groups}))
-    rows = zip(loaded.shards, keys, loaded.starts, parts, strict=True)
-    chosen = workers.keep(_choose, *zip(*(row for row in rows if row[-1].height), strict=True))
+    rows = (row for row in zip(loaded.shards, loaded.starts, parts, strict=True) if row[2].height)
+    chosen = [kept for kept, _ in workers.keep(_choose, *zip(*rows, strict=True))]
     count = -(-len(records) * len(loaded.shards) // loaded.count)
-    return workers.exchange([kept for kept, _ in chosen], col("group").hash() % count, count)
+    return workers.exchange(chosen, col("group").hash() % count, count)
 
 
 def bare_doi() -> pl.Expr:
@@ -61,27 +60,26 @@ def own_title(titles: pl.Series) -> pl.Series:
     return rewrite(plain, plain.str.ends_with("]"), lambda s: s.str.replace(translated, "$1"))
 
 
-def _keys(raw: pl.DataFrame, start: int) -> tuple[pl.DataFrame, None]:
-    """Hashes of what copies share. Those without a title share their `id_key`."""
+def keys(raw: pl.DataFrame, titles: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Hashes of each record's DOI and of its `own_title`."""
     passage = raw["id"].str.extract(PASSAGE_NUMBER)
-    title = fingerprint(letters(own_title(raw["title"])), passage)
+    doi = raw.select(bare_doi().str.to_lowercase()).to_series()
+    return fingerprint(doi, passage), fingerprint(letters(titles), passage)
+
+
+def _list_keys(raw: pl.DataFrame, start: int) -> tuple[pl.DataFrame, None]:
+    """A row for each `key` of a `record`. Without a title, copies share their id."""
+    doi, title = keys(raw, own_title(raw["title"]))
     untitled = raw["id"].set(title.is_not_null(), None)
-    keys = raw.select(
-        record=pl.int_range(start, start + raw.height, dtype=pl.UInt32),
-        doi_key=fingerprint(raw.select(bare_doi().str.to_lowercase()).to_series(), passage),
-        title_key=title,
-        id_key=fingerprint(untitled, raw["date"], raw["abstract"].str.len_bytes()),
-    )
-    return keys, None
+    same = fingerprint(untitled, raw["date"], raw["abstract"].str.len_bytes())
+    record = pl.int_range(start, start + raw.height, dtype=pl.UInt32, eager=True)
+    listed = (pl.DataFrame({"record": record, "key": key}) for key in (doi, title, same))
+    return pl.concat(listed).drop_nulls(), None
 
 
-def _one_to_a_row(keys: pl.DataFrame) -> tuple[pl.DataFrame, None]:
-    return keys.unpivot(index="record", value_name="key")["record", "key"].drop_nulls(), None
-
-
-def _links(keys: pl.DataFrame) -> NDArray[np.uint32]:
+def _links(listed: pl.DataFrame) -> NDArray[np.uint32]:
     """Two rows of records, which connect all that have the same key."""
-    record, key = keys.sort("key")
+    record, key = listed.sort("key")
     same = key[1:] == key[:-1]
     return np.array([record[1:].filter(same), record[:-1].filter(same)], np.uint32)
 
@@ -107,8 +105,5 @@ def connect(
     return linked, first(linked)
 
 
-def _choose(
-    raw: pl.DataFrame, keys: pl.DataFrame, start: int, wanted: pl.DataFrame
-) -> tuple[pl.DataFrame, None]:
-    rows = raw.hstack(keys)[wanted["record"] - start]
-    return detached(rows.with_columns(col("record").cast(pl.Int64), wanted["group"])), None
+def _choose(raw: pl.DataFrame, start: int, wanted: pl.DataFrame) -> tuple[pl.DataFrame, None]:
+    return detached(raw[wanted["record"] - start].hstack(wanted.cast(pl.Int64))), None

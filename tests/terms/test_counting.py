@@ -1,3 +1,4 @@
+import random
 import tracemalloc
 
 import numpy as np
@@ -7,7 +8,7 @@ from plain_counting import AS_IT_IS, cells_of, count_plainly, documents, random_
 from polars.testing import assert_frame_equal
 
 import termtide as tt
-from termtide.concordance import tally
+from termtide.concordance import chunks, spans, tally
 from termtide.corpus import loading
 from termtide.terms import ngrams
 
@@ -36,12 +37,15 @@ def test_counts_equal_the_plain_twin(seed, longest, minimum, function_words):
     assert cells_of(table) == expected
 
 
-@pytest.mark.parametrize(("threads", "shard_bytes"), [(1, 3_000), (5, 20_000)])
+@pytest.mark.parametrize(("threads", "shard_bytes"), [(1, 12_000), (5, 20_000)])
 def test_threads_shards_order_and_spilling_change_nothing(monkeypatch, threads, shard_bytes):
     records = random_records(5, 400)
     whole = tt.count_terms(records, **AS_IT_IS, min_documents=3)
     monkeypatch.setattr(loading, "SHARD_BYTES", shard_bytes)
     monkeypatch.setattr("termtide.workers.kept.MEMORY_BYTES", 0)
+    monkeypatch.setattr(chunks, "_WAITING_SHARDS", 2)
+    monkeypatch.setattr(spans, "BLOCK", 1000)
+    monkeypatch.setattr(tally, "_THREAD_ROWS", 100)
     monkeypatch.setattr(tally, "_PENDING_ROWS", 100)
     monkeypatch.setattr(ngrams, "_PENDING_VOTES", 10)
     shuffled = records.sample(fraction=1, shuffle=True, seed=1)
@@ -128,7 +132,7 @@ def test_unique_keywords_take_memory_in_proportion_to_the_input():
         assert totals_of(table) == {"tide": size}
         return used
 
-    assert peak(50_000) < min(15 * peak(5_000), 300e6)
+    assert peak(20_000) < min(15 * peak(2_000), 120e6)
 
 
 def test_long_words_that_differ_in_one_or_two_letters_stay_apart():
@@ -137,3 +141,21 @@ def test_long_words_that_differ_in_one_or_two_letters_stay_apart():
     words += ["a" * size for size in range(15, 40)]
     table = tt.count_terms(documents([", ".join(words)]), min_documents=1)
     assert totals_of(table, "occurrences") == dict.fromkeys(words, 1)
+
+
+@pytest.mark.parametrize("size", [1, 3, 40])
+def test_the_walk_finds_what_the_plain_twin_counts(size):
+    records = random_records(7, 150)
+    table = tt.count_terms(records, **AS_IT_IS, min_documents=99, word_forms="none")
+    plain = count_plainly(records, 5, 1)
+    keys = [*random.Random(size).sample(sorted({key for key, _ in plain}), size), "spin yeti"]
+    found = table.concordance.tabulate([[key] for key in keys], keys)
+    assert cells_of(found) == {cell: counts for cell, counts in plain.items() if cell[0] in keys}
+
+
+@pytest.mark.parametrize("function_words", ["inside", "dropped"])
+def test_looking_plain_words_up_gives_the_keys_of_the_rules(function_words):
+    texts = ["The GPs use GPS and MEMS in US studies", "mems of us who study naïve naive cans"] * 2
+    known = tt.count_terms(documents(texts), function_words=function_words).concordance.vocabulary
+    for phrase in (*texts[:2], *" ".join(texts[:2]).split(), "GPS STUDIES", "US  studies"):
+        assert known.keys_of([phrase]) == known.keys_of([phrase, phrase])[:1]

@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 from plain_counting import documents
+from term_accuracy import share_ratios
 
 import termtide as tt
 from termtide.terms.exposure import fit_rates
@@ -61,17 +62,8 @@ def test_years_of_titles_do_not_lower_steady_terms():
 
 def test_shares_stay_near_the_truth_when_early_abstracts_are_removed(shared):
     papers = pl.read_parquet(shared / "corpora/neurips.parquet").filter(pl.col("year") < 2013)
-    options = {"ngrams": 1, "min_documents": 20}
-    full = tt.count_terms(papers, **options)
-    abstract = pl.when(pl.col("year") >= 2005).then("abstract")
-    cut = tt.count_terms(papers.with_columns(abstract=abstract), **options)
-    early, sizes = full.times < 2005, full.periods["documents"].to_numpy()
-    truth = full.take(full.rows_of(keys := cut.terms.join(full.terms, "key", "semi")["key"]))
-    truth = np.average(truth.share[:, early], axis=1, weights=sizes[early])
-    shown = cut.take(cut.rows_of(keys)).adjusted_share
-    ratios = np.average(shown[:, early], axis=1, weights=sizes[early])[truth >= 0.02]
-    ratios /= truth[truth >= 0.02]
+    ratios, _, cut = share_ratios(papers, 2005, ngrams=1, min_documents=20)
     assert len(ratios) > 300
     assert np.mean(ratios > 3) < 0.02
     assert 0.5 < np.median(ratios) < 1.5
-    assert shown.max() <= 1
+    assert cut.adjusted_share.max() <= 1

@@ -2,6 +2,7 @@
 
 import io
 import socket
+import time
 import zipfile
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,14 +14,18 @@ from harvest_server import Services
 from running_app import Refused, as_process, on_thread
 
 import termtide as tt
+from termtide.app import project
 
 PAPERS = small_field.papers()
 
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
-    with on_thread(tmp_path_factory.mktemp("home")) as app:
+    """Writing a folder is the dearest step, so this server does it only when a test asks."""
+    with pytest.MonkeyPatch.context() as patch, on_thread(tmp_path_factory.mktemp("home")) as app:
+        patch.setattr(project, "QUIET_SECONDS", 3600)
         yield app
+        patch.setattr(project.Project, "_save", lambda *_: None)
 
 
 def begin(app, name="field", papers=PAPERS):
@@ -218,7 +223,16 @@ def test_a_harvest_adds_its_records_and_can_be_repeated(app, monkeypatch):
     assert [count for _, count in app.get(f"{id}/values", column="venue")] == [23]
 
 
-def test_a_kill_or_a_full_disk_loses_no_edit_and_no_result(tmp_path):
+def test_results_are_saved_when_the_user_pauses(app, id, monkeypatch):
+    monkeypatch.setattr(project, "QUIET_SECONDS", 0.1)
+    app.edit(id, "topic", "rename", ["vacuum tube"], ["Valves"])
+    app.settled(id)
+    while (status := app.get(f"{id}/status"))["is_saving"]:
+        time.sleep(0.05)
+    assert "Valves" in labels(Path(status["folder"]))
+
+
+def test_a_kill_a_full_disk_or_a_move_loses_no_edit_and_no_result(tmp_path):
     psutil, resource = pytest.importorskip("psutil"), pytest.importorskip("resource")
     if not hasattr(resource, "prlimit"):
         pytest.skip("needs to limit another process's files")
@@ -242,3 +256,10 @@ def test_a_kill_or_a_full_disk_loses_no_edit_and_no_result(tmp_path):
     with on_thread(tmp_path, folder) as app:
         assert app.settled(id)["error"] is None
     assert labels(folder) == before - {"quantum dot", "vacuum tube"} | {"Dots"}
+
+    (tmp_path / "papers.csv").unlink()
+    with on_thread(tmp_path, folder := folder.rename(tmp_path / "sent")) as app:
+        app.settled(id := app.get("start")["first"])
+        app.post(f"{id}/undo")
+        assert app.settled(id)["error"] is None
+    assert labels(folder) == before - {"quantum dot"} | {"Dots"}

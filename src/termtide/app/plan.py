@@ -43,7 +43,7 @@ class Plan:
                 version, settings, plan = stored["format"], stored["settings"], stored["plan"]
                 is_current = not plan["is_done"] or settings == _settings_hash(folder)
                 if version <= FORMAT and is_current:
-                    return cls(**plan)
+                    return cls(**plan)._after_moving(folder)
             except (ValueError, KeyError, TypeError):
                 version = FORMAT
             if version > FORMAT:
@@ -51,6 +51,13 @@ class Plan:
         if (folder / _SETTINGS).exists():
             return cls._of_run(folder)
         return cls(sorted(path.name for path in folder.glob("[!.]*")))
+
+    def _after_moving(self, folder: Path) -> Self:
+        """Inputs from outside the folder may have stayed behind. The run has a copy of them."""
+        outside = [name for name in self.inputs if Path(name).is_absolute()]
+        if self.is_done and _is_lost(outside, folder):
+            return replace(self._of_run(folder), history=self.history)
+        return self
 
     @classmethod
     def _of_run(cls, folder: Path) -> Self:
@@ -60,10 +67,8 @@ class Plan:
 
         recipe = read_recipe(folder / _SETTINGS)
         inputs, options = list(map(near, recipe.inputs)), recipe.options
-        is_lost = not all(
-            is_url(name) or "*" in name or (folder / name).exists() for name in inputs
-        )
-        if (recipe.from_frame or is_lost) and (records := folder / RECORDS_FILE).exists():
+        records = folder / RECORDS_FILE
+        if (recipe.from_frame or _is_lost(inputs, folder)) and records.exists():
             inputs, options = [f"{INPUTS}/records.parquet"], options_for_copy(options)
             if not (folder / inputs[0]).exists():
                 with replacing(folder / inputs[0]) as copy:
@@ -77,6 +82,10 @@ class Plan:
         """The file takes its place when `files` closes without an error."""
         stored = {"format": FORMAT, "settings": _settings_hash(folder), "plan": asdict(self)}
         files.enter_context(replacing(folder / _FILE)).write_text(json.dumps(stored))
+
+
+def _is_lost(inputs: list[str], folder: Path) -> bool:
+    return not all(is_url(name) or "*" in name or (folder / name).exists() for name in inputs)
 
 
 def _settings_hash(folder: Path) -> str | None:

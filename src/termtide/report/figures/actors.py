@@ -6,7 +6,16 @@ from termtide.actors import PLURALS, Actors
 from termtide.analysis.subjects import ACTOR
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.figure import Figure
-from termtide.report.figures.marks import ROW, category, column, dot_size, mark, number, plot
+from termtide.report.figures.marks import (
+    LONG_NAMES,
+    ROW,
+    category,
+    column,
+    dot_size,
+    mark,
+    number,
+    plot,
+)
 from termtide.report.figures.theme import GRID
 
 ROWS = 15
@@ -41,7 +50,7 @@ def _leading(result: Actors, kind: str, timeline: TimeAxis) -> Figure | None:
     chart = plot(
         mark("rule", {"y": ROW}, color=GRID),
         mark("circle", dot, table="periods", opacity=0.7),
-        *column("label", heading, ROW, dx=-10, limit={"expr": "narrow ? 105 : 310"}),
+        *column("label", heading, ROW, dx=-10, limit=LONG_NAMES),
         *(
             layer
             for place, name in enumerate(totals, 1)

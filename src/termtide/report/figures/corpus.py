@@ -8,6 +8,7 @@ from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import by_period
 from termtide.report.figures.figure import Figure
 from termtide.report.figures.marks import (
+    LONG_NAMES,
     ROW,
     Spec,
     dotted_line,
@@ -123,9 +124,9 @@ def venue_coverage(venues: pl.DataFrame | None, periods: pl.DataFrame) -> Figure
     chart = plot(
         mark("rule", {"y": ROW}, steps=each, color=GRID),
         mark("bar", timeline.stretch(ROW) | {"color": colour, "tooltip": tooltip}, height=12),
-        *row_labels("venue", "Venue", ROW, steps=each),
+        *row_labels("venue", "Venue", ROW, steps=each, limit=LONG_NAMES),
         height={"step": 19},
-        width=500,
+        width=420,
     )
     caption = (
         f"The largest venues, in the order in which they enter. A {timeline.unit} is blank where "

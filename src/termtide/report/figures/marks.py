@@ -13,6 +13,7 @@ Spec = dict[str, Any]
 WIDTH = 680
 PERCENT = ".3~p"
 LABEL_LIMIT = {"expr": "narrow ? 118 : 220"}
+LONG_NAMES = {"expr": "narrow ? 105 : 310"}
 _NO_HEADER = {"labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}
 
 
@@ -153,7 +154,7 @@ def term_rows(*layers: Spec, width: int = 500, **names: Any) -> Spec:
 
 def row_labels(field: str, heading: str, y: Spec, **style: Any) -> list[Spec]:
     """The names of a plot's rows. An axis would need them in the specification, to sort them."""
-    return column(field, heading, y, dx=-10, limit=LABEL_LIMIT, **style)
+    return column(field, heading, y, dx=-10, **{"limit": LABEL_LIMIT} | style)
 
 
 ROW = {"field": "row", "type": "ordinal", "axis": None}

@@ -21,7 +21,7 @@ function onePanel({ spec: { concat, columns, align, ...shared }, rows }, index) 
 const datasetsOf = ({ rows }) => Object.fromEntries(Object.entries(rows).map(([name, get]) => [name, get()]));
 
 // With `ast`, Vega interprets expressions, so that the page can forbid eval.
-const embed = (element, spec, datasets) => vegaEmbed(element, { ...spec, datasets }, { actions: false, ast: true, renderer: "svg", logLevel: 1 });
+const embed = (element, spec, datasets) => vegaEmbed(element, { ...spec, datasets }, { actions: false, ast: true, renderer: "svg" });
 
 // The subject that a row of a figure stands for, if it has a profile here.
 const idOf = (row) => row.subject ?? (row.key && `term:${row.key}`);

@@ -144,7 +144,7 @@ def test_every_column_is_defined(analysis):
 def test_a_cache_that_cannot_be_written_does_not_stop_the_page(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setattr(assets, "user_cache_path", lambda name: tmp_path / "file" / name)
-    monkeypatch.setattr("vl_convert.javascript_bundle", lambda *_: "bundle")
+    monkeypatch.setattr(assets, "run_printer", lambda *_: ["bundle"])
     assert assets.scripts()[0] == "bundle"
 
 

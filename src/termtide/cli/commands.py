@@ -74,12 +74,14 @@ def analyze(
 
 
 def _analyze(output: Path, *inputs: Any, **asked: Any) -> None:
+    from termtide.report.page import assets
     from termtide.run.analysis import run_job
     from termtide.run.job import Job
     from termtide.run.output import ANALYSIS_FILES, check_output
 
     job = Job(*inputs, output=output, **asked)
     check_output(output, job.files, ANALYSIS_FILES)
+    assets.prepare()
     with showing():
         analysis = run_job(job)
         notes = analysis.save(output)

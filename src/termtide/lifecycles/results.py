@@ -86,7 +86,7 @@ class Lifecycles(Result):
             fitted = fitted * (found.cumsum(axis=1) > 0)[assigned.labels]
         return describe(self.table, assigned, values, fitted, self.solid)
 
-    @property
+    @cached_property
     def solid(self) -> NDArray[np.bool_]:
         """Which of the periods with documents the shapes and dates are read from. Under k-means
         all are, and otherwise not an unfinished period, nor a thin start or end."""

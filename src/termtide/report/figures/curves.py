@@ -46,7 +46,8 @@ def curve_headings(unit: Unit) -> dict[str, str]:
 
 def by_period(terms: pl.DataFrame, periods: pl.DataFrame, **matrices: NDArray) -> pl.DataFrame:
     """Matrices of terms by periods as one frame, with the terms numbered in `panel`."""
-    rows, columns = np.divmod(np.arange(terms.height * periods.height), periods.height)
+    cells = np.arange(terms.height * periods.height, dtype=np.uint32)
+    rows, columns = map(pl.Series, np.divmod(cells, periods.height))
     values = [pl.Series(name, each.ravel(), nan_to_null=True) for name, each in matrices.items()]
     return terms.with_row_index("panel")[rows].hstack([*periods[columns], *values])
 

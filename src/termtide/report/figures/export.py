@@ -116,15 +116,20 @@ def _images(figures: Sequence[Figure], format: Format, most: int) -> list[tuple[
 
     def in_turn(first: int) -> list[tuple[bytes, list[str]]]:
         jobs = [(_for_print(figure), VEGA_LITE, format) for figure in figures[first::count]]
-        command = [sys.executable, "-P", str(Path(__file__).with_name("printer.py"))]
-        done = subprocess.run(command, input=pickle.dumps(jobs), capture_output=True)
-        if done.returncode:
-            raise RuntimeError(done.stderr.decode(errors="replace"))
-        return pickle.loads(done.stdout)
+        return run_printer("draw", jobs)
 
     with ThreadPoolExecutor(count) as pool:
         shares = list(pool.map(in_turn, range(count)))
     return [shares[place % count][place // count] for place in range(len(figures))]
+
+
+def run_printer(function: str, jobs: Sequence[tuple[str, ...]]) -> list[Any]:
+    """What one of `printer`'s functions gives for each of these arguments."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("printer.py")), function]
+    done = subprocess.run(command, input=pickle.dumps(jobs), capture_output=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode(errors="replace"))
+    return pickle.loads(done.stdout)
 
 
 def _for_print(figure: Figure) -> str:

@@ -8,6 +8,7 @@ import io
 import pickle
 import re
 import sys
+from typing import Any
 
 import pypdfium2
 import vl_convert
@@ -51,4 +52,5 @@ def _missing_letters(text: str) -> list[str]:
 
 
 if __name__ == "__main__":
-    pickle.dump([draw(*job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
+    work: Any = {"draw": draw, "bundle": vl_convert.javascript_bundle}[sys.argv[1]]
+    pickle.dump([work(*job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)

@@ -5,14 +5,17 @@ import hashlib
 from contextlib import suppress
 from importlib.metadata import version
 from importlib.resources import files
+from threading import Lock, Thread
 
 import jinja2
 from platformdirs import user_cache_path
 
 from termtide.files import replacing
+from termtide.report.figures.export import run_printer
 from termtide.report.figures.figure import VEGA_LITE
 
 _EXPOSE = "window.vegaEmbed = vegaEmbed;"
+_BUNDLING = Lock()
 
 
 class TemplateCache(jinja2.FileSystemBytecodeCache):
@@ -56,14 +59,23 @@ def _joined(folder: str) -> str:
     )
 
 
+def prepare() -> None:
+    """Begin to bundle Vega, which a first run can have done on another core before it is needed."""
+
+    def attempt() -> None:
+        with suppress(RuntimeError):
+            _vega()
+
+    Thread(target=attempt, daemon=True).start()
+
+
 def _vega() -> str:
     """Bundling takes over a second, so the result is kept wherever the user's cache allows."""
     path = user_cache_path("termtide") / f"vega-lite-{VEGA_LITE}-{version('vl-convert-python')}.js"
-    with suppress(OSError):
-        return path.read_text("utf-8")
-    import vl_convert
-
-    bundle = vl_convert.javascript_bundle(_EXPOSE, VEGA_LITE)
-    with suppress(OSError), replacing(path) as draft:
-        draft.write_text(bundle, "utf-8")
-    return bundle
+    with _BUNDLING:
+        with suppress(OSError):
+            return path.read_text("utf-8")
+        bundle = run_printer("bundle", [(_EXPOSE, VEGA_LITE)])[0]
+        with suppress(OSError), replacing(path) as draft:
+            draft.write_text(bundle, "utf-8")
+        return bundle

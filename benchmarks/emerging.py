@@ -128,7 +128,7 @@ def try_origin(table, year, listed):
 def score(folder):
     columns = "Corpus | Origins | Chance | Porter | Burstiness | termtide | Ratio | Listed"
     print(f"| {columns} |\n" + "|---" * 8 + "|")
-    listed = []
+    listed, shuffles = [], {}
     for name, (file, text, years) in SCORED.items():
         table = tt.count_terms(tt.read_corpus(folder / file, text=text))
         found = dict(zip(years, lists(table, years), strict=True))
@@ -141,6 +141,10 @@ def score(folder):
             figures = " | ".join(f"{mean / TOP:.2f}" for mean in means)
             span = f"{years[start]}-{years[start::2][-1]}"
             print(f"| {name} | {span} | {figures} | {means[3] / means[2]:.2f} | {filled:.0f} |")
+        records = pl.read_parquet(folder / file, columns=["year", "title", "abstract", "venue"])
+        shuffled = tt.read_corpus(records.with_columns(pl.col("year").shuffle(0)), text=text)
+        shuffles[name] = tt.find_emerging(tt.count_terms(shuffled)).subjects.height
+    print("\nListed with the years shuffled:", shuffles)
     band = (pl.col("p_lasting") // 0.15).clip(1, 3).alias("band")
     bands = pl.concat(listed).group_by("corpus", band).agg(pl.len(), pl.mean("p_lasting", "lasted"))
     print("\n| Corpus | Subjects | Mean chance | Lasted |\n" + "|---" * 4 + "|")

@@ -41,7 +41,7 @@ def span(start: str, end: str) -> str:
     return f"{start}–{end}" if (start + end).isdigit() else f"{start} to {end}"
 
 
-def unit_of(periods: Iterable[str]) -> str:
+def period_noun(periods: Iterable[str]) -> str:
     """What to call one of the periods that have these labels."""
     labels = list(periods)
     fitting = (unit for form, unit in _UNITS.items() if all(re.fullmatch(form, x) for x in labels))

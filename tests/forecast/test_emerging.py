@@ -155,7 +155,7 @@ def test_any_table_gives_a_list_or_a_refusal(seed):
     except tt.NotEnoughData:
         return
     for rows in (result.subjects, result.backtest):
-        assert rows["p_lasting"].is_between(0.15, 0.7).all()
+        assert rows["p_lasting"].is_between(0.15, 0.65).all()
         assert rows["share"].is_between(0, 1).all()
     assert result.subjects["ratio"].is_finite().all()
 

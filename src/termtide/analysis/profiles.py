@@ -10,7 +10,7 @@ from termtide.analysis.evidence import RELATED, SUPPLIERS, Evidence
 from termtide.analysis.findings import Findings
 from termtide.analysis.subjects import ACTOR, EMERGING, KIND, LISTED_ACTORS, THEME, TOPIC
 from termtide.analysis.timeline import Timeline
-from termtide.bursts.states import RISING
+from termtide.bursts.states import FALLING, RISING
 from termtide.wording import counted, percent
 
 _BURSTS = pl.Schema(
@@ -40,8 +40,9 @@ class Profiles:
     """Strongest first: `start`, `peak`, `end`, `strength`, `q_value`, `ratio` and `ongoing`."""
     outlook: pl.DataFrame
     """The forecast that the run puts forward: `period`, `share`, the `low` and `high` ends of its
-    80% interval, and `p_rise`, which is null without skill. It is `unclear` if that interval is too
-    wide to tell anything, and `periodic` if the subject swings with the seasons or years."""
+    80% interval, and `p_rise`, which is null where it would mislead. It is `unclear` if that interval is too
+    wide to tell anything, and `periodic` if the subject swings with the seasons or years. It is
+    `turning` if its rise or fall of late is likelier than not to be reversed."""
     related: pl.DataFrame
     """An `other` subject and its `name`, by `relation`:
 
@@ -82,16 +83,13 @@ def profiles_of(
     if findings.themes is not None:
         own = findings.themes.themes.select(THEME, "state", "size", "growth")
         subjects = subjects.update(own, on="subject")
+    state, is_listed = pl.col("state"), pl.lit(False)
     if findings.emerging is not None:
         # That list looks at the last two years, so it sees a rise sooner than a state does.
-        own = findings.emerging.subjects
-        is_listed = pl.col("subject").is_in(
-            [*own.select(EMERGING)["subject"], *own.select(_TERM)["subject"]]
-        )
-        is_early = is_listed & ~pl.col("state").is_in(RISING)
-        subjects = subjects.with_columns(
-            state=pl.when(is_early).then(pl.lit("emerging")).otherwise("state")
-        )
+        own = findings.emerging.subjects.select(EMERGING, _TERM.alias("term"))
+        is_listed = pl.col("subject").is_in(pl.concat(own).implode())
+        early = pl.when(is_listed & ~state.is_in(RISING)).then(pl.lit("emerging"))
+        subjects = subjects.with_columns(state=early.otherwise(state))
 
     def theirs(schema: pl.Schema, frames: Iterator[pl.DataFrame]) -> pl.DataFrame:
         parts = (frame.select(schema.names()).cast(schema) for frame in frames)
@@ -99,6 +97,11 @@ def profiles_of(
         return whole.join(subjects, "subject", "semi", maintain_order="left")
 
     bursts, outlook = theirs(_BURSTS, _bursts(findings)), theirs(_OUTLOOK, _outlooks(findings))
+    # A chance of a rise would seem to gainsay a chance of lasting, or "cannot tell".
+    chance = pl.when(~is_listed, pl.col("unclear").ne_missing(True)).then("p_rise")
+    turning = state.is_in(RISING) & (chance < 0.5) | state.is_in(FALLING) & (chance > 0.5)
+    outlook = outlook.join(subjects["subject", "state"], "subject", maintain_order="left")
+    outlook = outlook.with_columns(chance, turning=turning.fill_null(False)).drop("state")
     if brief:
         return Profiles(
             subjects, bursts, outlook, evidence.related, evidence.examples, evidence.actors

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termtide.wording import span, unit_of
+from termtide.wording import period_noun, span
 
 _YEARS = re.compile(r"\d{4}-\d{4}")
 
@@ -31,7 +31,7 @@ class Timeline:
     @cached_property
     def unit(self) -> str:
         """What to call one period."""
-        return unit_of(self.labels)
+        return period_noun(self.labels)
 
     @cached_property
     def step(self) -> float:

@@ -1,7 +1,7 @@
 """Every constant that was chosen for the forecast.
 
 Each feature and factor was taken out in turn, on corpora that it had not been chosen on, and those
-that gained nothing were dropped. docs/forecast.md has the method and its record.
+that gained nothing were dropped. docs/forecast.md and docs/emerging.md have the methods.
 """
 
 import numpy as np
@@ -40,8 +40,8 @@ PROSE = 0.13
 """Added to the trend of a word of general prose, since jargon alone marks a crowded subject."""
 FAST_FIELD = 0.09
 """The typical slope of a field in which context has its full weight."""
-PAST_DOCUMENTS, LAST_DOCUMENTS = 3000, 6000
-"""The most documents that are read for context, at a past origin and at the last."""
+PAST_WORDS, LAST_WORDS, NEWCOMER_WORDS = 250_000, 1_000_000, 2_500_000
+"""The most text that is read for context: at a past origin, at the last, and for newcomers."""
 
 PRIOR = {
     "level": 0.6,
@@ -51,8 +51,8 @@ PRIOR = {
     "zigzag": 0.15,
     # Beyond that, the volatile terms of a fast field give way to new ones.
     "turnover": -0.12,
-    # Fitted to ACL titles and NeurIPS abstracts up to 2016.
-    "context_trend": 0.57,
+    # Chosen on the corpora of benchmarks/forecast.py, as zigzag and turnover were.
+    "context_trend": 0.66,
     "one_venue": -0.34,
     # These matter in abstracts, in a direction that each corpus has to show.
     "repetition": 0.0,
@@ -86,20 +86,20 @@ FALSE_ALARMS = 0.01
 RISE_EVIDENCE = 2.0
 """The log-likelihood ratio for a rise that a listed term needs: p is about 0.025."""
 LASTING_ODDS = {
-    "constant": 0.18,
-    "margin": 1.39,
-    "doubt": -1.69,
-    "slope": 3.5,
-    "rise": 0.18,
+    "constant": 0.23,
+    "margin": 1.38,
+    "doubt": -1.81,
+    "slope": 4.19,
+    "rise": 0.2,
     "phrase": -0.5,
-    "trend": 0.66,
-    "one_venue": -1.6,
+    "trend": 0.64,
+    "one_venue": -1.51,
 }
 """The log odds of lasting, fitted by benchmarks/emerging.py to corpora that it does not score."""
 WITHIN = 0.6
 """A term is a variant of another that is in this much of its recent documents."""
 LEAST_CHANCE, LISTED = 0.15, 30
-MOST_CHANCE = 0.7
+MOST_CHANCE = 0.65
 """However strong a rise is, the field may turn. This changes no subject's rank."""
 FIRMNESS = 8.0
 """How firmly the log odds are held against the corpus's own record: as by 40 subjects."""

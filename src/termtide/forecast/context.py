@@ -123,7 +123,7 @@ class Documents:
         steps: int = 1,
         seed: int = 0,
     ) -> Self | None:
-        """The documents of each origin's last `steps`, or None if the table has none to find.
+        """`at_most` so many words of each origin's last `steps`, or None if none can be found.
 
         `lags` has a row for each origin, with a column for each period and infinity for later
         ones. A case is a `row` of the table, and the place of its `origin` in `lags`.
@@ -134,7 +134,7 @@ class Documents:
         index, (rows, group) = table.concordance, np.unique(row, return_inverse=True)
         cases, is_read = np.full((len(lags), len(rows)), -1, np.int32), lags < steps
         cases[origin, group] = np.arange(len(row))
-        words, sizes = Words.of(table, lags), is_read @ table.periods["documents"].to_numpy()
+        words, sizes = Words.of(table, lags), is_read @ table.periods["tokens"].to_numpy()
         found = index.workers.map(
             _read,
             index.shards,

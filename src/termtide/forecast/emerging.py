@@ -26,7 +26,7 @@ from termtide.results import Result
 from termtide.settings import takes
 from termtide.store import stage
 from termtide.terms import TermTable
-from termtide.wording import counted, listed, percent, unit_of
+from termtide.wording import counted, listed, percent, period_noun
 from termtide.workers import one_blas_thread
 
 FEWEST_STEPS = 4
@@ -118,7 +118,7 @@ def _find(table: TermTable) -> tuple[Emerging, pl.DataFrame]:
         pairs = table.concordance.holdings(subjects["keys"].to_list(), periods=periods)
         pairs = pairs.filter(pairs["period"] >= start[pairs["group"]])
         members = pairs.select(number=pl.col("group").cast(pl.Int64) + 1, record="record")
-    verdict = _judge(backtest, described.height, bool(ends), typical, unit_of(labels))
+    verdict = _judge(backtest, described.height, bool(ends), typical, period_noun(labels))
     return Emerging(described, own, backtest, labels[-1], verdict), members
 
 

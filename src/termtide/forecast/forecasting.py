@@ -21,7 +21,7 @@ from termtide.settings import ForecastSettings
 from termtide.settings.keywords import takes
 from termtide.store import stage
 from termtide.terms import TermTable
-from termtide.wording import unit_of
+from termtide.wording import period_noun
 from termtide.workers import one_blas_thread
 
 
@@ -75,7 +75,7 @@ def fit_forecast(table: TermTable, *, settings: ForecastSettings) -> Forecast:
     with one_blas_thread():
         history = History.of(table, _origins(table, settings), settings)
         backtest = Backtest.run(history, Model.unfitted(last + 1), settings)
-        fit, unit = Fit(backtest.model, backtest.choose()), unit_of(table.periods["period"])
+        fit, unit = Fit(backtest.model, backtest.choose()), period_noun(table.periods["period"])
         terms = _publish(history, fit, settings)
     sizes = table.periods["documents"].to_numpy()[complete]
     horizon = backtest.horizon or min(USUAL_HORIZON, settings.forecast_horizon)
@@ -133,7 +133,7 @@ def _test_subjects(
         history = History.of(table, origins, settings, known)
         backtest = Backtest.run(history, fit.model, settings, is_whole=kind == "themes")
     choice = backtest.choose() if backtest.horizon else Choice(fit.choice.share, "base_rate")
-    scores, unit = backtest.scores(choice), unit_of(table.periods["period"])
+    scores, unit = backtest.scores(choice), period_noun(table.periods["period"])
     verdict = judge_subjects(kind, scores, backtest.horizon, choice, unit)
     scores = scores.with_columns(subjects=pl.lit(kind)).select("subjects", *scores.columns)
     return Fit(backtest.model, choice, kind == "themes"), scores, verdict

@@ -58,9 +58,7 @@ class History:
         window, growth = _look(table, clock, origins, origins[at], row, settings, known is None)
         past, documents = window[: len(growth)], None
         if known is None:
-            at_most = np.where(
-                origins < origins[-1], constants.PAST_DOCUMENTS, constants.LAST_DOCUMENTS
-            )
+            at_most = np.where(origins < origins[-1], constants.PAST_WORDS, constants.LAST_WORDS)
             documents = Documents.of(
                 table, lags_from(clock, origins), at, row, at_most, seed=settings.seed
             )

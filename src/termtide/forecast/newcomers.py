@@ -27,8 +27,6 @@ from termtide.topics.naming import name_bursts
 
 _STEEPEST, _TYPICAL, _READ = 1500, 800, 250
 """The terms that are modelled, of the steepest and of all, and those whose documents are read."""
-_DOCUMENTS = 60_000
-"""The most recent documents that are read."""
 _NONE = pl.DataFrame(
     schema={"row": pl.Int64, "key": pl.String, "term": pl.String}
     | dict.fromkeys(("keys", "terms"), pl.List(pl.String))
@@ -108,7 +106,9 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
         listed = listed[is_real & (p_values(by_rate) < needed).any()]
 
     lags = np.append(steps, np.full(table.periods.height - end, np.inf))[None]
-    documents = Documents.of(table, lags, 0 * listed, rows[listed], np.array([_DOCUMENTS]), RECENT)
+    documents = Documents.of(
+        table, lags, 0 * listed, rows[listed], np.array([constants.NEWCOMER_WORDS]), RECENT
+    )
     context = documents.context() if documents else Context(*np.zeros((2, len(listed))))
     features = {name: values[listed] for name, values in features.items()} | context._asdict()
     own = then.take(place[listed])
@@ -242,13 +242,11 @@ def _joined(found: pl.DataFrame, table: TermTable, shared: Values) -> pl.DataFra
             groups[leaders[0]].append(at)
         elif not is_part[at] and not is_repeat[at, list(groups)].any():
             groups[at] = [at]
-    names = {f"{name}s": found[name].to_list() for name in ("key", "term")}
-    return found[list(groups)].with_columns(
-        pl.Series(
-            name, [[own[at] for at in group] for group in groups.values()], pl.List(pl.String)
-        )
-        for name, own in names.items()
-    )
+    members = found[[at for group in groups.values() for at in group]]
+    sizes = [len(group) for group in groups.values()]
+    members = members.with_columns(group=np.repeat(np.arange(len(groups)), sizes))
+    members = members.group_by("group", maintain_order=True).agg(keys="key", terms="term")
+    return found[list(groups)].hstack(members.drop("group"))
 
 
 def _named(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFrame:
@@ -261,5 +259,11 @@ def _named(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFram
     )
     bound, whole = name_bursts(table, spans)
     is_name = (own.terms["words"] == 1) & own.terms["term"].str.contains(r"\p{Lu}")
-    named = subjects.with_columns(term=whole.fill_null(subjects["term"]))
+    phrases = table.terms.filter(pl.col("key").is_in(own.terms["stands_for"].implode()))
+    meaning = own.terms["stands_for"].replace_strict(
+        phrases["key"], phrases["term"], default=None, return_dtype=pl.String
+    )
+    named = subjects.with_columns(
+        term=pl.coalesce(pl.format("{} ({})", meaning, "term"), whole, "term")
+    )
     return named.remove(bound & whole.is_null() & is_name)

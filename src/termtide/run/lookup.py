@@ -124,14 +124,17 @@ class TermHistory(Result):
         now = "" if size is None else f" Now {unit_of(self.table).text(size)}."
         now += f" Growth ×{amount(growth, 2)}." if size and state != "too few" else ""
         yield f"State: {state.replace('too few', 'too few documents to say')}.{now}"
-        for _, period, share, low, high, chance, unclear, _ in self.profile.outlook.rows():
+        for _, period, share, low, high, chance, unclear, _, turning in self.profile.outlook.rows():
             if unclear:
                 yield f"Forecast for {period}: cannot tell."
             elif share is not None:
                 interval = f"{percent(low)} to {percent(high)}"
                 yield f"Forecast for {period}: {percent(share)} (80% interval {interval})."
             if chance is not None:
-                yield f"Chance that it is higher by {period}: {percent(chance)}."
+                turn = (
+                    f", so its recent {'rise' if chance < 0.5 else 'fall'} may well end" * turning
+                )
+                yield f"Chance that it is higher by {period}: {percent(chance)}{turn}."
 
     def _curve(self) -> list[str]:
         curve = self.to_frame().filter(pl.col("documents").cum_sum() > 0)

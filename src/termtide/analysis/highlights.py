@@ -127,7 +127,8 @@ def headline_outlooks(leading: pl.DataFrame, profiles: Profiles) -> pl.DataFrame
 
 
 def likeliest(rows: pl.DataFrame, count: int, *, rising: bool) -> pl.DataFrame:
-    """The forecasts that are surest of a rise, or of a fall, if any is likely."""
+    """The forecasts that are surest of a rise, or of a fall, if any is likely. A turn is left to
+    the subject's profile, which has room to say that it is one."""
     chance = pl.col("p_rise") if rising else 1 - pl.col("p_rise")
     return (
         rows.filter(chance >= LIKELY, ~pl.col("periodic"))

@@ -40,9 +40,9 @@ class Profiles:
     """Strongest first: `start`, `peak`, `end`, `strength`, `q_value`, `ratio` and `ongoing`."""
     outlook: pl.DataFrame
     """The forecast that the run puts forward: `period`, `share`, the `low` and `high` ends of its
-    80% interval, and `p_rise`, which is null where it would mislead. It is `unclear` if that interval is too
-    wide to tell anything, and `periodic` if the subject swings with the seasons or years. It is
-    `turning` if its rise or fall of late is likelier than not to be reversed."""
+    80% interval, and `p_rise`, which is null where it would mislead. It is `unclear` if that
+    interval is too wide to tell anything, `periodic` if the subject swings with the seasons or
+    years, and `turning` if its rise or fall of late is likelier than not to be reversed."""
     related: pl.DataFrame
     """An `other` subject and its `name`, by `relation`:
 

@@ -25,13 +25,14 @@ const stateBadge = ({ state }) => byId("states").querySelector(`[data-state="${s
 function measures(subject) {
   const { size, growth, state } = subject;
   const outlook = state === "past" ? null : outlookOf(subject);
+  const turn = () => (outlook.turning ? `: its recent ${outlook.p_rise < 0.5 ? "rise" : "fall"} may well end` : "");
   const forecast = () => `${percent(outlook.share)} (${percent(outlook.low)} to ${percent(outlook.high)})`;
   const shown = [
     [size === null ? "In its time" : "In all", counted(subject.documents)],
     size !== null && ["Now", size ? `${shareText(size)} ${contents.facts.unit.phrase}` : "out of use"],
     size > 0 && growthOf(subject) !== null && ["Growth", `×${amount(growth, 2)}`],
     outlook?.share != null && [`Forecast for ${outlook.period}`, outlook.unclear ? "cannot tell" : forecast()],
-    outlook?.p_rise != null && [`Higher by ${outlook.period}`, `${percent(outlook.p_rise)} chance`],
+    outlook?.p_rise != null && [`Higher by ${outlook.period}`, `${percent(outlook.p_rise)} chance${turn()}`],
   ];
   const pairs = shown.filter(Boolean).map(([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value)));
   return make("dl", { className: "measures" }, pairs);

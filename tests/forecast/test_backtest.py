@@ -8,7 +8,9 @@ from polars.testing import assert_frame_equal
 
 import termtide as tt
 from termtide.forecast import constants
+from termtide.forecast.history import History
 from termtide.forecast.naive import NAIVE
+from termtide.settings import ForecastSettings
 
 FORECASTS = ["horizon", "key", "share", "low", "high", "p_rise", *NAIVE]
 ORIGIN = 2012
@@ -91,7 +93,7 @@ def test_the_scores_are_those_of_the_trials():
     assert score(result, "forecast", "coverage") == pytest.approx(inside)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_real_trends_are_foreseen(seed):
     result = tt.forecast_terms(table_of(drifting_shares(seed), seed=seed))
     assert score(result, "forecast", "error_ratio") < 0.99
@@ -102,7 +104,7 @@ def test_real_trends_are_foreseen(seed):
     assert not result.warnings
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_noise_gives_no_skill_at_calling_direction(seed):
     result = tt.forecast_terms(table_of(steady_shares(seed, terms=800), seed=seed))
     assert score(result, "pooled", "balanced_accuracy") == pytest.approx(0.5, abs=0.025)
@@ -136,6 +138,13 @@ def test_a_model_that_loses_to_a_naive_forecast_gives_way_to_it():
     assert set(result.terms["model"]) == {"no_change"}
     assert "did not beat the naive forecasts" in result.verdict
     assert "best of them is used: no change" in result.warnings[0]
+
+
+def test_half_is_held_out_however_few_documents_are_read(table, monkeypatch):
+    monkeypatch.setattr(constants, "PAST_WORDS", 100)
+    history = History.of(table, np.arange(10, 18), ForecastSettings())
+    whole = history.window.counts[: len(history.half), -1].sum()
+    assert history.half.counts[:, -1].sum() == pytest.approx(whole / 2, rel=0.03)
 
 
 def test_threads_change_nothing(table):

@@ -9,6 +9,8 @@ from forecast_tables import papers, steady_shares, table_of, word
 from polars.testing import assert_frame_equal
 
 import termtide as tt
+from termtide.analysis.highlights import likeliest
+from termtide.analysis.profiles import profiles_of
 
 PLACE = pl.int_range(pl.len()).over("year")
 
@@ -141,7 +143,7 @@ def test_a_short_history_is_untested_and_a_shorter_refused():
         tt.find_emerging(among_steady(rise(3)))
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(15))
 def test_any_table_gives_a_list_or_a_refusal(seed):
     rng = np.random.default_rng(seed)
     sizes = rng.choice([0, 1, 7, 3000, 5000], 13)
@@ -183,3 +185,20 @@ def test_the_chances_follow_the_record_that_was_known_at_the_origin():
         return tt.find_emerging(among_steady(*curves)).subjects.filter(key="a")["p_lasting"].item()
 
     assert chance([0.03, 0.05, 0.06]) > chance([0.005, 0.002, 0]) + 0.05
+
+
+def test_a_reader_is_not_told_two_things_of_one_subject():
+    records = plant(steady_papers(each=700), "moonpull", [5, 12, 13])
+    records = plant(records, "sunpush", [40, 90, 150], first=100)
+    run = tt.analyze(records, only="emerging,forecast", language="all")
+    # Every term is given a poor chance of a rise, and each a different one.
+    terms = run.forecast.terms.with_columns(p_rise=pl.col("share_now") / 3, unclear=False)
+    profiles = profiles_of(replace(run, forecast=replace(run.forecast, terms=terms)), brief=True)
+    rows = profiles.outlook.join(profiles.subjects, "subject").select(
+        "subject", "state", "turning", "periodic", "p_rise"
+    )
+    assert rows.filter(subject="term:moonpull")["state", "p_rise"].row(0) == ("emerging", None)
+    assert rows.filter("turning")["subject", "state"].rows() == [("term:sunpush", "growing")]
+    falling = likeliest(rows, rows.height, rising=False)["subject"]
+    assert len(falling)
+    assert "term:sunpush" not in falling

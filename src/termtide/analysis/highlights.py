@@ -131,7 +131,7 @@ def likeliest(rows: pl.DataFrame, count: int, *, rising: bool) -> pl.DataFrame:
     the subject's profile, which has room to say that it is one."""
     chance = pl.col("p_rise") if rising else 1 - pl.col("p_rise")
     return (
-        rows.filter(chance >= LIKELY, ~pl.col("periodic"))
+        rows.filter(chance >= LIKELY, ~pl.any_horizontal("^(periodic|turning)$"))
         .sort(chance, descending=True, maintain_order=True)
         .head(count)
     )

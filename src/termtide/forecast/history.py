@@ -66,9 +66,8 @@ class History:
         half, rows = past.without(held, fraction), np.unique(past.row, return_inverse=True)
         kept = recent_documents(table, rows[0], origins)[at[: len(past)], rows[1]] - held
         # That a periodic term rises with its season is no news.
-        shares = np.where(
-            (kept >= minimum) & ~past.is_periodic, held / fraction / past.exposure[:, -1], np.nan
-        )
+        is_tested = (kept >= minimum) & ~past.is_periodic
+        shares = np.where(is_tested, held / fraction / past.exposure[:, -1], np.nan)
         view, half_view = Workers(settings.threads).together(
             lambda: View.of(table, window, documents.context() if documents else None),
             lambda: View.of(table, half, context),
@@ -79,9 +78,8 @@ class History:
 def recent_documents(table: TermTable, rows: Rows, origins: Rows) -> Values:
     """By origin and row, the documents of the last few periods that have any."""
     passed = table.observed.cumsum()
-    is_recent = (passed[origins, None] - passed < RECENT) & (
-        np.arange(len(passed)) <= origins[:, None]
-    )
+    is_past = np.arange(len(passed)) <= origins[:, None]
+    is_recent = is_past & (passed[origins, None] - passed < RECENT)
     return is_recent.astype(np.float32) @ table.documents[rows].T.astype(np.float32)
 
 
@@ -111,11 +109,8 @@ def _follow(table: TermTable, origins: Rows, settings: ForecastSettings) -> tupl
     if chosen.glossary:
         is_followed &= is_listed
     elif chosen.fold_fragments:
-        number, written = (
-            terms["number"].to_numpy(),
-            occurrences * terms["own"].to_numpy() * is_counted,
-        )
-        order = np.argsort(number)
+        number = terms["number"].to_numpy()
+        order, written = np.argsort(number), occurrences * terms["own"].to_numpy() * is_counted
         for side in ("without_first", "without_last"):
             part = order[np.searchsorted(number[order[:-1]], terms[side].to_numpy())]
             is_part = (number[part] == terms[side].to_numpy()) & (number[part] >= 0)
@@ -157,10 +152,8 @@ def _look(
             growth[first + cases, horizon - 1] = np.where(later > 0, later / then, np.nan)
         return clock.window(now, row[start:stop], table.documents[row[start:stop]], exposure[own])
 
-    needed = origins[origins >= min(origin[:1], default=last)]
-    windows = list(
-        Workers(settings.threads if len(row) > _BLOCK // 4 else 1).map(look_at, needed.tolist())
-    )
+    needed = origins[origins >= min(origin[:1], default=last)].tolist()
+    windows = list(Workers(settings.threads if len(row) > _BLOCK // 4 else 1).map(look_at, needed))
     return Window.stack(windows).with_seasons(clock.per_year), growth
 
 
@@ -179,28 +172,22 @@ def _exposure_then(table: TermTable, rows: Rows, end: int) -> Values:
 
 def _exposure_in_mix(table: TermTable, rows: Rows, end: int) -> Values:
     """As fitted to all periods, but in the mix of texts that was the latest before `end`."""
-    exposure, latest = (
-        table.document_exposure[rows, :end],
-        np.flatnonzero(table.observed[:end])[-LATEST_PERIODS:],
-    )
-    if end == table.periods.height:
-        return exposure
-    return (
-        exposure
-        * (table.stratum_documents[latest].sum() / exposure[:, latest].sum(axis=1))[:, None]
-    )
+    latest = np.flatnonzero(table.observed[:end])[-LATEST_PERIODS:]
+    exposure, size = table.document_exposure[rows, :end], table.stratum_documents[latest].sum()
+    return exposure * (size / exposure[:, latest].sum(axis=1))[:, None]
 
 
 def _hold_out(
     past: Window, documents: Documents | None, seed: int
 ) -> tuple[Values, Values, Context | None]:
     """Each case's documents that are held out, their fraction, and the context in the others."""
-    counts = past.counts[:, -1]
+    # Those that were not read are drawn, in order, so that no origin depends on a later one.
+    counts, draw = past.counts[:, -1], np.random.default_rng(seed).binomial
     if documents is None:
-        # Drawn in order, so that no origin's draws depend on a later one.
-        drawn = np.random.default_rng(seed).binomial(counts.astype(np.int64), 0.5)
-        return drawn.astype(float), np.full(len(past), 0.5), None
-    held = documents.counts(documents.is_held_out)[: len(past)]
+        return draw(counts.astype(int), 0.5).astype(float), np.full(len(past), 0.5), None
+    sides = documents.is_held_out, ~documents.is_held_out
+    held, kept = (documents.counts(side)[: len(past)] for side in sides)
+    held = held + draw((counts - held - kept).clip(0).astype(int), 0.5)
     fraction = (np.bincount(past.origin, held) + 0.5) / (np.bincount(past.origin, counts) + 1)
     context = documents.context(halved=True)
     return held, fraction[past.origin], Context(*(values[: len(past)] for values in context))

@@ -30,7 +30,7 @@ def test_rates_equal_the_plain_twin():
     counts = rng.poisson(totals * [0.01, 0.05, 0.2], (4, 6, 3)).astype(np.int32)
     by_period, by_stratum = counts.sum(axis=2, dtype=np.int32), counts.sum(axis=1, dtype=np.int32)
     rates, plain = np.ones((2, 4, 3))
-    fit_rates(by_period, by_stratum, totals, strength, rates)
+    fit_rates(by_period, by_stratum + strength, totals, strength / rates, np.empty(3), rates)
     for _ in range(2000):
         plain = (by_stratum + strength) / (by_period / (plain @ totals.T) @ totals + strength)
     np.testing.assert_allclose(rates / rates[:, :1], plain / plain[:, :1], rtol=0.05)

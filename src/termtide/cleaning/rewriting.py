@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from numpy.typing import NDArray
 
 TEXT = pl.first()
@@ -70,6 +69,14 @@ def as_bytes(texts: pl.Series, padding: int = 0) -> tuple[NDArray[np.uint8], NDA
     return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds
 
 
+def from_bytes(data: NDArray[np.uint8], bounds: NDArray[np.int64]) -> pl.Series:
+    """The reverse of `as_bytes`."""
+    import pyarrow as pa
+
+    buffers = pa.py_buffer(bounds), pa.py_buffer(data)
+    return pl.Series(pa.LargeStringArray.from_buffers(len(bounds) - 1, *buffers))
+
+
 def pieces(texts: pl.Series, spans: pl.DataFrame) -> pl.Series:
     """The text of each span: a `row`, and the `start` and `end` of some of its bytes."""
     if spans.is_empty():
@@ -89,7 +96,4 @@ def cut(texts: pl.Series, spans: pl.DataFrame) -> pl.Series:
     np.add.at(depth, offsets[places] + spans["end"].to_numpy(), -1)
     stays = np.cumsum(depth[:-1], dtype=np.int32) == 0
     bounds = np.append(0, np.add.reduceat(stays, offsets[:-1], dtype=np.int64).cumsum())
-    rest = pa.LargeStringArray.from_buffers(
-        len(rows), pa.py_buffer(bounds), pa.py_buffer(data[stays])
-    )
-    return texts.clone().scatter(rows, trimmed(pl.Series(rest)))
+    return texts.clone().scatter(rows, trimmed(from_bytes(data[stays], bounds)))

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.cleaning.rewriting import as_bytes
+from termtide.cleaning.rewriting import as_bytes, from_bytes
 from termtide.concordance._kernels import text as kernels
 from termtide.concordance.forms import WordForms
 from termtide.concordance.numbering import Numbering
@@ -75,8 +75,6 @@ def merge_chunks(
 ) -> tuple[list[Kept[ChunkShard]], list[Kept[NDArray[np.uint32]]], pl.DataFrame]:
     """The shards, the corpus-wide number of each one's chunks, and the `text` of the corpus's
     distinct chunks, with their `occurrences` in all and in `mid_sentence`."""
-    import pyarrow as pa
-
     shards, numbers, waiting, texts = [], list[Kept[NDArray[np.uint32]]](), [], []
     table, uses = Numbering(), np.zeros((2, 0), np.int64)
     for shard, own in scanned:
@@ -84,10 +82,8 @@ def merge_chunks(
         number = table.number(own.keys)
         new = np.flatnonzero(number >= first)
         stops, lengths = own.lengths.cumsum()[new], own.lengths[new]
-        buffers = np.append(0, lengths.cumsum()), copy_spans(own.data, stops - lengths, stops)
-        texts.append(
-            pl.Series(pa.LargeStringArray.from_buffers(len(new), *map(pa.py_buffer, buffers)))
-        )
+        data = copy_spans(own.data, stops - lengths, stops)
+        texts.append(from_bytes(data, np.append(0, lengths.cumsum())))
         if uses.shape[1] < table.size:
             uses = np.pad(uses, [(0, 0), (0, len(table.keys) - uses.shape[1])])
         for total, more in zip(uses, own.uses.T, strict=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -198,12 +198,8 @@ class Index:
             count=count,
             spans=None if spans is None else np.asarray(spans, np.int64).reshape(-1, 2),
         )
-        best = pl.DataFrame()
-        for part in found:
-            best = pl.concat([best, part])
-            if best.height > 4 * count * len(groups):
-                best = best_examples(best, count)
-        return best_examples(best, count).drop("score")
+        best = reduce(lambda best, more: best_examples(pl.concat([best, more]), count), found)
+        return best.drop("score")
 
     def matcher(self, groups: Groups) -> Matcher:
         """What finds these groups in a shard, with the members of merged terms."""

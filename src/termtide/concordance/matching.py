@@ -152,13 +152,12 @@ def pick_examples(
 ) -> pl.DataFrame:
     """Each group's best documents, with their `score`."""
     document, rows = matcher.holders(shard, np.arange(len(shard.record)))
-    group = rows[:, 0].copy()
-    scores = telling(shard, document, rows)
+    found = _documents(shard, document, rows[:, 0]).with_columns(
+        score=telling(shard, document, rows)
+    )
     if spans is not None:
-        period = (shard.cell // STRATA)[document]
-        scores *= (spans[:, 0].take(group) <= period) & (period <= spans[:, 1].take(group))
-    kept = np.flatnonzero(scores)
-    found = _documents(shard, document[kept], group[kept]).with_columns(score=scores[kept])
+        first, last = map(pl.Series, spans[rows[:, 0]].T)
+        found = found.filter(found["period"].is_between(first, last))
     return best_examples(found, count)
 
 

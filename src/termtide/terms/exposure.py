@@ -74,26 +74,22 @@ def stratum_rates(
     titles = cells.by_stratum("titles", STRATA)[:, 1:].sum(axis=1, keepdims=True)
     in_title = (titles + 0.5) / (by_stratum[:, is_band].sum(axis=1, keepdims=True) + 3)
     rates = in_title + (1 - in_title) * reach
-    fit_rates(cells.by_period("documents", len(totals)), by_stratum, totals, strength, rates)
+    by_period = cells.by_period("documents", len(totals))
+    fit_rates(by_period, by_stratum + strength, totals, strength / rates, reach.copy(), rates)
     # Not a matrix product, whose rounding would depend on the other terms in the block.
     found[:, used] = rates / ((rates * latest).sum(axis=1, keepdims=True) / latest.sum())
     return found
 
 
+@quick_kernel
 def fit_rates(
-    by_period: Array, by_stratum: Array, totals: Array, strength: Array, rates: Array
+    by_period: Array, seen: Array, totals: Array, due: Array, expected: Array, rates: Array
 ) -> None:
     """Fit `counts[p, s] ~ Poisson(totals[p, s] * level[p] * rates[s])` to each term's margins.
 
-    `rates` comes in as the prior mean, a gamma of shape `strength[s]`, and leaves as the fit.
+    `rates` comes in as the prior mean, and leaves as the fit. Its gamma prior adds its shape to the
+    counts that are `seen` in each stratum, and that over its mean is `due`.
     """
-    _fit_rates(by_period, by_stratum + strength, totals, strength / rates, totals[0].copy(), rates)
-
-
-@quick_kernel
-def _fit_rates(
-    by_period: Array, seen: Array, totals: Array, due: Array, expected: Array, rates: Array
-) -> None:
     n_periods, n_strata = totals.shape
     for term in range(len(rates)):
         for _ in range(_ROUNDS):

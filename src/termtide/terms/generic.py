@@ -112,9 +112,8 @@ def learn_generic(
     is_rare = terms["titled"].any() & (titles < 1 + _RARE_IN_TITLES * documents)
     is_phrase = style_ends.any(axis=0) & ((is_empty & untitled) | (is_seldom & is_rare))
     # Authors abbreviate only what they mean to come back to.
-    is_defined = terms["acronym"].is_not_null() | terms["key"].is_in(
-        terms["stands_for"].drop_nulls().implode()
-    )
+    spelt_out = terms["stands_for"].drop_nulls().implode()
+    is_defined = terms["acronym"].is_not_null() | terms["key"].is_in(spelt_out)
     is_style |= is_phrase & ~is_name & ~is_defined.to_numpy()
 
     # The list yields to a word that this field clearly returns to, such as "boosting".

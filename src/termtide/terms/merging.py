@@ -64,9 +64,7 @@ def apply_rules(table: TermTable, concordance: Concordance) -> TermTable:
         if set(entry.split()) - function_words and any(map(str.isalpha, entry))
     ]
     is_new = listed["key"].is_in(wordy) & ~listed["key"].is_in(list(members))
-    is_new &= ~listed["key"].is_in(
-        table.terms["key"].filter(table.terms["key"].is_in(wordy)).implode()
-    )
+    is_new &= ~listed["key"].is_in(table.terms.filter(key.is_in(wordy))["key"].implode())
     is_added = (is_merged | is_new.to_numpy()) & settings.is_frequent(documents, occurrences)
     listed = listed.join(_inherited(table.terms, members), "key", "left", maintain_order="left")
     home = pl.col("folded_into")

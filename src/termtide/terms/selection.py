@@ -75,8 +75,7 @@ def flag_terms(
     is_bound = _is_bound(terms, rows, is_frequent & ~is_generic) & ~is_listed
     is_ubiquitous = np.zeros(len(terms), bool)
     if settings.learn_generic:
-        is_generic = learn_generic(terms, counts, texts, ends, is_avoided, is_bound)
-        is_generic &= ~is_listed
+        is_generic = learn_generic(terms, counts, texts, ends, is_avoided, is_bound) & ~is_listed
         if not long and sizes.sum() >= _FEW_DOCUMENTS:
             is_ubiquitous = weighted[0] >= _UBIQUITOUS * period_weights(sizes) @ sizes
     folded_into = terms["key"].clear(len(terms))

@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from termtide.concordance.cells import MEASURES, Cells
 from termtide.errors import InputError
@@ -28,6 +26,8 @@ _ROWS = 1_000_000
 
 def save_table(table: Any, path: Path) -> None:
     """Write a `TermTable`. What belongs to no row, such as its periods, is the file's metadata."""
+    import pyarrow.parquet as pq
+
     starts = table.cells.starts
     blank = table.terms.with_row_index().filter(np.diff(starts) == 0)
     whole = {
@@ -63,8 +63,10 @@ def without_folders(settings: TermSettings) -> dict[str, Any]:
     return {name: named(value) for name, value in settings if name != "threads"}
 
 
-def _rows(frame: pl.DataFrame, terms: pl.DataFrame, cells: Cells) -> pa.Table:
+def _rows(frame: pl.DataFrame, terms: pl.DataFrame, cells: Cells) -> Any:
     """The rows of `TermTable.to_frame`, each with its term's flags and its counts by stratum."""
+    import pyarrow as pa
+
     firsts = np.flatnonzero(np.diff(cells.rows().astype(np.int64) << 16 | cells.period, prepend=-1))
     term = cells.rows()[firsts]
     strata = pa.StructArray.from_arrays([cells.stratum, *cells.counts.T], ["stratum", *MEASURES])
@@ -79,9 +81,11 @@ def _rows(frame: pl.DataFrame, terms: pl.DataFrame, cells: Cells) -> pa.Table:
 
 def stored_description(path: Any) -> dict[str, Any] | None:
     """The metadata of a file that `save_table` wrote, or None for anything else."""
+    import pyarrow.parquet as pq
+
     try:
         metadata = pq.read_metadata(os.fspath(path)).metadata or {}
-    except (TypeError, OSError, pa.ArrowInvalid):
+    except (TypeError, OSError, ValueError):
         return None
     if _MARK.encode() not in metadata:
         return None
@@ -93,6 +97,8 @@ def stored_description(path: Any) -> dict[str, Any] | None:
 
 def read_fields(path: Path, whole: dict[str, Any]) -> dict[str, Any]:
     """The fields of the table that `save_table` wrote."""
+    import pyarrow.parquet as pq
+
     periods = pl.DataFrame(whole["periods"])
     rows = pl.DataFrame(pq.read_table(path, columns=["key", "term", "period", "strata", "facts"]))
     lengths, is_first = rows["strata"].list.len().to_numpy(), rows["facts"].is_not_null().to_numpy()

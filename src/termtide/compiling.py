@@ -14,7 +14,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-_compiler: Any = partial(njit, _nrt=False, no_cfunc_wrapper=True, error_model="numpy")
+# What no kernel needs would still take time to compile.
+_compiler: Any = partial(
+    njit, _nrt=False, no_cfunc_wrapper=True, no_rewrites=True, error_model="numpy"
+)
 
 
 class _Cache(caching.FunctionCache):

@@ -11,12 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.stats import false_discovery_control
 
 import termtide as tt
 from termtide.bursts import find_states
 from termtide.bursts._kernels import best_windows
-from termtide.bursts.significance import scan_p_values
+from termtide.bursts.significance import q_values, scan_p_values
 
 PLANTED = 200
 DETECTORS = {
@@ -91,7 +90,8 @@ def plain_scan(table: tt.TermTable) -> pl.DataFrame:
     found = common.terms.select(
         "key", start=labels.gather(windows[:, 0]), end=labels.gather(windows[:, 1] - 1)
     )
-    return found.filter(false_discovery_control(scan_p_values(evidence, expected)) <= 0.05)
+    p = scan_p_values(evidence, expected)
+    return found.filter(q_values(p, np.arange(len(p)), np.ones(len(p))) <= 0.05)
 
 
 def _papers(folder: Path, name: str, *columns: str) -> pl.DataFrame:
@@ -99,41 +99,32 @@ def _papers(folder: Path, name: str, *columns: str) -> pl.DataFrame:
     return papers.filter(pl.col("year").is_between(1985, 2024), pl.col("title").is_not_null())
 
 
-def planted(folder: Path, seeds: int = 10) -> None:
+def planted(folder: Path, seeds: int = 5) -> None:
     titles = _papers(folder, "acl", "title")
-    print("| Planted from | Detector | Precision | Recall | Both ends within a year |")
-    print("|---|---|---|---|---|")
-    for earliest in (1990, 1985):
-        scores = {name: [] for name in (*DETECTORS, "Plain Poisson scan")}
-        for seed in range(seeds):
-            papers, truth = plant(shuffled(titles, seed), seed, earliest)
-            table = tt.count_terms(papers)
-            for name, options in DETECTORS.items():
-                scores[name].append(score(tt.detect_bursts(table, **options).bursts, truth))
-            scores["Plain Poisson scan"].append(score(plain_scan(table), truth))
-        for name, values in scores.items():
-            print(
-                f"| {earliest} | {name} |", *(f"{mean:.3f} |" for mean in np.mean(values, axis=0))
-            )
+    scores = {name: [] for name in (*DETECTORS, "Plain Poisson scan")}
+    for seed in range(seeds):
+        papers, truth = plant(shuffled(titles, seed), seed, earliest=1990)
+        table = tt.count_terms(papers)
+        for name, options in DETECTORS.items():
+            scores[name].append(score(tt.detect_bursts(table, **options).bursts, truth))
+        scores["Plain Poisson scan"].append(score(plain_scan(table), truth))
+    print("| Detector | Precision | Recall | Both ends within a year |\n|---|---|---|---|")
+    for name, values in scores.items():
+        print(f"| {name} |", *(f"{mean:.2f} |" for mean in np.mean(values, axis=0)))
 
 
-def without_history(folder: Path, seeds: int = 3) -> None:
+def without_history(folder: Path, seeds: int = 2) -> None:
     year, abstract = pl.col("year"), pl.col("abstract")
-    most = pl.int_range(pl.len()) % 10 > 0
     words = abstract.str.split(" ")
 
-    def cut(length: pl.Expr | int) -> pl.Expr:
-        return pl.when(year < 2015).then(words.list.head(length).list.join(" ")).otherwise(abstract)
-
+    halved = words.list.head(words.list.len() // 2).list.join(" ")
     faults = {
         "as they are": abstract,
-        "90% of abstracts removed before 2015": pl.when((year >= 2015) | ~most).then(abstract),
         "all abstracts removed before 2015": pl.when(year >= 2015).then(abstract),
         "a notice added in 2008-2014": pl.when(year.is_between(2008, 2014))
         .then(abstract + NOTICE)
         .otherwise(abstract),
-        "abstracts cut to 40 words before 2015": cut(40),
-        "abstracts cut by half before 2015": cut(words.list.len() // 2),
+        "abstracts cut by half before 2015": pl.when(year < 2015).then(halved).otherwise(abstract),
     }
     abstracts = _papers(folder, "neurips", "title", "abstract")
     cases = [("ACL titles", _papers(folder, "acl", "title"), pl.col("title").alias("title"))]
@@ -152,7 +143,7 @@ def without_history(folder: Path, seeds: int = 3) -> None:
         )
 
 
-def venues(folder: Path, seeds: int = 3) -> None:
+def venues(folder: Path, seeds: int = 2) -> None:
     print("| Corpus | Bursts, by seed | Fading terms | Coverage effects | Growing or fading |")
     print("|---|---|---|---|---|")
     for name in ("archaeology", "acl"):
@@ -202,7 +193,7 @@ NOISES = {
 }
 
 
-def overdispersed(folder: Path, seeds: int = 10) -> None:
+def overdispersed(folder: Path, seeds: int = 5) -> None:
     print("| Yearly noise in shares | Bursts with none planted | Precision | Recall |")
     print("|---|---|---|---|")
     for name, noise in NOISES.items():

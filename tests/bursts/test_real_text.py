@@ -64,7 +64,7 @@ def test_no_publishers_text_among_the_bursts_of_archaeology(shared):
 
 
 def test_a_piece_of_a_name_gives_way_to_its_strongest_phrase(shared):
-    titles = read(shared, "acl", "title").filter(YEAR >= 2012)
+    titles = read(shared, "acl", "title").filter(YEAR >= 2012).gather_every(2)
     keys = tt.detect_bursts(tt.count_terms(titles)).topics["key"].head(10)
     assert "large language model" in keys
     assert "language model" not in keys

@@ -211,6 +211,13 @@ def test_a_term_that_authors_give_as_a_keyword_outranks_one_that_none_does():
     assert found.index("carbon nanotube") > found.index("perovskite")
 
 
+def test_a_name_and_its_adjective_that_burst_together_are_one():
+    terms = ["Mexico", "Mexican", "Austria", "Australia"]
+    counts = [[5] * 5 + [90 - row] * 3 + [5] * 5 for row in range(4)]
+    found = tt.detect_bursts(tt.TermTable.from_counts(counts, terms=terms, documents=[900] * 13))
+    assert found.topics["label"].to_list() == ["Mexico", "Austria", "Australia"]
+
+
 def test_words_that_only_begin_alike_stay_apart():
     assert labels((2005, ["media"]), (2005, ["medical"])) == {"media", "medical"}
 

@@ -31,11 +31,9 @@ def describe(table: TermTable, found: pl.DataFrame, settings: BurstSettings) -> 
 
 
 def _describe(found: pl.DataFrame, *, table: TermTable, settings: BurstSettings) -> pl.DataFrame:
-    rows, span = found["row"].to_numpy(), spans_of(found, table)
-    calm = calm_periods(found, table)
-    some = flag_respelt(table, rows, span, calm, settings.min_burst_ratio)
-
-    curves = Curves.of(some)
+    some, span = table.take(found["row"].to_numpy()), spans_of(found, table)
+    curves, calm = Curves.of(some), calm_periods(found, table)
+    some = flag_respelt(table, some, span, calm, settings.min_burst_ratio)
     share, baseline = curves.share(span), curves.share(calm, extra=0.5)
     if "baseline" in found.columns:
         baseline = np.minimum(baseline, found["baseline"].to_numpy())

@@ -30,6 +30,7 @@ MACD_TOP = 500
 """How many terms MACD reports when given neither a threshold nor a number."""
 FEWEST_DOCUMENTS = 3
 """However often one or two long texts repeat a term, they make no burst."""
+_KEPT_CELLS = 8_000_000
 _PUBLISHED = {"macd": ("MACD", macd_bursts), "kleinberg": ("Kleinberg's model", kleinberg_bursts)}
 
 
@@ -66,6 +67,8 @@ def find_bursts(
         )
     if settings.burst_method != "scan":
         return _apply_published(table, rows, settings)
+    if len(table) * len(table.times) <= _KEPT_CELLS:
+        _ = table.exposure  # Once fitted, it goes with every part that is taken.
     found, falls, explained = _scan_all(table, rows, coverage, settings)
     found, falls = reconcile(table, found, falls)
     found = describe(table, found, settings).filter(pl.col("documents") >= FEWEST_DOCUMENTS)
@@ -84,9 +87,12 @@ def _scan_all(
     dispersion = Dispersion.fit(sample.counts, sample.exposure, spikes=has_spikes(table))
     rate, weights = settings.false_discovery_rate, allowances(table)
 
+    # Even if every term were a discovery, none could stand with a greater p-value than this.
+    reach = rate * np.minimum(weights / weights[rows].mean(), 1)
+
     def scan_block(block: NDArray[np.int64]) -> list[pl.DataFrame]:
         some = table.take(block)
-        curves = screen(Curves.of(some), rate)
+        curves = screen(Curves.of(some), reach[block])
         curves.dispersion[:] = dispersion.of(curves.counts, curves.exposure)
         found = (find(some, curves, settings.min_burst_ratio, rate) for find in (scan, find_fading))
         return [frame.with_columns(row=block[frame["row"]]) for frame in found]

@@ -100,7 +100,7 @@ def list_fading(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.D
 def _describe(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.DataFrame:
     """Its strength is what the earlier level would have as a burst, less for an older fall."""
     before, since = spans_of(falls, table), spans_of(falls.select(start="stop", stop=2**16), table)
-    some = flag_respelt(table, falls["row"].to_numpy(), before, since, min_ratio)
+    some = flag_respelt(table, table.take(falls["row"].to_numpy()), before, since, min_ratio)
     ratio = (falls["share"] / falls["baseline"]).to_numpy()
     earlier = strength(some, before, falls["lift"].to_numpy() / np.maximum(ratio, 1e-9))
     return falls.hstack(some.terms["key", "term", "generic"]).with_columns(

@@ -35,20 +35,28 @@ class Wording:
     @classmethod
     def within_spans(cls, table: TermTable, bursts: pl.DataFrame) -> Self:
         """Bursting together makes looser likenesses the `same` too: phrases that end alike ("neural
-        nets", "neural networks"), and a phrase and its initials where there are only titles, which
-        define none. Single words that begin alike are too often unrelated ("media", "medical")."""
+        nets", "neural networks"), a name and its adjective ("Mexico", "Mexican"), and a phrase and
+        its initials where there are only titles, which define none. Plain words that begin alike
+        are too often unrelated ("media", "medical")."""
         wording, key = cls(table, bursts, spans_of(bursts, table)), pl.col("key")
+        name = pl.when(pl.col("term").str.contains(r"^\p{Lu}\p{Ll}+$")).then(key)
         forms = bursts.select(
             place=pl.int_range(pl.len()),
             root=key.str.extract(r"^(.+ \S{3})\S*$"),
+            noun=name.str.head(-1),
+            adjective=name.str.head(-2),
             initials=key.str.replace_all(r"(\S)\S* ?", "$1"),
             capitals=pl.col("term").str.extract(r"^(\p{Lu}{3,})s?$").str.to_lowercase(),
         )
-        alike = forms.join(forms, "root")["place", "place_right"].to_numpy()
+
+        def match(left: str, right: str) -> Places:
+            both = forms.join(forms, left_on=left, right_on=right)
+            return both["place", "place_right"].to_numpy()
+
+        alike = np.vstack([match("root", "root"), match("noun", "adjective")])
         alike = alike[wording.cognate[*alike.T]]
         if has_only_titles(table):
-            spelt = forms.join(forms, left_on="capitals", right_on="initials")
-            alike = np.vstack([alike, spelt["place", "place_right"].to_numpy()])
+            alike = np.vstack([alike, match("capitals", "initials")])
         start, stop = (column.to_numpy()[alike.T] for column in bursts["start", "stop"])
         one, other = alike[2 * (stop.min(0) - start.max(0)) >= (stop - start).min(0)].T
         wording.same[one, other] = wording.same[other, one] = True

@@ -16,7 +16,7 @@ from termtide.terms import TermTable
 _ROUNDS = 12
 
 
-def screen(curves: Curves, max_p: float) -> Curves:
+def screen(curves: Curves, max_p: Matrix) -> Curves:
     """The curves that change at all, even before allowing for dispersion. It is one cheap pass."""
     _, evidence = best_windows(curves.counts, curves.exposure)
     expected = curves.share(np.ones(curves.counts.shape, bool))[:, None] * curves.exposure

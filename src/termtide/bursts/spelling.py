@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.bursts._kernels import Mask
 from termtide.bursts.curves import Curves
@@ -12,10 +11,10 @@ from termtide.terms import TermTable
 
 
 def flag_respelt(
-    table: TermTable, rows: NDArray[np.int64], high: Mask, low: Mask, min_ratio: float
+    table: TermTable, some: TermTable, high: Mask, low: Mask, min_ratio: float
 ) -> TermTable:
-    """These rows, flagged `generic` where another spelling makes up most of the change."""
-    some, terms = table.take(rows), table.terms.select("key", "variant_of", "documents")
+    """`some` of the table, flagged `generic` where another spelling makes up most of the change."""
+    terms = table.terms.select("key", "variant_of", "documents")
     variants = terms.drop_nulls().sort("documents", "key")
     known = set(terms["key"].filter(terms["key"].is_in(variants["variant_of"].implode())))
     pairs = [pair for pair in variants["key", "variant_of"].rows() if pair[1] in known]
@@ -28,7 +27,7 @@ def flag_respelt(
     both, high, low = Curves.of(some.take(paired)), high[paired], low[paired]
     alone = both.share(high) / both.share(low, extra=0.5)
     both.counts[:] += Curves.of(table.take(other)).counts
-    respelt = np.zeros(len(rows), bool)
+    respelt = np.zeros(len(some), bool)
     needed = np.maximum(min_ratio, np.minimum(np.sqrt(alone), 4))
     respelt[paired] = both.share(high) < needed * both.share(low)
     return replace(some, terms=some.terms.with_columns(some.terms["generic"] | pl.Series(respelt)))

@@ -61,7 +61,8 @@ def _states(rows: NDArray[np.int64], *, whole: TermTable, turns: bool) -> pl.Dat
     trend, size, growth = change(width, width, CLEAR)
     # A smaller or less certain change counts if twice the time bears it out.
     slow = change(2 * width, 2 * width, SURE)[0]
-    trend = np.sign(trend + slow * (slow == change(width, width, LIKELY, CHANGE**0.5)[0]))
+    shows = [change(width, width, *least)[0] for least in ((LIKELY, CHANGE**0.5), (0, CHANGE**2))]
+    trend = np.sign(trend + slow * (slow == np.sign(sum(shows))))
     if turns and period_length(table) >= 1 and width > 1:
         # A sharp turn would pass for noise, if it were let to say how noisy its own curve is.
         curves.dispersion[:] = noise.of(curves.counts[:, :-width], curves.exposure[:, :-width])

@@ -1,4 +1,4 @@
-"""The constants that were chosen by trial. docs/bursts.md says what each factor gains."""
+"""The constants that were chosen by trial. docs/bursts.md says what they are for."""
 
 # The scan
 EDGE = 0.45

@@ -154,14 +154,14 @@ class Index:
 
     def cooccurrence(
         self, groups: Groups, within: NDArray[np.bool_] | None = None, fraction: float = 1.0
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """The documents that hold each two groups, and each group's documents by period.
 
         A group counts only in the periods marked in its row of `within`, and documents only in a
         repeatable sample of that `fraction`.
         """
         counts = np.zeros((len(groups), len(self.tokens.stratum_documents)), np.int64)
-        pairs = np.zeros((len(groups), len(groups)), np.int64)
+        pairs = np.zeros((len(groups), len(groups)), np.int32)
         for more_pairs, more_counts in self.workers.reduce(
             count_pairs,
             self.shards,
@@ -171,7 +171,9 @@ class Index:
         ):
             pairs += more_pairs
             counts += more_counts
-        return pairs + pairs.T - np.diag(pairs.diagonal()), counts
+        both = pairs + pairs.T
+        np.fill_diagonal(both, pairs.diagonal())
+        return both, counts
 
     def neighbours(self, groups: Groups, within: NDArray[np.bool_]) -> NDArray[np.int64]:
         """Each group's uses in the periods marked in its row of `within`: all of them, those that

@@ -47,8 +47,8 @@ class Dispersion:
         likelihood, bands = _likelihood(counts, exposure, spikes), _bands(counts)
         fitted = cls(spikes, np.tile(_FIRST_PRIOR, (_BANDS, 1)))
         for band, prior in enumerate(fitted.priors):
-            members = likelihood[bands == band]
-            for _ in range(100):
+            members = np.asfortranarray(likelihood[bands == band])
+            for _ in range(100 * bool(len(members))):
                 fits = np.einsum("tl,l->t", members, prior)
                 prior[:] = prior * np.einsum("tl,t->l", members, 1 / fits) + _FIRST_PRIOR
         return fitted

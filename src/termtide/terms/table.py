@@ -207,7 +207,10 @@ class TermTable(Result):
     def take(self, rows: ArrayLike) -> Self:
         """The table of some terms, given as row numbers or as a mask."""
         chosen = np.arange(len(self))[np.asarray(rows)] if np.size(rows) else np.empty(0, np.int64)
-        return replace(self, terms=self.terms[chosen], cells=self.cells.take(chosen))
+        some = replace(self, terms=self.terms[chosen], cells=self.cells.take(chosen))
+        if (known := vars(self).get("document_exposure")) is not None:
+            vars(some)["document_exposure"] = known.take(chosen, axis=0)
+        return some
 
     def selection(self) -> Self:
         """The table of the selected terms, which is where every analysis starts."""

@@ -27,22 +27,21 @@ def arrange(
     claims, lead = _claims(table, found, rules), found["lead"].fill_null(-1).to_numpy()
     taken = np.where(claims < 0, claims, claims[lead] * (lead >= 0))
     group = pl.Series("group", np.where(taken < 0, taken, lead))
-    is_lead = pl.col("lead").eq_missing(pl.col("burst"))
-    dates = is_lead | (pl.int_range(pl.len()) == 0)
+    members = found.with_columns(group, is_lead=pl.col("lead").eq_missing(pl.col("burst")))
+    members = members.filter((taken < 0) | (lead >= 0))
+    members = members.sort("is_lead", "rank", descending=True, maintain_order=True)
+    dating = members.filter(pl.col("is_lead") | pl.col("group").is_first_distinct())
+    telling = members.filter(pl.col("merit") > 0).sort("merit", "burst", descending=[True, False])
     grouped = (
-        found.lazy()
-        .with_columns(group)
-        .filter(pl.Series((taken < 0) | (lead >= 0)))
-        .sort(~is_lead, -pl.col("rank"), maintain_order=True)
-        .group_by("group")
+        dating.group_by("group")
         .agg(
-            "burst",
-            pl.col("row").sort_by(-pl.col("merit"), "burst").head((pl.col("merit") > 0).sum()),
-            pl.col("start").filter(dates).min(),
-            pl.col("end", "ongoing").filter(dates).max(),
+            pl.min("start"),
+            pl.max("end", "ongoing"),
             pl.first("peak", "q_value", "ratio", "whole"),
             strength=pl.first("rank"),
         )
+        .join(members.group_by("group").agg("burst"), "group")
+        .join(telling.group_by("group").agg("row"), "group", "left")
     )
     listed = [
         (number, rule.label, [row for row, _ in rule.terms], rule.pin, rule.draw, rule.hide)
@@ -50,12 +49,11 @@ def arrange(
     ]
     place = pl.when("pinned").then(pl.col("group"))
     topics = (
-        grouped.join(pl.LazyFrame(listed, _RULES, orient="row"), "group", "full", coalesce=True)
+        grouped.join(pl.DataFrame(listed, _RULES, orient="row"), "group", "full", coalesce=True)
         .with_columns(pl.col("pinned", "drawn", "hidden").fill_null(False))
         .filter(pl.col("pinned") | pl.col("burst").is_not_null(), ~pl.col("hidden"))
         .sort(place, -pl.col("strength"), pl.col("burst").list.first(), nulls_last=True)
         .with_columns(topic=pl.int_range(1, pl.len() + 1), row=pl.coalesce("listed", "row"))
-        .collect()
     )
     return topics.hstack(_name(table, topics, settings))
 
@@ -79,10 +77,8 @@ def _claims(table: TermTable, found: pl.DataFrame, rules: list[SubjectRule]) -> 
 def _name(table: TermTable, topics: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     """By default a topic is labelled with its first term and its acronym, or its whole name."""
     defined = table.terms["stands_for", "key", "documents"].drop_nulls().sort("documents", "key")
-    short, periods = (
-        dict(defined.drop("documents").rows()),
-        table.periods["period"].filter(table.observed),
-    )
+    short = dict(defined.drop("documents").rows())
+    periods = table.periods["period"].filter(table.observed)
     taken, named = {name.casefold() for name in topics["name"].drop_nulls()}, []
     used = topics["row"].explode(empty_as_null=False)
     words = dict(zip(used, table.terms["key", "term", "acronym"][used].rows(), strict=True))

@@ -24,8 +24,11 @@ _FAINT = 0.05
 
 def join_bursts(table: TermTable, bursts: pl.DataFrame, settings: BurstSettings) -> pl.DataFrame:
     """Each burst's `lead` (a place in `bursts`), `merit`, `rank` and `whole` name."""
-    wording, names = Wording.within_spans(table, bursts), read_names(table, bursts)
-    links = _link(table, bursts, wording, min(_FAINT, settings.topic_similarity / 3))
+    wording, least = Wording.within_spans(table, bursts), min(_FAINT, settings.topic_similarity / 3)
+    links, names = (
+        _link(table, bursts, wording, least),
+        read_names(table, bursts, 4 * settings.max_topics),
+    )
     promise, may_lead = judge(table, bursts, names, links)
     rank, places = bursts["rank"].to_numpy() * promise, np.arange(len(bursts))
     original = bursts["burst"].search_sorted(bursts["original"]).to_numpy(writable=True)
@@ -53,7 +56,7 @@ def _link(table: TermTable, bursts: pl.DataFrame, wording: Wording, least: float
     what chance would give. `part` is how much of the `one`'s documents the `other` has, and
     `within` and `around` say that the one's term is inside the other's, or the other's in it."""
     shared, counts, sizes = cooccurrence(table, bursts, spans_of(bursts, table), wording)
-    own = np.maximum(np.diag(shared), 1)
+    own = np.maximum(np.diag(shared), 1.0)
     scale = (own**-0.5).astype(np.float32)
     is_near = shared.astype(np.float32) * scale >= least / scale[:, None]
     one, other = pairs(np.triu(is_near | wording.inside | wording.inside.T, 1))

@@ -16,19 +16,20 @@ from termtide.terms import TermTable
 
 def name_bursts(table: TermTable, bursts: pl.DataFrame) -> pl.DataFrame:
     """For each burst, whether its term is `bound`, and its `whole` name if it is and has one."""
-    return read_names(table, bursts)["bound", "whole"]
+    return read_names(table, bursts, len(bursts))["bound", "whole"]
 
 
-def read_names(table: TermTable, bursts: pl.DataFrame) -> pl.DataFrame:
+def read_names(table: TermTable, bursts: pl.DataFrame, most: int) -> pl.DataFrame:
     """`name_bursts`, whether the term is `open` at its end, and the documents that have it or its
     whole name as a `keyword`.
 
     The whole name is the continuation that half of the burst's documents have, or else the two
-    commonest.
+    commonest. Terms beyond the first `most` are taken to be whole.
     """
     within = np.zeros((len(bursts), len(table.times)), bool)
     within[:, table.observed] = spans_of(bursts, table)
-    uses = _neighbours(table, bursts["key"], within)
+    uses = np.zeros((len(bursts), 3), np.int64)
+    uses[:most] = _neighbours(table, bursts["key"][:most], within[:most])
     before, after = _are_bound(uses)
     own = table.terms["term", "number", "plain", "words", "keyword"][bursts["row"]].with_columns(
         place=pl.int_range(pl.len()),

@@ -162,7 +162,7 @@ def test_a_topic_has_the_tables_numbers_on_its_card_and_in_its_panel(open_page, 
     on_card = browser.locator(".measures").text_content()
     browser.locator(".name").click()
     expect(page.locator("#panel .measures")).to_have_text(on_card)
-    assert f"In all{topic['documents']} documentsNow{percent(topic['size'])} of" in on_card
+    assert f"In all{topic['documents']} documentsOf late{percent(topic['size'])} of" in on_card
     said = "cannot tell" if ahead["unclear"].item() else percent(ahead["share"].item())
     assert f"Forecast for {ahead['period'].item()}{said}" in on_card
 

@@ -33,14 +33,12 @@ def test_findings_name_and_date_each_fashion(analysis):
     assert re.fullmatch(now, sentences["What is new, and what is fading"])
 
 
-def test_a_forecast_that_undoes_a_trend_says_so(analysis):
-    topics = analysis.forecast.topics
-    falling = topics.with_columns(p_rise=0.1 + pl.int_range(pl.len()) / 1000, unclear=False)
-    turned = replace(analysis, forecast=replace(analysis.forecast, topics=falling))
-    assert re.search(
-        r"lose share .*%(?: chance)?, after a rise\)",
-        sentences_of(render_page(turned))["What may come"],
-    )
+def test_a_lone_forecast_is_named_unless_it_undoes_the_trend(analysis):
+    for chance, start in (0.8, "Of all these, likeliest to gain"), (0.1, "None of these"):
+        p_rise = chance + pl.int_range(pl.len()) / 1000
+        topics = analysis.forecast.topics.with_columns(p_rise=p_rise, unclear=False)
+        run = replace(analysis, forecast=replace(analysis.forecast, topics=topics))
+        assert sentences_of(render_page(run, hosted=True))["What may come"].startswith(start)
 
 
 def test_a_hosted_page_has_no_scripts_and_looks_up_no_documents(analysis):

@@ -68,7 +68,8 @@ class Comparison(Result):
                 (commoner, "More common in"),
                 (earlier, "New to both, and first in"),
             ):
-                named = "; ".join(terms.filter(generic=False)["term"].head(NAMED_TERMS))
+                subjects = terms.filter(~pl.col("generic") | pl.col("generic").all())
+                named = "; ".join(subjects["term"].head(NAMED_TERMS))
                 ending = f", such as {named}." if named else "."
                 if terms.height or terms is commoner:
                     lines.append(f"  {heading} {side}: {counted(terms.height, 'term')}{ending}")

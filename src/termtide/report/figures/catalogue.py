@@ -151,7 +151,7 @@ def _outlook_figures(
         named = findings.themes.themes.select(THEME, key=table.terms["key"])
         if (named := named.join(clear, "subject", maintain_order="left")).height:
             past, title = _some(table, named["key"]), "Forecasts of themes"
-            caption = "The largest themes that can be forecast."
+            caption = "The largest themes, without any whose interval is too wide to tell anything."
             yield forecast.forecast_panels(
                 result.themes, past, "theme-forecasts", title, caption, named["subject"]
             )

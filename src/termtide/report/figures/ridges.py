@@ -82,7 +82,7 @@ def overview(headlines: pl.DataFrame, timeline: TimeAxis, unit: Unit) -> Figure 
     heading = {"y": y, "text": category("_heading")}
     names, sizes_now = (
         row_labels("name", "", y, dy=-5),
-        column("_size", "Now", y, dx=48, dy=-5, **small),
+        column("_size", "Of late", y, dx=48, dy=-5, **small),
     )
     title: Spec = small | {"x": 0, "dx": -10, "dy": -22, "align": "right", "fontSize": 9.5}
     chart = plot(
@@ -103,5 +103,5 @@ def overview(headlines: pl.DataFrame, timeline: TimeAxis, unit: Unit) -> Figure 
         "coloured by its state now. A pale rim shows how much higher it may have been."
     )
     tables, headings = {"subjects": rows, "curves": curves}, curve_headings(unit)
-    headings["size"] = "Share now"
+    headings["size"] = "Share of late"
     return Figure("overview", "The field at a glance", caption, chart, tables, timeline, headings)

@@ -29,7 +29,7 @@ function measures(subject) {
   const forecast = () => `${percent(outlook.share)} (${percent(outlook.low)} to ${percent(outlook.high)})`;
   const shown = [
     [size === null ? "In its time" : "In all", counted(subject.documents)],
-    size !== null && ["Now", size ? `${shareText(size)} ${contents.facts.unit.phrase}` : "out of use"],
+    size !== null && ["Of late", size ? `${shareText(size)} ${contents.facts.unit.phrase}` : "out of use"],
     size > 0 && growthOf(subject) !== null && ["Growth", `×${amount(growth, 2)}`],
     outlook?.share != null && [`Forecast for ${outlook.period}`, outlook.unclear ? "cannot tell" : forecast()],
     outlook?.p_rise != null && [`Higher by ${outlook.period}`, `${percent(outlook.p_rise)} chance${turn()}`],

@@ -52,9 +52,8 @@ class Backtest:
         """Fit the model at each origin, and try it from the latest past ones."""
         last = len(prior) - 1
         origin, ahead = np.arange(last)[:, None], np.arange(1, history.growth.shape[1] + 1)
-        is_tested = (origin + ahead > last - settings.backtest_origins) & (
-            ahead <= settings.forecast_horizon
-        )
+        is_late = origin + ahead > last - settings.backtest_origins
+        is_tested = is_late & (ahead <= settings.forecast_horizon)
         trials = Trials.of(history, is_tested | (ahead <= LAGS))
         model = prior.refit(trials.as_a_whole(prior) if is_whole else trials)
         trials = trials[np.flatnonzero(is_tested[trials.origin, trials.horizon - 1])]
@@ -63,12 +62,9 @@ class Backtest:
         for at in np.unique(trials.origin):
             sizes[at] = history.clock.future_sizes(at, len(ahead))
         predicted = then.predict(trials.inputs, sizes[trials.origin, trials.horizon - 1])
-        first = trials.case.min(initial=len(history.half))
-        naive = naive_forecasts(history.window[first : len(history.half)], len(ahead))
+        naive = naive_forecasts(history.window[: len(history.half)], len(ahead))
         shares = dict(zip(PREDICTED, predicted, strict=True))
-        shares |= {
-            name: each[trials.horizon - 1, trials.case - first] for name, each in naive.items()
-        }
+        shares |= {name: each[trials.horizon - 1, trials.case] for name, each in naive.items()}
         chances = {"pooled": then.p_rise(trials.half), "base_rate": then.base_rate}
         return cls(model, trials, history.window.row[trials.case], shares, chances)
 
@@ -87,9 +83,7 @@ class Backtest:
         """What did best over all horizons at once, since one horizon's record is noisier."""
         if self.horizon is None:
             return Choice("moving_average", "base_rate")
-        pooled, base_rate = (
-            (self.chances[name] - self.trials.rose) ** 2 for name in ("pooled", "base_rate")
-        )
+        pooled, base_rate = ((each - self.trials.rose) ** 2 for each in self.chances.values())
         # One term's trials overlap, so their gains in the Brier score count as one.
         gains = np.bincount(self.row, np.nan_to_num(base_rate - pooled))
         at = self._horizons[self.horizon] & np.isfinite(self.trials.rose)
@@ -136,10 +130,7 @@ class Backtest:
         return self.shares["share" if model == "pooled" else model]
 
     def _measure(self, choice: Choice, at: Mask) -> Iterator[tuple[str, str, float | None]]:
-        errors, trials = (
-            {model: each[at].mean() for model, each in self._errors.items()},
-            self.trials,
-        )
+        trials, errors = self.trials, {name: each[at].mean() for name, each in self._errors.items()}
         best = min(errors[model] for model in NAIVE)
         for model, error in ({"forecast": errors[choice.share]} | errors).items():
             yield model, "log_error", error
@@ -147,17 +138,12 @@ class Backtest:
         # The interval is stretched to hold a share that may be a naive forecast's.
         bounds = [self.shares["low"][at], self.shares["high"][at], self._share(choice.share)[at]]
         observed = trials.counts[at] / trials.exposure[at]
-        is_inside = (np.min(bounds, axis=0) <= observed) & (
-            observed.clip(0, 1) <= np.max(bounds, axis=0)
-        )
+        is_inside = (np.min(bounds, 0) <= observed) & (observed.clip(0, 1) <= np.max(bounds, 0))
         yield "forecast", "coverage", is_inside.mean()
         yield "forecast", "origins", len(np.unique(trials.origin[at]))
         yield "forecast", "forecasts", at.sum()
         for model, chances in (self.chances | {"forecast": self.chances[choice.direction]}).items():
             if (tested := at & np.isfinite(chances + trials.rose)).any():
-                yield model, "brier", ((chances - trials.rose)[tested] ** 2).mean()
-                yield (
-                    model,
-                    "balanced_accuracy",
-                    balanced_accuracy(chances[tested], trials.rose[tested] > 0),
-                )
+                given, rose = chances[tested], trials.rose[tested] > 0
+                yield model, "brier", ((given - rose) ** 2).mean()
+                yield model, "balanced_accuracy", balanced_accuracy(given, rose)

@@ -149,19 +149,8 @@ class Documents:
         starts = np.cumsum([0, *map(len, columns[0][:-1])])
         document += np.repeat(starts, list(map(len, columns[-1])))
         venue, is_held_out = find_sources(index.corpus)[1][record], (lot >> seed % 24) % 2 == 1
-        own = origin * width + words.numbers[row]
-        return cls(
-            words,
-            own,
-            np.concatenate(texts),
-            at,
-            length,
-            venue,
-            is_held_out,
-            document,
-            case,
-            occurrences,
-        )
+        own, pairs = origin * width + words.numbers[row], (document, case, occurrences)
+        return cls(words, own, np.concatenate(texts), at, length, venue, is_held_out, *pairs)
 
     def counts(self, among: Mask) -> Values:
         """Each case's documents among these."""

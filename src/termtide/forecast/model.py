@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from termtide.forecast import constants
+from termtide.forecast.constants import LAGS, ODDS_PRIOR, ODDS_RIDGE, RIDGE
 from termtide.forecast.features import Inputs
 from termtide.forecast.history import History
 from termtide.forecast.scores import HALF, log_miss
@@ -43,9 +44,8 @@ class Trials(Cases):
         case, horizon = case[order], ahead[order] + 1
         origin, held_out = window.origin[case], history.held_out[case]
         counts = history.table.documents[window.row[case], origin + horizon].astype(float)
-        exposure = (
-            history.growth[case, horizon - 1] * (window.exposure[:, -1] / window.season(0))[case]
-        )
+        plain = window.exposure[:, -1] / window.season(0)
+        exposure = history.growth[case, horizon - 1] * plain[case]
         rose = np.where(np.isnan(held_out), np.nan, counts / exposure > held_out)
         whole, half = (view[case].inputs(horizon) for view in (history.view, history.half_view))
         return cls(case, origin, horizon, whole, counts, exposure, half, rose)
@@ -53,10 +53,9 @@ class Trials(Cases):
     def as_a_whole(self, model: "Model") -> Self:
         """See `Inputs.as_a_whole`."""
         groups = self.origin * self.horizon.max(initial=0) + self.horizon
-        given = model.coefficients[self.origin], groups
-        return replace(
-            self, inputs=self.inputs.as_a_whole(*given), half=self.half.as_a_whole(*given)
-        )
+        own = model.coefficients[self.origin]
+        inputs, half = (each.as_a_whole(own, groups) for each in (self.inputs, self.half))
+        return replace(self, inputs=inputs, half=half)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,35 +71,23 @@ class Model(Cases):
 
     @classmethod
     def unfitted(cls, periods: int) -> Self:
-        prior = list(constants.PRIOR.values()), [constants.CAUTION] * 2, constants.ODDS_PRIOR, 0.5
+        prior = list(constants.PRIOR.values()), [constants.CAUTION] * 2, ODDS_PRIOR, 0.5
         return cls(*(np.array([values] * periods) for values in prior))
 
     def refit(self, trials: Trials) -> Self:
         """The model of the outcomes that were known at each period, with this one as its prior."""
-        trials = trials[trials.horizon <= constants.LAGS]
+        trials = trials[trials.horizon <= LAGS]
         inputs, counts, exposure = trials.inputs, trials.counts, trials.exposure
-        period, batch = (
-            trials.origin + trials.horizon,
-            trials.origin * constants.LAGS + trials.horizon,
-        )
+        period, batch = trials.origin + trials.horizon, trials.origin * LAGS + trials.horizon
         weights = np.minimum(constants.EVIDENCE / np.bincount(batch)[batch], 1)
         age = np.arange(len(self))[:, None] - np.arange(len(self))
         is_known = ((age >= 0) & (age < constants.MEMORY)).astype(float)
 
-        def step(
-            prior: Values,
-            start: Values,
-            features: Values,
-            slope: Values,
-            bend: Values,
-            ridge: Values,
-        ) -> Values:
+        def step(prior: Values, start: Values, ridge: Values, *terms: Values) -> Values:
             """One Newton step from `start`: no outlier moves it far, and it needs only sums."""
+            (features, slope, bend), (periods, starts) = terms, np.unique(period, True)
             both = np.column_stack([features * bend[:, None], slope]) * weights[:, None]
-            sums, (periods, starts) = (
-                np.zeros((len(self), len(start), len(start) + 1)),
-                np.unique(period, True),
-            )
+            sums = np.zeros((len(self), len(start), len(start) + 1))
             for at, first, last in zip(periods, starts, [*starts[1:], None], strict=False):
                 sums[at] = features[first:last].T @ both[first:last]
             sums = np.tensordot(is_known, sums, 1)
@@ -111,23 +98,15 @@ class Model(Cases):
         expected = inputs.share(start) * exposure
         deviation = np.sqrt(inputs.variance + 1 / (expected + HALF))
         # The loss is a smoothed absolute log error. 0.73 is the mean derivative of tanh(2z).
-        slope = np.tanh(2 * log_miss(expected, counts) / deviation)
-        coefficients = step(
-            self.coefficients, start, inputs.features, slope, 0.73 / deviation, constants.RIDGE
-        )
+        slope, bend = np.tanh(2 * log_miss(expected, counts) / deviation), 0.73 / deviation
+        coefficients = step(self.coefficients, start, RIDGE, inputs.features, slope, bend)
 
         # From here on, each outcome is set against what would have been foretold at its origin.
         is_tested, rose = np.isfinite(trials.rose), np.nan_to_num(trials.rose)
         changes = trials.half.change(coefficients[trials.origin]) * is_tested[:, None]
-        chances = chance(changes @ constants.ODDS_PRIOR)
-        odds = step(
-            self.odds,
-            constants.ODDS_PRIOR,
-            changes,
-            rose - chances,
-            chances * (1 - chances),
-            constants.ODDS_RIDGE,
-        )
+        chances = chance(changes @ ODDS_PRIOR)
+        slope, bend = rose - chances, chances * (1 - chances)
+        odds = step(self.odds, ODDS_PRIOR, ODDS_RIDGE, changes, slope, bend)
         rises, tested = (
             is_known @ np.bincount(period, weights * each, len(self)) for each in (rose, is_tested)
         )
@@ -143,9 +122,8 @@ class Model(Cases):
         # Which side the misses fall on changes with the times, so each side borrows from the other.
         found, trust = (found + found.mean(axis=0)) / 2, below[..., -1] / (below[..., -1] + 30)
         inflation = (constants.CAUTION * trust * found + (1 - trust) * self.inflation.T).T
-        return type(self)(
-            coefficients, inflation, odds, (rises + 100 * self.base_rate) / (tested + 100)
-        )
+        base_rate = (rises + 100 * self.base_rate) / (tested + 100)
+        return type(self)(coefficients, inflation, odds, base_rate)
 
     def predict(self, inputs: Inputs, size: Values | float) -> Values:
         """A row for each of `PREDICTED`, by one period's model or by one for each case."""

@@ -35,27 +35,22 @@ def past_topics(table: TermTable, origins: Rows) -> tuple[TermTable, Mask]:
     for at, own in enumerate(places):
         column = np.full(len(rows), -1)
         column[own] = np.arange(len(own))
-        kept = (
-            (origins[max(at - RECENT + 1, 0)] <= period)
-            & (period <= origins[at])
-            & (column[group] >= 0)
-        )
+        is_recent = (origins[max(at - RECENT + 1, 0)] <= period) & (period <= origins[at])
+        kept = is_recent & (column[group] >= 0)
         document = np.cumsum(np.diff(record[kept], prepend=-1) > 0)
         held = np.zeros((document.max(initial=0) + 1, len(own)), np.float32)
         held[document, column[group[kept]]] = 1
         shared = held.T @ held
         # A term joins the strongest that is in most of its documents.
-        is_within = (shared >= WITHIN * (shared.diagonal()[:, None] + 1)) | np.eye(
-            len(own), dtype=bool
-        )
+        is_within = shared >= WITHIN * (shared.diagonal()[:, None] + 1)
+        np.fill_diagonal(is_within, True)
         topics: dict[int, list[str]] = {}
         homes: list[int] = []
         for term, row in enumerate(is_within):
             homes.append(homes[first] if (first := int(row.argmax())) < term else term)
             topics.setdefault(homes[-1], []).append(keys[own[term]])
-        standing.append(
-            [numbers.setdefault(tuple(sorted(each)), len(numbers)) for each in topics.values()]
-        )
+        groups = (tuple(sorted(each)) for each in topics.values())
+        standing.append([numbers.setdefault(each, len(numbers)) for each in groups])
     topic_table = table.concordance.tabulate(list(numbers), list(map(str, numbers.values())))
     return topic_table, np.array([np.isin(range(len(numbers)), each) for each in standing])
 
@@ -72,12 +67,7 @@ def _strongest(table: TermTable, origins: Rows) -> list[Rows]:
     sizes = table.periods["documents"].to_numpy()
     worth = (late @ sizes / (early @ sizes + 1e-9))[:, None]
     expected = expected + np.sqrt(expected * worth) + 2 * worth
-    evidence = (seen >= _RATIO * expected) * (
-        seen * np.log(seen.clip(1) / expected) - seen + expected
-    )
-    strength = np.maximum.accumulate(evidence) * is_used
-    found = (np.flatnonzero(each >= _EVIDENCE) for each in strength)
-    return [
-        rows[some[np.argsort(-each[some], stable=True)[:PAST_TOPICS]]]
-        for some, each in zip(found, strength, strict=True)
-    ]
+    evidence = seen * np.log(seen.clip(1) / expected) - seen + expected
+    strength = np.maximum.accumulate(evidence * (seen >= _RATIO * expected)) * is_used
+    found = ((np.flatnonzero(each >= _EVIDENCE), each) for each in strength)
+    return [rows[at[np.argsort(-each[at], stable=True)[:PAST_TOPICS]]] for at, each in found]

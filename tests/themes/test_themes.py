@@ -1,4 +1,5 @@
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,8 @@ from themed_papers import NAMES, papers
 
 import termtide as tt
 from termtide.store import Store
+from termtide.themes.evolution import _suit
+from termtide.themes.vectors import Sparse
 
 FRAMES = ("themes", "curves", "bursts", "flows", "spans", "terms")
 
@@ -104,6 +107,13 @@ def test_a_split_shows_in_the_flow_and_a_new_word_in_its_span():
     assert (first.height, second.height) == (2, 3)
     assert result.flows.filter(from_span=first["span"][0]).height == 3
     assert last["distinctive"].drop_nulls().str.to_lowercase().to_list() == ["video avatar"]
+
+
+def test_a_few_old_papers_do_not_get_a_name_that_none_of_them_uses():
+    terms = pl.DataFrame({"group": [0], "column": [0], "coverage": [0.4]})
+    sample = SimpleNamespace(occurrences=Sparse(np.array([[0.0], [0], [0], [1], [1]])))
+    suits = [_suit(terms, np.zeros(5, int), np.arange(count), sample)[0] for count in (3, 4)]
+    assert suits == [False, True]
 
 
 def test_the_spans_are_the_eras(table):

@@ -151,7 +151,7 @@ def _suit(
     found = (groups @ held).toarray()[first["group"], np.arange(first.height)]
     expected = groups.sum(axis=1)[first["group"]] * first["coverage"].to_numpy()
     suits = np.ones(groups.shape[0], bool)
-    suits[first["group"]] = (expected < 2) | (found > expected / 10)
+    suits[first["group"]] = found > expected / 10
     return suits
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-STEPS = "Reading and cleaning", "Counting the terms of 0.1% of documents", "Counting by default"
+STEPS = "Reading and cleaning", "Counting"
 
 
 def client(address, folder):
@@ -38,7 +38,6 @@ def client(address, folder):
     start = sent()
     corpus = tt.read_corpus(folder, scheduler=address)
     report(start)
-    report(sent(), tt.count_terms(corpus, min_documents=len(corpus) // 1000))
     report(sent(), tt.count_terms(corpus))
 
 

@@ -118,3 +118,9 @@ def test_an_unfinished_period_is_no_peak():
     table = table_of([5] * 10 + [100, 200, 90], documents=[2000] * 12 + [300], partial=True)
     for method in ("scan", "kleinberg"):
         assert tt.detect_bursts(table, burst_method=method).topics["peak"].item() == "11"
+
+
+def test_a_lucky_peak_among_few_documents_does_not_make_a_subject_past():
+    sizes = [5, 5, 5] + [60] * 9
+    lucky = table_of([4, 3, 3, 14, 13, 14, 12, 13, 11, 7, 7, 7], documents=sizes)
+    assert find_states(lucky)["state"].item() != "past"

@@ -75,8 +75,10 @@ def _states(rows: NDArray[np.int64], *, whole: TermTable, turns: bool) -> pl.Dat
     best, is_past = _best_run(curves, width), np.zeros(len(curves), bool)
     # The recent periods may be too few to show that a rare subject has gone.
     since = np.where(best, age, curves.n_periods).min(axis=1, keepdims=True)
+    # The best of many small shares is partly luck, so it counts less one standard error.
+    peak = curves.share(best) * (1 - np.maximum(total(documents, best), 1) ** -0.5)
     for late in (age < width, age < np.maximum(since // 2, width)):
-        low = np.maximum(curves.share(late), size / 2) <= GONE * curves.share(best)
+        low = np.maximum(curves.share(late), size / 2) <= GONE * peak
         is_past[low] |= contrast(curves[low], best[low], late[low]) >= CLEAR + SURE
     is_new = curves.share(_best_run(curves, width, age >= width)) <= GONE * size
     state = np.select(

@@ -5,6 +5,7 @@ from pathlib import Path
 import termtide
 
 LAYERS = [
+    {"arrays"},
     {"errors", "results", "progress", "files", "latex", "entities", "wording", "compiling"},
     {"settings", "workers"},
     {"store"},

@@ -4,14 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from termtide.analysis.findings import Findings
 from termtide.analysis.passages import quote
 from termtide.analysis.profiles import Profiles, profiles_of
 from termtide.analysis.subjects import ACTORS, SUBJECTS
+from termtide.arrays import Mask
 from termtide.errors import InputError
 from termtide.terms import Concordance
 
@@ -21,7 +20,6 @@ _PART = re.compile(
     r'"(?P<quoted>(?:[^"]|"")*)"|“(?P<curled>[^”]*)”|(?P<operator>[()]|\b(?:AND|OR|NOT)\b)'
     r'|(?P<words>(?:(?!\b(?:AND|OR|NOT)\b)[^"“()])+)'
 )
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

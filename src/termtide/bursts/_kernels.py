@@ -3,15 +3,12 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.compiling import Array, inlined, kernel
 
-Matrix = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
-
-def pooled(counts: Matrix, exposure: Matrix, periods: Mask, dispersion: Matrix | None) -> Matrix:
+def pooled(counts: Floats, exposure: Floats, periods: Mask, dispersion: Floats | None) -> Floats:
     """Each term's summed count and exposure in its `periods`, weighted for any `dispersion`."""
     sums, turns = np.empty((2, len(counts))), 1 if dispersion is None else 3
     noise = np.zeros(len(counts)) if dispersion is None else dispersion
@@ -19,14 +16,14 @@ def pooled(counts: Matrix, exposure: Matrix, periods: Mask, dispersion: Matrix |
     return sums
 
 
-def heaviest_runs(counts: Matrix, exposure: Matrix, level: Matrix, patience: Matrix) -> Array:
+def heaviest_runs(counts: Floats, exposure: Floats, level: Floats, patience: Floats) -> Array:
     """Start and stop of each term's heaviest run above its `level`."""
     runs = np.zeros((len(counts), 2), np.int64)
     _find_runs(*map(_own, (counts, exposure, level, patience)), runs)
     return runs
 
 
-def best_windows(counts: Matrix, exposure: Matrix) -> tuple[NDArray[np.int64], Matrix]:
+def best_windows(counts: Floats, exposure: Floats) -> tuple[Ints, Floats]:
     """Start and stop of the window that stands highest above the other periods, by Poisson
     log-likelihood ratio, and that ratio. No window crosses a period without exposure."""
     windows, evidence = np.zeros((len(counts), 2), np.int64), np.zeros(len(counts))
@@ -42,7 +39,7 @@ def _own(values: Array) -> Array:
 
 @kernel
 def _pool(
-    counts: Matrix, exposure: Matrix, periods: Mask, dispersion: Matrix, turns: int, sums: Matrix
+    counts: Floats, exposure: Floats, periods: Mask, dispersion: Floats, turns: int, sums: Floats
 ) -> None:
     for row in range(len(counts)):
         spread = 0.0
@@ -59,7 +56,7 @@ def _pool(
 
 @inlined
 def _heaviest_run(
-    counts: Matrix, exposure: Matrix, row: int, level: float, patience: float
+    counts: Floats, exposure: Floats, row: int, level: float, patience: float
 ) -> tuple[int, int]:
     """The run of greatest excess over `level` that never gives back more than `patience`.
 
@@ -79,7 +76,7 @@ def _heaviest_run(
 
 @kernel
 def _find_runs(
-    counts: Matrix, exposure: Matrix, level: Matrix, patience: Matrix, runs: Array
+    counts: Floats, exposure: Floats, level: Floats, patience: Floats, runs: Array
 ) -> None:
     for row in range(len(counts)):
         runs[row, 0], runs[row, 1] = _heaviest_run(counts, exposure, row, level[row], patience[row])
@@ -94,7 +91,7 @@ def _evidence(count: float, size: float) -> float:
 
 @kernel
 def _find_windows(
-    counts: Matrix, exposure: Matrix, corners: Matrix, never: float, windows: Array, best: Matrix
+    counts: Floats, exposure: Floats, corners: Floats, never: float, windows: Array, best: Floats
 ) -> None:
     """The ratio is convex in a window's exposure and count, so the best window is a corner of their
     upper hull, and each corner is the heaviest run above some level. Corners that are not found yet

@@ -7,19 +7,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix, pooled
+from termtide.arrays import Floats, Ints, Mask
+from termtide.bursts._kernels import pooled
 from termtide.terms import TermTable
 
 BLOCK_CELLS = 400_000
 """Terms are taken in blocks of about this many terms times periods, to bound memory."""
 
 
-def blocks(table: TermTable, rows: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+def blocks(table: TermTable, rows: Ints) -> list[Ints]:
     """`rows` in blocks. There is always one, so that results have their columns."""
     return np.array_split(rows, len(rows) * table.periods.height // BLOCK_CELLS + 1)
 
 
-def observed(table: TermTable, matrix: NDArray) -> Matrix:
+def observed(table: TermTable, matrix: NDArray) -> Floats:
     """The columns of `matrix` whose periods have documents, as the kernels take them."""
     return matrix.compress(table.observed, axis=1).astype(np.float64, copy=False)
 
@@ -66,7 +67,7 @@ def label_periods(frame: pl.DataFrame, table: TermTable) -> pl.DataFrame:
     return frame.with_columns(labels.gather(frame[name]).alias(name) for name in names)
 
 
-def total(matrix: Matrix, periods: Mask | Matrix) -> Matrix:
+def total(matrix: Floats, periods: Mask | Floats) -> Floats:
     """Each row's sum over its own periods, or with its own weights."""
     return np.einsum("ij,ij->i", matrix, periods)
 
@@ -75,11 +76,11 @@ def total(matrix: Matrix, periods: Mask | Matrix) -> Matrix:
 class Curves:
     """Counts of some terms, what they are out of, and how noisy they are."""
 
-    rows: NDArray[np.int64]
+    rows: Ints
     """Each curve's row in the table that it came from."""
-    counts: Matrix
-    exposure: Matrix
-    dispersion: Matrix
+    counts: Floats
+    exposure: Floats
+    dispersion: Floats
 
     @classmethod
     def of(cls, table: TermTable) -> Self:
@@ -98,24 +99,24 @@ class Curves:
     def n_periods(self) -> int:
         return self.counts.shape[1]
 
-    def share(self, periods: Mask, extra: float = 0.0) -> Matrix:
+    def share(self, periods: Mask, extra: float = 0.0) -> Floats:
         """The pooled share in these periods, with `extra` added to the count."""
         count, size = pooled(self.counts, self.exposure, periods, None)
         return (count + extra) / np.maximum(size, 1e-9)
 
-    def weights(self, level: Matrix) -> Matrix:
+    def weights(self, level: Floats) -> Floats:
         """What a count of each period is worth at this share: dispersion discounts large ones."""
         return 1 / (1 + (self.dispersion * level)[:, None] * self.exposure)
 
-    def level(self, periods: Mask) -> Matrix:
+    def level(self, periods: Mask) -> Floats:
         """The share in these periods, in which no large period outweighs the rest unduly."""
         count, size = pooled(self.counts, self.exposure, periods, self.dispersion)
         return count / np.maximum(size, 1e-9)
 
-    def assured(self) -> Matrix:
+    def assured(self) -> Floats:
         """Each period's share less its standard error, so that a few documents make no peak."""
         return (self.counts - 0.9 * np.sqrt(self.counts)) / self.exposure
 
-    def peak(self, periods: Mask, partial: Mask) -> NDArray[np.int64]:
+    def peak(self, periods: Mask, partial: Mask) -> Ints:
         """Which of these periods has the highest assured share: an unfinished one only if alone."""
         return np.where(periods, np.where(partial, -0.5, self.assured()), -1).argmax(axis=1)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from termtide.bursts._kernels import Matrix
+from termtide.arrays import Floats
 from termtide.bursts.curves import Curves, blocks, label_periods, spans_of, unfinished, within
 from termtide.bursts.repeats import rank_bursts
 from termtide.bursts.significance import contrast, p_values
@@ -108,7 +108,7 @@ def _describe(table: TermTable, falls: pl.DataFrame, min_ratio: float) -> pl.Dat
     )
 
 
-def _sums(values: Matrix, firsts: np.ndarray, starts: np.ndarray) -> tuple[Matrix, Matrix]:
+def _sums(values: Floats, firsts: np.ndarray, starts: np.ndarray) -> tuple[Floats, Floats]:
     running = np.zeros((values.shape[1] + 1, len(values)))
     for period, column in enumerate(values.T):
         running[period + 1] = running[period] + column

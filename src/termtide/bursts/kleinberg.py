@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Mask
 from termtide.bursts.curves import observed
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
@@ -41,7 +41,7 @@ def kleinberg_bursts(table: TermTable, settings: BurstSettings) -> pl.DataFrame:
     return found.rename({"weight": "strength"})
 
 
-def _viterbi(savings: Matrix, entry: float) -> Mask:
+def _viterbi(savings: Floats, entry: float) -> Mask:
     """The states that save most. With two states, only the lead of the best path that ends high
     over the best that ends low needs to be carried."""
     leads = np.empty(savings.shape[::-1])

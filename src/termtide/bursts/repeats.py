@@ -4,15 +4,12 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.curves import observed, spans_of
 from termtide.bursts.tuning import MOST, NEARLY, REPEAT, SAME
 from termtide.bursts.usage import has_only_titles
 from termtide.terms import TermTable, relate
-
-Places = NDArray[np.int64]
 
 COMPARED = 2000
 """Only this many bursts, the strongest, are compared with each other."""
@@ -49,7 +46,7 @@ class Wording:
             capitals=pl.col("term").str.extract(r"^(\p{Lu}{3,})s?$").str.to_lowercase(),
         )
 
-        def match(left: str, right: str) -> Places:
+        def match(left: str, right: str) -> Ints:
             both = forms.join(forms, left_on=left, right_on=right)
             return both["place", "place_right"].to_numpy()
 
@@ -62,13 +59,13 @@ class Wording:
         wording.same[one, other] = wording.same[other, one] = True
         return wording
 
-    def shared(self, one: Places, other: Places) -> Matrix:
+    def shared(self, one: Ints, other: Ints) -> Floats:
         """The documents of related bursts, as far as wording tells: a phrase's hold its parts."""
         return np.minimum(self.documents[one], self.documents[other]).sum(axis=1)
 
     def promote(
-        self, strength: Matrix, short: Places, full: Places, is_name: Mask | bool = False
-    ) -> Matrix:
+        self, strength: Floats, short: Ints, full: Ints, is_name: Mask | bool = False
+    ) -> Floats:
         """Pass the strength of each `short` term to the strongest of its `full` phrases that it
         stands for: one with most of its documents, or nearly its strength unless it `is_name`."""
         rank, sizes = strength.copy(), np.maximum(self.documents.sum(axis=1), 1)
@@ -83,7 +80,7 @@ class Wording:
         return rank
 
 
-def pairs(related: Mask) -> tuple[Places, Places]:
+def pairs(related: Mask) -> tuple[Ints, Ints]:
     """The rows and columns that are true. This is many times as quick as `np.nonzero`."""
     return np.divmod(np.flatnonzero(related), max(len(related), 1))
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix, best_windows, heaviest_runs
+from termtide.arrays import Floats, Ints, Mask
+from termtide.bursts._kernels import best_windows, heaviest_runs
 from termtide.bursts.curves import Curves, has_spikes, total, unfinished, within
 from termtide.bursts.significance import contrast, p_values, scan_p_values, window_weights
 from termtide.bursts.strata import confirm
@@ -16,7 +16,7 @@ from termtide.terms import TermTable
 _ROUNDS = 12
 
 
-def screen(curves: Curves, max_p: Matrix) -> Curves:
+def screen(curves: Curves, max_p: Floats) -> Curves:
     """The curves that change at all, even before allowing for dispersion. It is one cheap pass."""
     _, evidence = best_windows(curves.counts, curves.exposure)
     expected = curves.share(np.ones(curves.counts.shape, bool))[:, None] * curves.exposure
@@ -78,9 +78,7 @@ def _where(chosen: Mask, *values: Any) -> list[Any]:
     return [each[rows] for each in values]
 
 
-def _date(
-    curves: Curves, window: Mask, rest: Mask, partial: Mask
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _date(curves: Curves, window: Mask, rest: Mask, partial: Mask) -> tuple[Ints, Ints]:
     """The part of each window that a reader would call the burst.
 
     Against a baseline near zero the best window takes in the faintest tails, and it may bridge two
@@ -103,26 +101,26 @@ def _date(
     return start, stop + (partial[-1] & (stop == curves.n_periods - 1) & keeps_up)
 
 
-def _run_above(curves: Curves, level: Matrix, periods: Mask, patience: Matrix) -> NDArray[np.int64]:
+def _run_above(curves: Curves, level: Floats, periods: Mask, patience: Floats) -> Ints:
     weights = curves.weights(level) * periods
     return heaviest_runs(curves.counts * weights, curves.exposure * weights, level, patience).T
 
 
-def _walk_back(start: NDArray[np.int64], passable: Mask) -> NDArray[np.int64]:
+def _walk_back(start: Ints, passable: Mask) -> Ints:
     """The earliest period from which `start` is reached through passable periods alone."""
     periods = np.arange(passable.shape[1])
     return np.where(~passable & (periods < start[:, None]), periods + 1, 0).max(axis=1)
 
 
-def _top(curves: Curves, window: Mask) -> Matrix:
+def _top(curves: Curves, window: Mask) -> Floats:
     """The highest share that two periods running assure, so that no lone spike sets the scale."""
     assured = curves.assured() * window
     return np.minimum(assured[:, 1:], assured[:, :-1]).max(axis=1)
 
 
 def _p_if_spike(
-    table: TermTable, curves: Curves, span: Mask, rest: Mask, baseline: Matrix
-) -> Matrix:
+    table: TermTable, curves: Curves, span: Mask, rest: Mask, baseline: Floats
+) -> Floats:
     """Zero where a lone spike is no explanation: it towers, or one period is several years."""
     excess = (curves.counts - baseline[:, None] * curves.exposure) / np.sqrt(curves.exposure)
     top = np.arange(curves.n_periods) == np.where(span, excess, -np.inf).argmax(axis=1)[:, None]
@@ -133,14 +131,12 @@ def _p_if_spike(
     return np.where(towers | (not has_spikes(table)), 0.0, p)
 
 
-def _is_normal_state(start: NDArray[np.int64], stop: NDArray[np.int64], n_periods: int) -> Mask:
+def _is_normal_state(start: Ints, stop: Ints, n_periods: int) -> Mask:
     """A span that covers nearly all the time is no event: the other periods are the exception."""
     return stop - start > np.where(start == 0, 2 / 3, 0.9) * n_periods
 
 
-def _stands_alone(
-    curves: Curves, start: NDArray[np.int64], stop: NDArray[np.int64], free: Mask, min_ratio: float
-) -> Mask:
+def _stands_alone(curves: Curves, start: Ints, stop: Ints, free: Mask, min_ratio: float) -> Mask:
     """Whether a real lull parts each span from those set aside. If not, it is their flank."""
     periods, n_periods = np.arange(curves.n_periods), curves.n_periods
     before = _walk_back(start, free)

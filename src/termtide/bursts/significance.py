@@ -5,20 +5,20 @@ Evidence is a log-likelihood ratio throughout.
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.curves import Curves, total
 from termtide.bursts.tuning import FULL_WEIGHT, LONG_WINDOW, NAMED, SHORT
 from termtide.terms import TermTable
 
 
-def contrast(curves: Curves, high: Mask, low: Mask) -> Matrix:
+def contrast(curves: Curves, high: Mask, low: Mask) -> Floats:
     """Negative binomial evidence that the share in the `high` periods exceeds that in the `low`."""
     return np.maximum(difference(curves, high, low), 0)
 
 
-def difference(curves: Curves, high: Mask, low: Mask) -> Matrix:
+def difference(curves: Curves, high: Mask, low: Mask) -> Floats:
     """`contrast`, less that of the opposite. A period in both sets counts as low."""
     high = high & ~low
     upper, lower, common = curves.level(high), curves.level(low), curves.level(high | low)
@@ -33,7 +33,7 @@ def difference(curves: Curves, high: Mask, low: Mask) -> Matrix:
     return np.sign(upper - lower) * np.maximum(evidence, 0)
 
 
-def scan_p_values(evidence: Matrix, expected: Matrix) -> Matrix:
+def scan_p_values(evidence: Floats, expected: Floats) -> Floats:
     """The chance that the best of all windows shows this much evidence in a term without a trend.
 
     It is one window's chance, times the number of windows that count as separate tries. Windows
@@ -45,7 +45,7 @@ def scan_p_values(evidence: Matrix, expected: Matrix) -> Matrix:
     return np.minimum(np.maximum(tries, 1) * p_values(evidence), 1.0)
 
 
-def window_weights(lengths: NDArray[np.int64], n_periods: int) -> Matrix:
+def window_weights(lengths: Ints, n_periods: int) -> Floats:
     """What a p-value is divided by. A burst is more likely short, so short windows get more of the
     allowance for error, and long ones less. The weights average 1 over chance findings."""
     short_by_chance = np.clip((7 / n_periods) ** 0.4, 0.4, 1)
@@ -53,13 +53,13 @@ def window_weights(lengths: NDArray[np.int64], n_periods: int) -> Matrix:
     return weights / (short_by_chance + (1 - short_by_chance) * LONG_WINDOW)
 
 
-def p_values(evidence: Matrix) -> Matrix:
+def p_values(evidence: Floats) -> Floats:
     """The one-sided chance of this much evidence in one comparison (Mills' bound)."""
     evidence = np.clip(evidence, 0, 680)
     return np.exp(-evidence) / np.sqrt(4 * np.pi * evidence + 4)
 
 
-def allowances(table: TermTable) -> Matrix:
+def allowances(table: TermTable) -> Floats:
     """Each term's part of the allowance for false discoveries: none unless it is selected, less if
     it is rare or generic, and more if titles or keywords have it. No period is looked at."""
     named = pl.max_horizontal("titles", "keyword") / pl.col("documents").clip(1)
@@ -68,7 +68,7 @@ def allowances(table: TermTable) -> Matrix:
     return table.terms.select(size * worth).to_series().to_numpy()
 
 
-def q_values(p: Matrix, rows: NDArray[np.int64], weights: Matrix) -> Matrix:
+def q_values(p: Floats, rows: Ints, weights: Floats) -> Floats:
     """Benjamini and Hochberg's weighted q-values of findings in these `rows`.
 
     Every term of `weights` was tested, and each further finding in a term is one more test.
@@ -77,7 +77,7 @@ def q_values(p: Matrix, rows: NDArray[np.int64], weights: Matrix) -> Matrix:
     return np.maximum(adjusted(p * (weights * tests).sum() / weights[rows] / max(len(p), 1)), p)
 
 
-def adjusted(p: ArrayLike) -> Matrix:
+def adjusted(p: ArrayLike) -> Floats:
     """Benjamini and Hochberg's q-values, where each p-value is one test."""
     p = np.asarray(p)
     order, q = np.argsort(p, kind="stable"), np.empty(len(p))
@@ -85,13 +85,13 @@ def adjusted(p: ArrayLike) -> Matrix:
     return np.minimum(q, 1.0)
 
 
-def discoveries(found: pl.DataFrame, weights: Matrix, rate: float) -> pl.DataFrame:
+def discoveries(found: pl.DataFrame, weights: Floats, rate: float) -> pl.DataFrame:
     """The findings that stand at this false discovery rate, with their `q_value`."""
     q = q_values(found["p"].to_numpy(), found["row"].to_numpy(), weights)
     return found.with_columns(q_value=q).filter(q <= rate)
 
 
-def allow_for_spikes(found: pl.DataFrame, totals: NDArray[np.int64]) -> pl.DataFrame:
+def allow_for_spikes(found: pl.DataFrame, totals: Ints) -> pl.DataFrame:
     """Add to each `p` the chance of a lone spike, going by the terms that clearly have one.
 
     Frequent terms weigh most, since a spike in a rare one goes unseen. One term is left out, so
@@ -103,5 +103,5 @@ def allow_for_spikes(found: pl.DataFrame, totals: NDArray[np.int64]) -> pl.DataF
     return found.with_columns(pl.col("p") + chance * pl.col("p_if_spike"))
 
 
-def _times_log(count: Matrix, level: Matrix, common: Matrix) -> Matrix:
+def _times_log(count: Floats, level: Floats, common: Floats) -> Floats:
     return count * np.log(np.maximum(level, 1e-300) / np.maximum(common, 1e-300))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from termtide.bursts._kernels import Mask
+from termtide.arrays import Mask
 from termtide.bursts.curves import Curves
 from termtide.terms import TermTable
 

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.curves import (
     Curves,
     blocks,
@@ -36,7 +35,7 @@ def find_states(table: TermTable, *, turns: bool = True) -> pl.DataFrame:
     return pl.concat(Workers(table.settings.threads).map(_states, parts, whole=table, turns=turns))
 
 
-def _states(rows: NDArray[np.int64], *, whole: TermTable, turns: bool) -> pl.DataFrame:
+def _states(rows: Ints, *, whole: TermTable, turns: bool) -> pl.DataFrame:
     table = whole if len(rows) == len(whole) else whole.take(rows)
     curves, documents = Curves.of(table), observed(table, table.documents)
     noise = Dispersion(has_spikes(table))
@@ -44,7 +43,7 @@ def _states(rows: NDArray[np.int64], *, whole: TermTable, turns: bool) -> pl.Dat
     age = np.broadcast_to(np.arange(curves.n_periods)[::-1], documents.shape)
     width = recent_periods(table)
 
-    def change(late: int, early: int, evidence: float, ratio: float = CHANGE) -> tuple[Matrix, ...]:
+    def change(late: int, early: int, evidence: float, ratio: float = CHANGE) -> tuple[Floats, ...]:
         """The last `late` periods against the `early` ones before: a sign, size and growth."""
         last = slice(max(curves.n_periods - late - early, 0), None)
         some = replace(

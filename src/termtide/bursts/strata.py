@@ -7,14 +7,12 @@ length in common. This test uses only what was observed.
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.tuning import ALIKE
 from termtide.terms import TermTable
 
 
-def confirm(
-    table: TermTable, rows: NDArray[np.int64], high: Mask, low: Mask
-) -> tuple[Matrix, Matrix]:
+def confirm(table: TermTable, rows: Ints, high: Mask, low: Mask) -> tuple[Floats, Floats]:
     """For these `rows`, the evidence that it is commoner in the `high` periods, and by what ratio.
 
     They come from texts of like length, or from titles alone, whichever tell more. The less the
@@ -57,12 +55,12 @@ class _Split:
     stratum. A stratum that is absent on either side says nothing.
     """
 
-    def __init__(self, below: NDArray, above: NDArray, low: Matrix, high: Matrix) -> None:
+    def __init__(self, below: NDArray, above: NDArray, low: Floats, high: Floats) -> None:
         self.above, self.below, self.part = above, below, high / np.maximum(high + low, 1)
         mixes = [size / np.maximum(size.sum(axis=0), 1) for size in (high, low)]
         self.overlap = np.minimum(mixes[0], mixes[1]).sum(axis=0)
 
-    def best_ratio(self) -> Matrix:
+    def best_ratio(self) -> Floats:
         """Mantel and Haenszel's estimate, repeated until it is the likeliest. At least 1."""
         ratio, rises, falls = np.ones(1), self.above * (1 - self.part), self.below * self.part
         for _ in range(8):
@@ -71,7 +69,7 @@ class _Split:
             ratio = np.maximum(rise / fall, 1)
         return ratio
 
-    def evidence(self, ratio: Matrix) -> Matrix:
+    def evidence(self, ratio: Floats) -> Floats:
         """The log-likelihood of this ratio against that of no change."""
         both, scale = self.above + self.below, 1 + (ratio - 1) * self.part
         return self.above.sum(axis=0) * np.log(ratio) - (both * np.log(scale)).sum(axis=0)

@@ -7,7 +7,7 @@ write. So strength is built on shares, and favours what is likely to name a subj
 import numpy as np
 import polars as pl
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Mask
 from termtide.bursts.curves import observed
 from termtide.bursts.tuning import (
     CROWDING,
@@ -24,7 +24,7 @@ _PASSAGE = 100
 """Of long texts, this many words stand for a document."""
 
 
-def strength(table: TermTable, span: Mask, ratio: Matrix) -> Matrix:
+def strength(table: TermTable, span: Mask, ratio: Floats) -> Floats:
     """The strength of a burst in each term of `table`, from the highest few periods of its span."""
     documents, tokens = table.periods["documents", "tokens"].to_numpy()[table.observed].T
     is_long = table.measure == "occurrences"
@@ -45,7 +45,7 @@ def strength(table: TermTable, span: Mask, ratio: Matrix) -> Matrix:
     return 100 * np.sqrt(height) * np.log(np.clip(ratio, *RATIOS)) * brevity * backing
 
 
-def crowding(found: pl.DataFrame, n_periods: int) -> Matrix:
+def crowding(found: pl.DataFrame, n_periods: int) -> Floats:
     """What each burst's strength is divided by, so that one time of upheaval cannot fill the list.
 
     A time's level is the tenth greatest strength among the bursts that peak about then.

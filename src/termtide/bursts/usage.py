@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.curves import observed, total
 from termtide.bursts.tuning import AS_KEYWORD
 from termtide.corpus import Corpus
@@ -26,7 +26,7 @@ def is_unsung(table: TermTable, spans: Mask) -> Mask:
     return table.terms["titled"].to_numpy() & (total(titles, spans) < 2)
 
 
-def as_keyword(table: TermTable, keyword: NDArray[np.integer]) -> tuple[Matrix, Mask]:
+def as_keyword(table: TermTable, keyword: NDArray[np.integer]) -> tuple[Floats, Mask]:
     """How fully authors choose each term as a `keyword`, from 0 to 1, and whether they clearly pass
     it over. Only documents that have keywords count, since older records seldom do."""
     due, sizes = np.zeros(len(table)), table.periods["documents"].to_numpy()
@@ -38,10 +38,10 @@ def as_keyword(table: TermTable, keyword: NDArray[np.integer]) -> tuple[Matrix, 
 
 
 @stage()
-def _count_listed(corpus: Corpus) -> NDArray[np.int64]:
+def _count_listed(corpus: Corpus) -> Ints:
     """Each period's documents that have keywords."""
     return np.sum(list(corpus.map(_count, "keywords", periods=corpus.periods.height)), axis=0)
 
 
-def _count(records: pl.DataFrame, *, periods: int) -> NDArray[np.int64]:
+def _count(records: pl.DataFrame, *, periods: int) -> Ints:
     return np.bincount(records.filter(pl.col("keywords") != "")["period"], minlength=periods)

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.special import bdtr, bdtrc, xlogy
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.significance import adjusted
 from termtide.errors import NotEnoughData
 from termtide.terms import TermTable
@@ -26,9 +26,6 @@ UPTAKE_IN_ALL = 10
 MISSED_DOCUMENTS = 10
 CHUNK = 20_000
 
-Floats = NDArray[np.float64]
-Places = NDArray[np.int64]
-
 
 @dataclass(frozen=True)
 class Overlap:
@@ -36,7 +33,7 @@ class Overlap:
 
     periods: pl.DataFrame
     """The periods of either, in order: `period`, `time`, `documents_a`, `documents_b`."""
-    places: tuple[Places, Places]
+    places: tuple[Ints, Ints]
     """The row in `periods` of each corpus's periods."""
     documents: Floats
     """By corpus, period and band; zero unless both corpora have some."""
@@ -166,7 +163,7 @@ def _tails(in_a: Floats, in_b: Floats, expected: Floats) -> tuple[Floats, Floats
     return bdtrc(in_a - 1, total, chance), bdtr(in_a, total, chance)
 
 
-def _uptake(table: TermTable) -> Places:
+def _uptake(table: TermTable) -> Ints:
     """The first period by which a term had been in a few documents, and in which it had a fair
     part of its peak share; -1 for none, or if it never came to much. The peak is read low, lest a
     thin period set it."""
@@ -178,12 +175,12 @@ def _uptake(table: TermTable) -> Places:
     return np.where(taken.any(axis=1), taken.argmax(axis=1), -1)
 
 
-def _was_new(table: TermTable, began: Places) -> NDArray[np.bool_]:
+def _was_new(table: TermTable, began: Ints) -> Mask:
     """Whether the periods before a term's uptake were large enough to have shown it sooner."""
     sizes = table.periods["documents"].to_numpy()
     share = np.nan_to_num(table.adjusted_share)[np.arange(len(table)), began]
     return (sizes.cumsum() - sizes)[began] * share >= MISSED_DOCUMENTS
 
 
-def _labels(table: TermTable, periods: Places) -> pl.Series:
+def _labels(table: TermTable, periods: Ints) -> pl.Series:
     return table.periods["period"].extend_constant(None, 1).gather(periods)

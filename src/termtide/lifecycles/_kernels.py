@@ -4,7 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from termtide.lifecycles.arrays import Floats, Labels
+from termtide.arrays import Floats
+from termtide.lifecycles.arrays import Labels
 
 Members = NDArray[np.uint32]
 """Unsigned, which spares the check for a negative index."""

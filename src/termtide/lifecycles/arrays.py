@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Mask
 from termtide.errors import InputError
 
-Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]
 
 
@@ -37,7 +37,7 @@ def as_numbers(data: Any, name: str) -> Floats:
     return numbers
 
 
-def present_columns(curves: Floats) -> NDArray[np.bool_]:
+def present_columns(curves: Floats) -> Mask:
     """Which columns hold values. The others are periods without documents."""
     present = np.isnan(curves).sum(axis=0) < len(curves)
     if not present.any() or np.isnan(curves[:, present]).any():

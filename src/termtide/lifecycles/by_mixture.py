@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.arrays import Floats
+from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.kmeans import fill_empty
 from termtide.lifecycles.mixture import Mixture, log_sum

@@ -13,7 +13,8 @@ from typing import Self
 
 import numpy as np
 
-from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.arrays import Floats
+from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.tuning import LEAST_CONTRAST, MOST_FITTED_PERIODS, SHORT, TERM_EVIDENCE
 
 MEDIAN_CHI_SQUARE = 0.455

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from termtide.arrays import Floats
 from termtide.errors import InputError
 from termtide.lifecycles import _kernels
-from termtide.lifecycles.arrays import Floats, Labels, as_labels, as_numbers, present_columns
+from termtide.lifecycles.arrays import Labels, as_labels, as_numbers, present_columns
 from termtide.lifecycles.distances import Euclidean, cluster_means, leading_components
 from termtide.lifecycles.pairs import MOST_PAIRED, Pairs
 from termtide.settings import takes

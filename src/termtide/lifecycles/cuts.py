@@ -1,9 +1,9 @@
 """The best cuts through a run of periods, by Ward's criterion on their chi-square profiles."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from termtide.lifecycles.arrays import Floats, Labels, divide, triangle
+from termtide.arrays import Floats, Mask
+from termtide.lifecycles.arrays import Labels, divide, triangle
 from termtide.lifecycles.counts import Counts
 
 SHUFFLES = 500
@@ -14,7 +14,7 @@ MOST_SHUFFLED = 32
 class Cutter:
     """How each period's vocabulary departs from that of all. Only `solid` periods make an era."""
 
-    def __init__(self, weighted: Counts, solid: NDArray[np.bool_]) -> None:
+    def __init__(self, weighted: Counts, solid: Mask) -> None:
         expected, totals, self.solid = weighted.expected, weighted.totals[:, None], solid
         self.residuals = divide(weighted.counts - expected, np.sqrt(totals))
         self.masses = divide(expected, totals).mean(axis=0)

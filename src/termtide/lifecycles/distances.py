@@ -8,8 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from termtide.arrays import Floats
 from termtide.lifecycles import _kernels
-from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.normalising import unit_rows
 from termtide.settings.lifecycles import Distance
 

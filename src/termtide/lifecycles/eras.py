@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from termtide.arrays import Floats
 from termtide.errors import NotEnoughData
-from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.cuts import Cutter
 from termtide.lifecycles.periods import Observed, observe_terms, solid_periods

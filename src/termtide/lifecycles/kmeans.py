@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termtide.lifecycles.arrays import Floats, Labels
+from termtide.arrays import Floats
+from termtide.lifecycles.arrays import Labels
 from termtide.lifecycles.distances import Euclidean, cluster_sizes
 
 MOST_ITERATIONS = 200

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termtide.lifecycles.arrays import Floats, divide
+from termtide.arrays import Floats
+from termtide.lifecycles.arrays import divide
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.tuning import SETTLED, SPREADS, STIFFNESS
 from termtide.terms.smoothing import solve_banded

@@ -4,8 +4,9 @@ from typing import Any, get_args
 
 import numpy as np
 
+from termtide.arrays import Floats
 from termtide.errors import InputError, SettingError
-from termtide.lifecycles.arrays import Floats, as_numbers, divide
+from termtide.lifecycles.arrays import as_numbers, divide
 from termtide.settings.lifecycles import Normalisation
 
 

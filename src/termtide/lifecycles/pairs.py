@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from termtide.arrays import Floats
 from termtide.lifecycles import _kernels
-from termtide.lifecycles.arrays import Floats, Labels
+from termtide.lifecycles.arrays import Labels
 
 MOST_PAIRED = 4000
 """Of more curves than this, a sample of this many stands for all."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.arrays import Floats, Mask
+from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.wording import list_terms, name_shape
 from termtide.terms.table import TermTable
 
@@ -18,7 +18,7 @@ class Assignment:
     labels: Labels
     second: Labels
     margin: Floats
-    borderline: NDArray[np.bool_]
+    borderline: Mask
     misfit: Floats
     stability: Floats | None = None
     """By cluster. It is costly under k-means, which leaves it open until it is wanted."""
@@ -44,7 +44,7 @@ class Partition:
 
 
 def describe(
-    table: TermTable, assigned: Assignment, values: Floats, fitted: Floats, solid: NDArray[np.bool_]
+    table: TermTable, assigned: Assignment, values: Floats, fitted: Floats, solid: Mask
 ) -> Partition:
     """The tables of a partition, given its terms' points and smooth curves in the periods with
     documents. Shapes and dates are read from the `solid` periods."""

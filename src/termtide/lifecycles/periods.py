@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Mask
 from termtide.errors import InputError
-from termtide.lifecycles.arrays import Floats, divide
+from termtide.lifecycles.arrays import divide
 from termtide.lifecycles.choosing import choose_terms
 from termtide.lifecycles.counts import Counts
 from termtide.lifecycles.tuning import LEFT_BY_VENUES, THIN
@@ -81,7 +81,7 @@ def _linked_by_titles(table: TermTable, plain: Counts) -> Floats:
     return (in_titles + rest) / plain.levels
 
 
-def solid_periods(table: TermTable, settings: LifecycleSettings) -> NDArray[np.bool_]:
+def solid_periods(table: TermTable, settings: LifecycleSettings) -> Mask:
     """Which of the periods with documents may set a peak or make an era.
 
     Unfinished ones may not, nor small ones at either end, as long as they hold less than the square

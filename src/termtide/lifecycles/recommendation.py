@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from termtide.lifecycles.arrays import Floats
+from termtide.arrays import Floats
 from termtide.lifecycles.tuning import DISSOLVED, FIRM, NOISE_GAIN, SHARP
 
 Structure = Literal["groups", "continuum", "none"]

@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Mask
 from termtide.errors import SettingError
-from termtide.lifecycles.arrays import Floats, Labels
+from termtide.lifecycles.arrays import Labels
 from termtide.lifecycles.partition import Assignment, Partition, describe
 from termtide.lifecycles.periods import solid_periods
 from termtide.lifecycles.recommendation import Structure
@@ -87,7 +87,7 @@ class Lifecycles(Result):
         return describe(self.table, assigned, values, fitted, self.solid)
 
     @cached_property
-    def solid(self) -> NDArray[np.bool_]:
+    def solid(self) -> Mask:
         """Which of the periods with documents the shapes and dates are read from. Under k-means
         all are, and otherwise not an unfinished period, nor a thin start or end."""
         return solid_periods(self.table, self.settings) | self.settings.uses_kmeans

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from termtide.arrays import Floats
 from termtide.errors import InputError, NotEnoughData, SettingError
-from termtide.lifecycles.arrays import Floats, as_numbers, divide, present_columns, triangle
+from termtide.lifecycles.arrays import as_numbers, divide, present_columns, triangle
 from termtide.results import Result
 from termtide.settings import takes
 from termtide.settings.lifecycles import HIGHEST_ORDER

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from termtide.lifecycles.arrays import Floats, Labels, divide
+from termtide.arrays import Floats
+from termtide.lifecycles.arrays import Labels, divide
 from termtide.lifecycles.distances import make_space
 from termtide.lifecycles.kmeans import best_of, run_kmeans
 from termtide.settings import LifecycleSettings

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from termtide.lifecycles.arrays import Floats
+from termtide.arrays import Floats
 from termtide.lifecycles.criteria import DUNN, parameters
 from termtide.lifecycles.recommendation import Advice
 from termtide.lifecycles.tuning import SHARP

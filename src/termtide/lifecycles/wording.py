@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from termtide.lifecycles.arrays import Floats
+from termtide.arrays import Floats
 from termtide.lifecycles.tuning import AGREEMENT, FAD, SLIGHT, STEADY
 from termtide.terms.relations import are_inside
 

@@ -14,7 +14,6 @@ from termtide.analysis.findings import Findings
 from termtide.analysis.profiles import Profiles, profiles_of
 from termtide.analysis.subjects import ACTORS, LISTED_ACTORS, evenly, term_subjects
 from termtide.analysis.timeline import Timeline
-from termtide.concordance.forms import WordForms
 from termtide.errors import InputError, NotEnoughData, SettingError
 from termtide.results import Result
 from termtide.run.job import StrPath
@@ -249,14 +248,11 @@ def _counts_of(run: Findings, subject: str) -> TermTable:
 def _count(table: TermTable, phrase: str) -> TermTable:
     """The phrase's row, which is counted now if the table has none."""
     if (concordance := table.concordance) is None:
-        [key] = WordForms(table.settings, table.languages).keys_of([phrase])
-        labels = table.terms["term"].str.to_lowercase()
-        rows = [*(labels == phrase.lower()).arg_true(), *(table.terms["key"] == key).arg_true()]
-        if not rows:
+        if not (rows := table.rows_named([phrase])):
             raise InputError(
                 f'The run\'s table has no term "{phrase}", and no documents to search.'
             )
-        return table.take(rows[:1])
+        return table.take([rows[phrase]])
     [key] = concordance.keys_of([phrase])
     if not key:
         raise InputError(f'"{phrase}" holds no word that this run counts. Give a word or a phrase.')

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.compiling import Array, at, kernel
 from termtide.concordance.cells import Cells
 from termtide.concordance.matching import Matcher
@@ -23,8 +24,6 @@ from termtide.corpus.venues import fold_venues
 from termtide.store import stage
 from termtide.terms.exposure import stratum_rates
 from termtide.terms.table import TermTable
-
-Matrix = NDArray[np.float64]
 
 FEWEST = 20
 """Venues with fewer documents are pooled: there is nothing to compare within them."""
@@ -69,7 +68,7 @@ class Coverage:
     venues: list[str]
     counts: Cells
     """As the table's cells, with venues in the place of periods."""
-    sizes: NDArray[np.int64]
+    sizes: Ints
     """Rows of venue, period, stratum and documents, in that order."""
 
     @classmethod
@@ -92,10 +91,10 @@ class Coverage:
         sizes = np.column_stack([distinct >> 32, *divmod(distinct % 2**32, STRATA), documents])
         return cls(table, venues, tally.drain(np.arange(len(table)), tally.totals()), sizes)
 
-    def take(self, rows: NDArray[np.int64]) -> Self:
+    def take(self, rows: Ints) -> Self:
         return replace(self, table=self.table.take(rows), counts=self.counts.take(rows))
 
-    def exposures(self) -> tuple[Matrix, Matrix]:
+    def exposures(self) -> tuple[Floats, Floats]:
         """What the counts are out of, given each venue's overall rate and given its affinity.
 
         The first gives venues all the credit that they can take, so it leaves no false history but
@@ -115,7 +114,7 @@ class Coverage:
         by_rate, fitted = table.exposure * np.maximum(mixes / np.maximum(plain, 1e-9), 1e-3)
         return by_rate, fitted
 
-    def cause(self, high: NDArray[np.bool_], low: NDArray[np.bool_]) -> pl.Series:
+    def cause(self, high: Mask, low: Mask) -> pl.Series:
         """For each term, the venue whose coming or going does most to lift its `high` periods over
         its `low` ones. These have a column for each period that has documents."""
         strata = self._totals(2, STRATA)
@@ -125,18 +124,18 @@ class Coverage:
         effects = excess * (self._mix(high) - self._mix(low))
         return pl.Series("venue", self.venues).gather(effects.argmax(axis=1))
 
-    def spread(self, periods: NDArray[np.bool_]) -> Matrix:
+    def spread(self, periods: Mask) -> Floats:
         """For each term, its documents outside any one venue, over those that the mix of these
         periods would give: near 0 for a term that only one journal uses, and at most 1."""
         total = self._by_venue.sum(axis=1, keepdims=True)
         outside = (total - self._by_venue + 1) / (total * (1 - self._mix(periods)) + 1)
         return outside[:, 1:].min(axis=1, initial=1)
 
-    def _mix(self, periods: NDArray[np.bool_]) -> Matrix:
+    def _mix(self, periods: Mask) -> Floats:
         documents = periods @ self._totals(1, len(self.table.times))[:, self.table.observed].T
         return documents / documents.sum(axis=1, keepdims=True).clip(1)
 
-    def _totals(self, column: int, width: int) -> Matrix:
+    def _totals(self, column: int, width: int) -> Floats:
         totals = np.zeros((len(self.venues), width))
         np.add.at(totals, (self.sizes[:, 0], self.sizes[:, column]), self.sizes[:, 3])
         return totals
@@ -146,14 +145,14 @@ class Coverage:
         return self.counts.by_period("documents", len(self.venues))
 
     @cached_property
-    def _rates(self) -> Matrix:
+    def _rates(self) -> Floats:
         table = self.table
         return stratum_rates(table.cells, table.stratum_documents, table.stratum_tokens)
 
 
 def _count(
     shard: TokenShard, *, matcher: Matcher, places: NDArray[np.uint16], end: int
-) -> tuple[Counts, NDArray[np.int64]]:
+) -> tuple[Counts, Ints]:
     """Counts by venue in the periods before `end`, and each document's venue and cell."""
     chosen = np.flatnonzero(shard.cell < end * STRATA)
     chosen = chosen[np.argsort(places[shard.record[chosen]], kind="stable")]

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-Matrix = NDArray[np.float64]
+from termtide.arrays import Floats, Ints
 
 LEVELS = np.array([0, 0.003, 0.01, 0.03, 0.07, 0.15, 0.3, 0.6, 1.2, 2.5, 6, 15])
 """The dispersions that a term may have."""
@@ -27,7 +27,7 @@ _BANDS = len(_SAMPLES)
 _BLOCK_CELLS = 50_000
 
 
-def dispersion(counts: NDArray, exposure: NDArray, *, spikes: bool = True) -> Matrix:
+def dispersion(counts: NDArray, exposure: NDArray, *, spikes: bool = True) -> Floats:
     """Each row's a, from matrices of terms by periods. `spikes` is as in `Dispersion`."""
     sample = band_sample(counts.sum(axis=1))
     return Dispersion.fit(counts[sample], exposure[sample], spikes=spikes).of(counts, exposure)
@@ -39,10 +39,10 @@ class Dispersion:
 
     spikes: bool
     """Whether a rise and fall within one period is noise."""
-    priors: Matrix = field(default_factory=lambda: np.tile(_LONE_PRIOR, (_BANDS, 1)))
+    priors: Floats = field(default_factory=lambda: np.tile(_LONE_PRIOR, (_BANDS, 1)))
 
     @classmethod
-    def fit(cls, counts: Matrix, exposure: Matrix, *, spikes: bool) -> Self:
+    def fit(cls, counts: Floats, exposure: Floats, *, spikes: bool) -> Self:
         """Learn the priors from a sample of terms, by expectation and maximisation."""
         likelihood, bands = _likelihood(counts, exposure, spikes), _bands(counts)
         fitted = cls(spikes, np.tile(_FIRST_PRIOR, (_BANDS, 1)))
@@ -53,7 +53,7 @@ class Dispersion:
                 prior[:] = prior * np.einsum("tl,t->l", members, 1 / fits) + _FIRST_PRIOR
         return fitted
 
-    def of(self, counts: Matrix, exposure: Matrix) -> Matrix:
+    def of(self, counts: Floats, exposure: Floats) -> Floats:
         """Each term's dispersion: one posterior standard deviation above the posterior mean, since
         too low a value makes false bursts and too high a value only loses weak ones."""
         posterior = _likelihood(counts, exposure, self.spikes) * self.priors[_bands(counts)]
@@ -62,7 +62,7 @@ class Dispersion:
         return mean + np.sqrt((posterior * (LEVELS - mean[:, None]) ** 2).sum(axis=1))
 
 
-def band_sample(totals: NDArray[np.int64]) -> NDArray[np.int64]:
+def band_sample(totals: Ints) -> Ints:
     """Rows of some terms from each band of frequency, evenly spaced."""
     bands = _bands(totals[:, None])
     members = [np.flatnonzero(bands == band) for band in range(_BANDS)]
@@ -70,11 +70,11 @@ def band_sample(totals: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.sort(np.concatenate([rows[::n] for rows, n in zip(members, steps, strict=True)]))
 
 
-def _bands(counts: NDArray) -> NDArray[np.int64]:
+def _bands(counts: NDArray) -> Ints:
     return np.digitize(counts.sum(axis=1), 15 * 2.5 ** np.arange(_BANDS - 1))
 
 
-def _likelihood(counts: Matrix, exposure: Matrix, spikes: bool) -> Matrix:
+def _likelihood(counts: Floats, exposure: Floats, spikes: bool) -> Floats:
     used = exposure.any(axis=0)
     counts, exposure = (np.ascontiguousarray(each[:, used], float) for each in (counts, exposure))
     cuts = range(step := _BLOCK_CELLS // max(counts.shape[1], 1) + 1, len(counts), step)
@@ -85,8 +85,8 @@ def _likelihood(counts: Matrix, exposure: Matrix, spikes: bool) -> Matrix:
 
 
 def jump_deviances(
-    counts: Matrix, exposure: Matrix, dispersions: Matrix, step_cost: float, spikes: bool
-) -> Matrix:
+    counts: Floats, exposure: Floats, dispersions: Floats, step_cost: float, spikes: bool
+) -> Floats:
     """How badly each dispersion explains the jumps between each term's neighbouring periods.
 
     A jump that neither neighbouring jump takes half back may be a real step. It then costs no more

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.arrays import Ints, Mask
 from termtide.concordance.segmenting import UNSPACED
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.concordance.words import WORDS
@@ -19,16 +20,13 @@ _SELDOM = 0.6
 _AS_KEYWORD = 0.02
 """A term is a subject if this part of the documents that hold it have it as an author keyword."""
 
-Mask = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 """Each term's documents, occurrences and titles, without the documents that are only a title."""
 Ends = NDArray[np.int64]
 """The rows of each phrase's first and last words, or -1."""
 
 
-def has_generic_wording(
-    words: NDArray[np.int32], is_name: NDArray[np.bool_], vocabulary: Vocabulary
-) -> NDArray[np.bool_]:
+def has_generic_wording(words: NDArray[np.int32], is_name: Mask, vocabulary: Vocabulary) -> Mask:
     """Which terms, as rows of word numbers padded with zeros, are generic by their words alone."""
     keys = vocabulary.keys[: vocabulary.first_rare]
     labels = vocabulary.spellings.texts.gather(vocabulary.spellings.starts)
@@ -47,7 +45,7 @@ def has_generic_wording(
 
     is_ordinary = ~labels.str.contains(r".\p{Lu}") | keys.str.contains("^[ivx]+$")
 
-    def among(name: str) -> NDArray[np.bool_]:
+    def among(name: str) -> Mask:
         return ((keys.is_in(WORDS[name]) | labels.is_in(WORDS[name])) & is_ordinary).to_numpy()
 
     is_manner = among("manner")
@@ -128,7 +126,7 @@ def learn_generic(
     return (is_listed & ~is_subject) | ((is_avoided | is_style) & ~is_keyword)
 
 
-def _seldom_in_titles(titles: NDArray[np.int64], documents: NDArray[np.int64]) -> Mask:
+def _seldom_in_titles(titles: Ints, documents: Ints) -> Mask:
     return titles < 1 + 0.05 * documents
 
 

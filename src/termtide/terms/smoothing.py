@@ -6,12 +6,11 @@ rare or a steady subject is nearly flat, and a common one keeps its sudden rises
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from termtide.arrays import Floats
 from termtide.compiling import kernel
 from termtide.errors import InputError
-
-Floats = NDArray[np.float64]
 
 STIFFNESSES = 10.0 ** np.arange(0.5, -6, -1.5)
 TENSION = 50.0

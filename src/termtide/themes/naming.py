@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from termtide.lifecycles.arrays import Floats
+from termtide.arrays import Floats
 from termtide.terms import TermTable, relate
 from termtide.themes.communities import Labels, sum_by_group
 from termtide.themes.vectors import Sample, Sparse

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from termtide.lifecycles.arrays import Floats
+from termtide.arrays import Floats, Ints
 from termtide.lifecycles.stability import best_matches
 from termtide.themes.communities import Labels, find_communities, renumbered, sum_by_group
 from termtide.themes.vectors import Dense, Sample, Sparse, leading_directions, unit
@@ -33,7 +32,7 @@ class Space:
     vectors: Sparse
     links: Sparse
 
-    def take(self, rows: NDArray[np.int64]) -> Self:
+    def take(self, rows: Ints) -> Self:
         return type(self)(self.vectors[rows], self.links[rows][:, rows])
 
     def favouring(self, divisions: list[Labels]) -> Self:
@@ -130,7 +129,7 @@ def find_consensus(
     each: its mean Jaccard index with its best match in those divisions."""
     size = space.vectors.shape[0]
 
-    def repeat(rng: np.random.Generator) -> tuple[NDArray[np.int64], Labels]:
+    def repeat(rng: np.random.Generator) -> tuple[Ints, Labels]:
         rows = np.sort(rng.permutation(size)[: int(KEPT * size)])
         part = space.take(rows)
         found = find_groups(part, rng, count)
@@ -157,7 +156,7 @@ def structure(sample: Sample, rng: np.random.Generator) -> float:
     is_kept = rng.random(held.nnz) < chances * min(1, _DEALT_WORDS / chances.sum())
     rows, columns = held.row[is_kept], held.col[is_kept]
 
-    def spread(terms: NDArray[np.int64]) -> float:
+    def spread(terms: Ints) -> float:
         # Correspondence analysis, with the margins padded so that no rare word makes a direction.
         table = Sparse((np.ones(len(rows), np.float32), (rows, terms)), held.shape).sign()
         by_row, by_column = ((sums + sums.mean()) ** -0.5 for sums in (table.sum(1), table.sum(0)))

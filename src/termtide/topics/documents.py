@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Mask
 from termtide.bursts.curves import observed
 from termtide.bursts.repeats import Wording, pairs
 from termtide.bursts.states import find_states
@@ -23,7 +23,7 @@ _EXAMPLES = {"topic": pl.Int64, "record": pl.Int64} | dict.fromkeys(
 
 def cooccurrence(
     table: TermTable, bursts: pl.DataFrame, spans: Mask, wording: Wording
-) -> tuple[NDArray, Matrix, Matrix]:
+) -> tuple[NDArray, Floats, Floats]:
     """The documents that each two bursts share within their `spans`, each burst's documents by
     period, and all documents by period. In a large corpus they are those of a sample."""
     documents = table.periods["documents"].to_numpy()
@@ -63,7 +63,7 @@ class TopicCurves:
 
     groups: list[tuple[str, ...]]
     table: TermTable
-    shares: Matrix
+    shares: Floats
     """In the periods that have documents."""
     states: pl.DataFrame
 

@@ -7,9 +7,9 @@ can grow into one giant topic.
 import numpy as np
 import polars as pl
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.curves import Curves, spans_of, total
-from termtide.bursts.repeats import Places, Wording, pairs
+from termtide.bursts.repeats import Wording, pairs
 from termtide.bursts.tuning import BACKGROUND, NARROWER, NEARLY, REPEAT
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
@@ -69,7 +69,7 @@ def _link(table: TermTable, bursts: pl.DataFrame, wording: Wording, least: float
     return pl.DataFrame(links | {"same": wording.same[one, other]})
 
 
-def _give_way(links: pl.DataFrame, wording: Wording, original: Places, rank: Matrix) -> None:
+def _give_way(links: pl.DataFrame, wording: Wording, original: Ints, rank: Floats) -> None:
     """A piece of a name gives way to a phrase with half its documents or nearly its strength."""
     own = np.where(original == np.arange(len(rank)), rank, rank / REPEAT)
     holding = links.filter("within", pl.col("back") >= 0.5)
@@ -86,10 +86,10 @@ def _follow(
     links: pl.DataFrame,
     bursts: pl.DataFrame,
     wording: Wording,
-    rank: Matrix,
+    rank: Floats,
     may_lead: Mask,
     settings: BurstSettings,
-) -> Places:
+) -> Ints:
     """The burst that each follows: itself if it leads, or -1. Repeats have no `rank`."""
     links = links.sort(-pl.col("closeness"), "one", "other")
     one, other, closeness, part, within, around = (
@@ -121,7 +121,7 @@ def _follow(
     return np.array(lead, np.int64)
 
 
-def _drowns(table: TermTable, bursts: pl.DataFrame, lead: Places) -> Mask:
+def _drowns(table: TermTable, bursts: pl.DataFrame, lead: Ints) -> Mask:
     """Which terms have a history of their own, as "supervised learning" has beside
     "self-supervised". Counted in, they would give the topic a past that it never had."""
     curves, sizes = Curves.of(table.take(bursts["row"].to_numpy())), table.periods["documents"]

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Mask
 from termtide.bursts.curves import spans_of
 from termtide.bursts.tuning import CONNECTED, DOUBTFUL, ISOLATED, NO_KEYWORD
 from termtide.bursts.usage import IS_WORD, as_keyword, has_only_titles, is_unsung
@@ -12,7 +12,7 @@ from termtide.terms import TermTable
 
 def judge(
     table: TermTable, bursts: pl.DataFrame, names: pl.DataFrame, links: pl.DataFrame
-) -> tuple[Matrix, Mask]:
+) -> tuple[Floats, Mask]:
     """The part of its strength that each burst brings to a topic, and whether it may lead one.
 
     A date leads none, nor does a term that hardly a title has, a plain word that goes with any
@@ -37,11 +37,11 @@ def judge(
     return promise * np.where(is_doubtful, DOUBTFUL, 1), may_lead
 
 
-def _rising(least: Matrix | float, evidence: Matrix) -> Matrix:
+def _rising(least: Floats | float, evidence: Floats) -> Floats:
     return least + (1 - least) * np.minimum(evidence, 1)
 
 
-def _company(links: pl.DataFrame, count: int) -> Matrix:
+def _company(links: pl.DataFrame, count: int) -> Floats:
     """The summed closeness of each burst's three closest others. Words of style have none."""
     others = links.filter(~pl.col("within"), ~pl.col("same"), pl.col("closeness") > 0)
     best = others.group_by("one").agg(pl.col("closeness").top_k(3).sort().sum())

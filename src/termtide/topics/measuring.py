@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from termtide.bursts._kernels import Mask, Matrix
+from termtide.arrays import Floats, Mask
 from termtide.bursts.curves import observed, spans_of, total
 from termtide.bursts.states import FALLING, RISING, recent_periods
 from termtide.bursts.tuning import CHANGE
@@ -55,7 +55,7 @@ def measure(
     )
 
 
-def _grows(table: TermTable, growth: Matrix) -> Mask:
+def _grows(table: TermTable, growth: Floats) -> Mask:
     """Like the published methods themselves, this allows for no noise but that of sampling."""
     documents, width = observed(table, table.documents), recent_periods(table)
     sides = documents[:, -2 * width :].reshape(-1, 2, width).sum(axis=2)

@@ -6,9 +6,8 @@ Such a term is bound: it is a piece of a name, and the texts tell how it goes on
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from termtide.bursts._kernels import Mask
+from termtide.arrays import Ints, Mask
 from termtide.bursts.curves import spans_of
 from termtide.bursts.tuning import BOUND, CONTINUED
 from termtide.terms import TermTable
@@ -56,13 +55,13 @@ def read_names(table: TermTable, bursts: pl.DataFrame, most: int) -> pl.DataFram
     return own.select("bound", "open", whole=whole, keyword=keyword)
 
 
-def _neighbours(table: TermTable, keys: pl.Series, within: Mask) -> NDArray[np.int64]:
+def _neighbours(table: TermTable, keys: pl.Series, within: Mask) -> Ints:
     if table.concordance is None or keys.is_empty():
         return np.zeros((len(keys), 3), np.int64)
     return table.concordance.neighbours([[key] for key in keys], within)
 
 
-def _are_bound(uses: NDArray[np.int64]) -> Mask:
+def _are_bound(uses: Ints) -> Mask:
     """Before, and after. With two free uses added, a few bound ones prove nothing."""
     return BOUND * (uses[:, 0] + 2) <= uses[:, 1:].T
 

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.subjects import evenly
+from termtide.arrays import Floats
 from termtide.lifecycles import Lifecycles, Smoothing
-from termtide.lifecycles.arrays import Floats
 from termtide.lifecycles.results import FREQUENCY_CLASSES
 from termtide.report.figures.axis import TimeAxis
 from termtide.report.figures.curves import by_period

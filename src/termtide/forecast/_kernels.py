@@ -7,9 +7,9 @@ row per feature.
 import numpy as np
 from numba import njit
 
-from termtide.forecast.window import Mask, Rows, Values
+from termtide.arrays import Floats, Ints, Mask
 
-Sorted = tuple[Values, Rows, Rows]
+Sorted = tuple[Floats, Ints, Ints]
 """The features' values, the order that sorts each, and the ranks that are its inverse."""
 
 _DE_BRUIJN = 0x03F79D71B4CB0A89
@@ -19,7 +19,7 @@ _PLACE_OF = np.argsort([(_DE_BRUIJN << place) >> 58 & 63 for place in range(64)]
 
 @njit(cache=True, nogil=True)
 def _best_split(
-    members: Rows, feature: Sorted, draws: Values, total: float, risen: float, marks: Rows
+    members: Ints, feature: Sorted, draws: Floats, total: float, risen: float, marks: Ints
 ) -> tuple[float, float]:
     """The purity (by Gini) and threshold of a feature's best split, or -1 if it is constant.
 
@@ -45,7 +45,7 @@ def _best_split(
 
 
 @njit(cache=True, nogil=True)
-def _partition(places: Rows, values: Values, threshold: float) -> int:
+def _partition(places: Ints, values: Floats, threshold: float) -> int:
     """Move the places whose value is at most the threshold to the front, and count them."""
     count = 0
     for at in range(len(places)):
@@ -57,8 +57,8 @@ def _partition(places: Rows, values: Values, threshold: float) -> int:
 
 @njit(cache=True, nogil=True)
 def _tree_votes(
-    examples: Sorted, rose: Mask, questions: Values, depth: int, rng: np.random.Generator
-) -> Values:
+    examples: Sorted, rose: Mask, questions: Floats, depth: int, rng: np.random.Generator
+) -> Floats:
     """The fraction of rises in each question's leaf of a new tree.
 
     A node chooses among the square root of the features, and draws more only while none varies.
@@ -103,11 +103,11 @@ def _tree_votes(
 def forest_votes(
     examples: Sorted,
     rose: Mask,
-    questions: Values,
+    questions: Floats,
     trees: int,
     depth: int,
     rng: np.random.Generator,
-) -> Values:
+) -> Floats:
     """The mean over trees of each question's chance of a rise."""
     votes = np.zeros(questions.shape[1])
     for _ in range(trees):

@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.forecast.constants import LAGS
 from termtide.forecast.history import History
 from termtide.forecast.model import PREDICTED, Model, Trials
 from termtide.forecast.naive import NAIVE, naive_forecasts
 from termtide.forecast.scores import balanced_accuracy, log_miss
-from termtide.forecast.window import Mask, Rows, Values
 from termtide.settings import ForecastSettings
 from termtide.terms import TermTable
 
@@ -39,10 +39,10 @@ class Backtest:
 
     model: Model
     trials: Trials
-    row: Rows
-    shares: dict[str, Values]
+    row: Ints
+    shares: dict[str, Floats]
     """For each trial, `PREDICTED` and the naive shares."""
-    chances: dict[str, Values]
+    chances: dict[str, Floats]
     """Each model's chance of a rise without the held-out documents, or NaN where it gives none."""
 
     @classmethod
@@ -120,13 +120,13 @@ class Backtest:
         return {int(each): self.trials.horizon == each for each in np.unique(self.trials.horizon)}
 
     @cached_property
-    def _errors(self) -> dict[str, Values]:
+    def _errors(self) -> dict[str, Floats]:
         return {
             model: np.abs(log_miss(self._share(model) * self.trials.exposure, self.trials.counts))
             for model in (*NAIVE, "pooled")
         }
 
-    def _share(self, model: str) -> Values:
+    def _share(self, model: str) -> Floats:
         return self.shares["share" if model == "pooled" else model]
 
     def _measure(self, choice: Choice, at: Mask) -> Iterator[tuple[str, str, float | None]]:

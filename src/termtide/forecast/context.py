@@ -9,14 +9,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.concordance._kernels.phrases import WORD_SHIFT
 from termtide.concordance.matching import Matcher
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
 from termtide.forecast.constants import CONTEXT_MINIMUM, FAST, PROSE, SLOW
-from termtide.forecast.window import Mask, Rows, Values
 from termtide.terms import TermTable
-from termtide.terms.coverage import find_sources
+from termtide.terms.coverage import place_venues
 
 _PLAIN_WORDS, _PLAIN_DOCUMENTS = 5, 4
 """Words without a trend that are added to each document, and average documents to each term."""
@@ -29,15 +29,15 @@ _GRAIN = 2.0**-16
 class Context(NamedTuple):
     """What the documents say of each case."""
 
-    trend: Values
+    trend: Floats
     """The mean trend of their other words, in standard deviations of all documents."""
-    one_venue: Values
+    one_venue: Floats
     """The fraction of them that one venue holds beyond chance."""
 
 
 def against_the_past(
-    table: TermTable, rows: Rows, measure: str, late: Values, early: Values
-) -> tuple[Values, Values]:
+    table: TermTable, rows: Ints, measure: str, late: Floats, early: Floats
+) -> tuple[Floats, Floats]:
     """The terms' counts under each row of weights in `late`, and those that they would have at
     their rate under `early`. Titles and longer texts are kept apart, since their mix changes."""
     cells, width = table.cells.take(rows), table.periods.height
@@ -51,18 +51,18 @@ def against_the_past(
 class Words:
     """Matrices by origin and by a word's number. The last number stands for all that is no word."""
 
-    seen: Values
-    expected: Values
+    seen: Floats
+    expected: Floats
     """Its late uses, and those that its earlier rate would give."""
     is_known: Mask
-    prose: Values
-    weight: Values
+    prose: Floats
+    weight: Floats
     """What one more use at the origin adds to `expected`."""
-    numbers: Rows
+    numbers: Ints
     """Of each row of the table."""
 
     @classmethod
-    def of(cls, table: TermTable, lags: Values) -> Self:
+    def of(cls, table: TermTable, lags: Floats) -> Self:
         assert table.concordance is not None
         terms, vocabulary = table.terms, table.concordance.vocabulary
         rows = np.flatnonzero((terms["words"] == 1) & (terms["documents"] >= CONTEXT_MINIMUM))
@@ -86,7 +86,7 @@ class Words:
             numbers,
         )
 
-    def trends(self, more: Values) -> Values:
+    def trends(self, more: Floats) -> Floats:
         """The log of each late share over the earlier one, had the origin had `more` uses."""
         seen, expected = self.seen + more, self.expected + more * self.weight
         ratios = (seen.clip(0) + _STEADYING) / (expected.clip(0) + _STEADYING)
@@ -98,28 +98,28 @@ class Documents:
     """A sample of the documents of some origins, and the cases that each holds."""
 
     words: Words
-    own: Rows
+    own: Ints
     """The place of each case in the matrices of `words`."""
     texts: NDArray[np.uint32]
     """The places of the documents' words, one document after another."""
-    origin: Rows
+    origin: Ints
     """The place of each document's origin among those that were asked for."""
-    length: Rows
-    venue: Rows
+    length: Ints
+    venue: Ints
     is_held_out: Mask
-    document: Rows
-    case: Rows
-    occurrences: Rows
+    document: Ints
+    case: Ints
+    occurrences: Ints
     """Of a `case` in a `document`, for each such pair."""
 
     @classmethod
     def of(
         cls,
         table: TermTable,
-        lags: Values,
-        origin: Rows,
-        row: Rows,
-        at_most: Rows,
+        lags: Floats,
+        origin: Ints,
+        row: Ints,
+        at_most: Ints,
         steps: int = 1,
         seed: int = 0,
     ) -> Self | None:
@@ -148,15 +148,15 @@ class Documents:
         at, length, record, lot, document, case, occurrences = map(np.concatenate, columns)
         starts = np.cumsum([0, *map(len, columns[0][:-1])])
         document += np.repeat(starts, list(map(len, columns[-1])))
-        venue, is_held_out = find_sources(index.corpus)[1][record], (lot >> seed % 24) % 2 == 1
+        venue, is_held_out = place_venues(index.corpus)[1][record], (lot >> seed % 24) % 2 == 1
         own, pairs = origin * width + words.numbers[row], (document, case, occurrences)
         return cls(words, own, np.concatenate(texts), at, length, venue, is_held_out, *pairs)
 
-    def counts(self, among: Mask) -> Values:
+    def counts(self, among: Mask) -> Floats:
         """Each case's documents among these."""
         return self._by_case(among[self.document])
 
-    def shared(self) -> Values:
+    def shared(self) -> Floats:
         """The documents that hold each two cases."""
         from scipy.sparse import csr_array
 
@@ -174,7 +174,7 @@ class Documents:
         trends = self.words.trends(more)
         counts, sizes = self.counts(among), np.bincount(self.origin, among).clip(1)
 
-        def mean(values: Values) -> Values:
+        def mean(values: Floats) -> Floats:
             return (np.bincount(self.origin, _exact(values) * among) / sizes)[self.origin]
 
         weight = 100 / (self.length + _PLAIN_WORDS)
@@ -188,10 +188,10 @@ class Documents:
         trend = (scores - own * trends.take(self.own)) / (counts + _PLAIN_DOCUMENTS)
         return Context(trend, self._venue_excess(among, counts))
 
-    def _by_case(self, values: NDArray) -> Values:
+    def _by_case(self, values: NDArray) -> Floats:
         return np.bincount(self.case, values, len(self.own)).astype(float)
 
-    def _venue_excess(self, among: Mask, counts: Values) -> Values:
+    def _venue_excess(self, among: Mask, counts: Floats) -> Floats:
         excess, width = np.zeros(len(counts)), int(self.venue.max(initial=0)) + 1
         if width > 1:
             # A venue of longer documents holds more of every term.
@@ -205,7 +205,7 @@ class Documents:
         return excess / (counts + 2)
 
 
-def _exact(values: Values) -> Values:
+def _exact(values: Floats) -> Floats:
     return np.rint(values / _GRAIN) * _GRAIN
 
 
@@ -213,8 +213,8 @@ def _read(
     shard: TokenShard,
     *,
     matcher: Matcher,
-    fractions: Values,
-    origins: Rows,
+    fractions: Floats,
+    origins: Ints,
     cases: NDArray,
     width: int,
 ) -> tuple[NDArray, ...]:

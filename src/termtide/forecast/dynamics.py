@@ -11,13 +11,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.forecast.constants import DAMPING, DISCOUNT, VARIANCES
-from termtide.forecast.window import Cases, Mask, Rows, Values, Window
+from termtide.forecast.window import Cases, Window
 
 _ROUNDS = 10
 
 
-def reach(horizon: int | Rows) -> Values:
+def reach(horizon: int | Ints) -> Floats:
     """How far a slope of 1 carries in so many periods."""
     return np.cumsum(DAMPING ** np.arange(1, np.max(horizon, initial=1) + 1))[horizon - 1]
 
@@ -26,16 +27,16 @@ def reach(horizon: int | Rows) -> Values:
 class Dynamics(Cases):
     """The state of each case at its origin, in logs."""
 
-    now: Values
+    now: Floats
     """The underlying share, which includes the passing excess."""
-    level: Values
-    slope: Values
-    level_var: Values
-    covariance: Values
-    slope_var: Values
-    passing: Values
-    level_change: Values
-    slope_change: Values
+    level: Floats
+    slope: Floats
+    level_var: Floats
+    covariance: Floats
+    slope_var: Floats
+    passing: Floats
+    level_change: Floats
+    slope_change: Floats
     """The variances of the passing excess, and of a period's change in level and in slope."""
 
     @classmethod
@@ -45,7 +46,7 @@ class Dynamics(Cases):
         weights = _weights(found[0].astype(np.float64) / 2, 2 * window.origin + is_phrase, typical)
         return cls(*np.einsum("ski,ki->si", found[1:], weights), *VARIANCES.T @ weights)
 
-    def variance(self, horizon: int | Rows) -> Values:
+    def variance(self, horizon: int | Ints) -> Floats:
         """The variance of the level this many periods ahead."""
         carries = reach(np.arange(1, np.max(horizon, initial=1) + 1))
         return (
@@ -98,7 +99,7 @@ def _observations(window: Window) -> tuple[NDArray[np.float32], NDArray[np.float
     return np.log(shares), np.where(counts, noise, 2 * noise)
 
 
-def _weights(log_likelihood: Values, groups: Rows, typical: Mask | bool) -> Values:
+def _weights(log_likelihood: Floats, groups: Ints, typical: Mask | bool) -> Floats:
     """Each filter's probability, by a few rounds of EM within each group."""
     weights, order = (
         np.exp(log_likelihood - log_likelihood.max(axis=0)),

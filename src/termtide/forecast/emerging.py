@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from termtide.actors import Actors, describe_actors, find_teams
+from termtide.arrays import Floats, Ints
 from termtide.errors import NotEnoughData
 from termtide.forecast.constants import (
     BASELINE,
@@ -21,7 +22,6 @@ from termtide.forecast.history import counted_until
 from termtide.forecast.model import chance
 from termtide.forecast.newcomers import bar, find_newcomers, share_in, steps_back, within
 from termtide.forecast.scores import HALF
-from termtide.forecast.window import Rows, Values
 from termtide.results import Result
 from termtide.settings import takes
 from termtide.store import stage
@@ -122,7 +122,7 @@ def _find(table: TermTable) -> tuple[Emerging, pl.DataFrame]:
     return Emerging(described, own, backtest, labels[-1], verdict), members
 
 
-def chances(subjects: pl.DataFrame, record: pl.DataFrame | None = None) -> Values:
+def chances(subjects: pl.DataFrame, record: pl.DataFrame | None = None) -> Floats:
     """Each subject's chance of lasting, from its log `odds`. A record of earlier subjects' `odds`,
     and of whether they `lasted`, shifts them all as far as it can be trusted."""
     shift = -np.log(MOST_CHANCE)
@@ -135,14 +135,14 @@ def chances(subjects: pl.DataFrame, record: pl.DataFrame | None = None) -> Value
     return MOST_CHANCE * chance(subjects["odds"].to_numpy() + shift)
 
 
-def outcomes(table: TermTable, steps: Rows, end: int) -> tuple[Values, np.ndarray]:
+def outcomes(table: TermTable, steps: Ints, end: int) -> tuple[Floats, np.ndarray]:
     """Each term's share two and three steps after the period before `end`, and if it lasted."""
     counts, exposure, back = table.documents, table.document_exposure, steps - steps[end - 1]
     later = share_in(counts, exposure, within(-back, LATER))
     return later, later >= bar(counts, exposure, back)
 
 
-def _trials(table: TermTable, subjects: pl.DataFrame, steps: Rows, end: int) -> pl.DataFrame:
+def _trials(table: TermTable, subjects: pl.DataFrame, steps: Ints, end: int) -> pl.DataFrame:
     own, back = table.take(subjects["row"].to_numpy()), steps[:end] - steps[end - 1]
     (later, lasted), labels = outcomes(own, steps, end), table.periods["period"]
     counts, sizes = own.documents[:, :end], table.periods["documents"].to_numpy()[:end]
@@ -157,7 +157,7 @@ def _trials(table: TermTable, subjects: pl.DataFrame, steps: Rows, end: int) -> 
     )[*_TRIALS, "odds"]
 
 
-def _describe(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> tuple[pl.DataFrame, Rows]:
+def _describe(subjects: pl.DataFrame, table: TermTable, steps: Ints) -> tuple[pl.DataFrame, Ints]:
     """The rows of emerging.csv, and the period in which each subject's rise began."""
     counts, exposure = table.documents.astype(float), table.document_exposure
     start = _start(counts, exposure, steps)
@@ -191,7 +191,7 @@ def _describe(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> tuple[pl
     return described, start
 
 
-def _start(counts: np.ndarray, exposure: Values, steps: Rows) -> Rows:
+def _start(counts: np.ndarray, exposure: Floats, steps: Ints) -> Ints:
     """The period in which each rise began. Its step best splits the last few into a lower and a
     higher share, or is an earlier one if those between had doubled the share before them."""
     fits, is_raised = [], []

@@ -5,12 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.forecast.constants import BASELINE_DISCOUNT, DISCOUNT, FAST_FIELD, PRIOR, RECENT
 from termtide.forecast.context import Context
 from termtide.forecast.dynamics import Dynamics, reach
 from termtide.forecast.scores import HALF
 from termtide.forecast.seasons import ABSENT
-from termtide.forecast.window import Cases, Mask, Rows, Values, Window
+from termtide.forecast.window import Cases, Window
 from termtide.terms import TermTable
 
 _DATED_FALL = 5.0
@@ -20,22 +21,22 @@ _DATED_FALL = 5.0
 class Inputs(Cases):
     """What the model needs to forecast each case at one horizon, in logs of shares."""
 
-    baseline: Values
-    features: Values
+    baseline: Floats
+    features: Floats
     """A column for each name in `PRIOR`."""
-    variance: Values
+    variance: Floats
     """Of the underlying share then."""
-    now: Values
-    past_rise: Values
-    spread: Values
+    now: Floats
+    past_rise: Floats
+    spread: Floats
     """The deviation of the change that two samples, one now and one then, would show."""
 
-    def share(self, coefficients: Values) -> Values:
+    def share(self, coefficients: Floats) -> Floats:
         share = np.exp(np.minimum(self.baseline + np.vecdot(self.features, coefficients), 10))
         # A rise multiplies the odds, so that it slows as the share nears all the documents.
         return np.minimum(share / (1 + np.maximum(share - np.exp(self.now), 0)), 1)
 
-    def as_a_whole(self, coefficients: Values, groups: Rows) -> Self:
+    def as_a_whole(self, coefficients: Floats, groups: Ints) -> Self:
         """For parts of a whole, such as themes, of which one gains what the others lose: each
         group's shares are made to add up to what they do now."""
         now = np.bincount(groups, np.exp(self.now))[groups]
@@ -44,7 +45,7 @@ class Inputs(Cases):
             self = replace(self, baseline=self.baseline + np.log(now / later))
         return self
 
-    def change(self, coefficients: Values) -> Values:
+    def change(self, coefficients: Floats) -> Floats:
         """Three columns: ones, then the foreseen change and that of the past, in deviations."""
         change = self.baseline + np.vecdot(self.features, coefficients) - self.now
         return np.clip(np.array([self.spread, change, self.past_rise]) / self.spread, -3, 3).T
@@ -55,17 +56,17 @@ class View(Cases):
     """What is known of each case at its origin."""
 
     dynamics: Dynamics
-    baseline: Values
+    baseline: Floats
     """The log of a discounted mean of past shares."""
-    past_rise: Values
+    past_rise: Floats
     """How far that lies above the plain mean."""
-    zigzag: Values
-    drifts: Values
+    zigzag: Floats
+    drifts: Floats
     """The features that tell where a term goes in three periods: all of `PRIOR` but the first 4."""
     is_dated: Mask
     """Whether a term is confined to the year that it names, as "Agenda 2030" is not."""
-    exposure: Values
-    seasons: Values
+    exposure: Floats
+    seasons: Floats
 
     @classmethod
     def of(cls, table: TermTable, window: Window, context: Context | None) -> Self:
@@ -99,10 +100,10 @@ class View(Cases):
         )
 
     @property
-    def share_now(self) -> Values:
+    def share_now(self) -> Floats:
         return np.minimum(np.exp(self.dynamics.now), 1)
 
-    def inputs(self, horizon: int | Rows) -> Inputs:
+    def inputs(self, horizon: int | Ints) -> Inputs:
         """At one horizon for all cases, or at one for each."""
         dynamics, now = self.dynamics, self.share_now
         # A share moves less as it nears all the documents.
@@ -126,7 +127,7 @@ class View(Cases):
         )
 
 
-def _zigzag(window: Window) -> Values:
+def _zigzag(window: Window) -> Floats:
     """By how much, in logs, every second step stood above its neighbours, as with a meeting that
     brings some subjects every other year but makes too faint a rhythm to be sure of."""
     logs = np.log(
@@ -137,7 +138,7 @@ def _zigzag(window: Window) -> Values:
     return excess @ weights / np.abs(weights).sum() * ~window.is_periodic
 
 
-def _repetition(table: TermTable, window: Window) -> Values:
+def _repetition(table: TermTable, window: Window) -> Floats:
     """The log of recent occurrences per document, which is high for a subject and low for style, in
     standard deviations of the origin's cases."""
     at = window.row[:, None], (window.origin[:, None] - np.arange(RECENT)).clip(0)

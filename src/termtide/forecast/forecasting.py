@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from termtide.arrays import Ints
 from termtide.corpus.periods import following_periods
 from termtide.errors import InputError, NotEnoughData
 from termtide.forecast.backtest import USUAL_HORIZON, Backtest, Choice
@@ -16,7 +17,6 @@ from termtide.forecast.naive import naive_forecasts
 from termtide.forecast.past_topics import past_topics
 from termtide.forecast.result import COLUMNS, Fit, Forecast
 from termtide.forecast.verdict import judge, judge_forest, judge_subjects, judge_untested
-from termtide.forecast.window import Rows
 from termtide.settings import ForecastSettings
 from termtide.settings.keywords import takes
 from termtide.store import stage
@@ -147,7 +147,7 @@ def _forecast_subjects(table: TermTable, fit: Fit, *, settings: ForecastSettings
         return _dated(_publish(history, fit, settings), table, *last)
 
 
-def _origins(table: TermTable, settings: ForecastSettings) -> Rows:
+def _origins(table: TermTable, settings: ForecastSettings) -> Ints:
     """Those that are tested, those whose outcomes the first of them learns from, and the last."""
     origins = np.array(complete_periods(table)[RECENT - 1 :])
     back = max(settings.forecast_horizon, LAGS) + settings.backtest_origins + MEMORY + LAGS - 1

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.macd import Macd, ema, macd, prevalence
 from termtide.forecast._kernels import forest_votes
 from termtide.forecast.backtest import Backtest
 from termtide.forecast.history import History
-from termtide.forecast.window import Mask, Rows, Values
 from termtide.settings import ForecastSettings
 from termtide.workers import Workers
 
@@ -18,13 +18,13 @@ _SMOOTHING_SPAN = 3
 _MOST_EXAMPLES = 3000
 
 
-def window_lines(curves: Values, origin: int, settings: ForecastSettings) -> Macd:
+def window_lines(curves: Floats, origin: int, settings: ForecastSettings) -> Macd:
     """The MACD lines of the window that ends with the period `origin`."""
     start = max(0, origin + 1 - settings.forest_window)
     return macd(curves[:, start : origin + 1], settings.macd_spans)
 
 
-def forest_features(lines: Macd) -> Values:
+def forest_features(lines: Macd) -> Floats:
     """The last 8 values of the long average, the scaled histogram and the scaled signal, then the
     raw and smoothed prevalence at the origin, its deviation, minimum and maximum, and the scale."""
     curves = lines.prevalence
@@ -41,13 +41,13 @@ def forest_features(lines: Macd) -> Values:
     )
 
 
-def rose(curves: Values, origin: int, interval: int) -> Mask:
+def rose(curves: Floats, origin: int, interval: int) -> Mask:
     """The paper's label: whether smoothed prevalence later exceeds the raw one at the origin."""
     later = ema(curves[:, : origin + interval + 1], _SMOOTHING_SPAN)[:, -1]
     return later > curves[:, origin]
 
 
-def balanced(labels: Mask, seed: int, at_most: int | None = None) -> Rows:
+def balanced(labels: Mask, seed: int, at_most: int | None = None) -> Ints:
     """The places of the smaller class, and of a random sample of as many from the larger."""
     order = np.random.default_rng(seed).permutation(len(labels))
     rises, falls = order[labels[order]], order[~labels[order]]
@@ -56,12 +56,12 @@ def balanced(labels: Mask, seed: int, at_most: int | None = None) -> Rows:
 
 
 def ask_forest(
-    features: Values,
+    features: Floats,
     labels: Mask,
-    questions: Values,
+    questions: Floats,
     settings: ForecastSettings,
     at_most: int | None = None,
-) -> Values | None:
+) -> Floats | None:
     """Each question's chance of a rise by Breiman's forest, fitted to balanced classes.
 
     None if there are not both rises and falls.
@@ -99,8 +99,8 @@ def with_forest(
 
 
 def _ask(
-    history: History, origin: int, cases: Rows, horizon: int, settings: ForecastSettings
-) -> Values:
+    history: History, origin: int, cases: Ints, horizon: int, settings: ForecastSettings
+) -> Floats:
     """The forest's chances of a rise on an origin's split counts, from outcomes known by then."""
     table, window, half = history.table, history.window, history.half[cases]
     features, labels = [], []

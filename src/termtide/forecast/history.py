@@ -10,12 +10,13 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.cleaning.fingerprints import fingerprint
 from termtide.forecast import constants
 from termtide.forecast.constants import LAGS, RECENT
 from termtide.forecast.context import Context, Documents
 from termtide.forecast.features import View
-from termtide.forecast.window import Clock, Mask, Rows, Values, Window
+from termtide.forecast.window import Clock, Window
 from termtide.settings import ForecastSettings
 from termtide.terms import TermTable
 from termtide.terms.exposure import LATEST_PERIODS
@@ -33,19 +34,19 @@ class History:
     clock: Clock
     window: Window
     view: View
-    growth: Values
+    growth: Floats
     """By past case and horizon, the exposure then over that at the origin, or NaN if unknown."""
     half: Window
     half_view: View
     """The past cases without some of the origin's documents."""
-    held_out: Values
+    held_out: Floats
     """Their shares in those documents, or NaN if a case is too rare without them or is periodic. A
     rise is judged against these, so a count that was high by chance cannot pass for a foreseen
     fall."""
 
     @classmethod
     def of(
-        cls, table: TermTable, origins: Rows, settings: ForecastSettings, known: Mask | None = None
+        cls, table: TermTable, origins: Ints, settings: ForecastSettings, known: Mask | None = None
     ) -> Self:
         """For a table of topics or themes, `known` says which of them stood at each origin."""
         clock, minimum = Clock.of(table), settings.forecast_min_documents
@@ -75,7 +76,7 @@ class History:
         return cls(table, clock, window, view, growth, half, half_view, shares)
 
 
-def recent_documents(table: TermTable, rows: Rows, origins: Rows) -> Values:
+def recent_documents(table: TermTable, rows: Ints, origins: Ints) -> Floats:
     """By origin and row, the documents of the last few periods that have any."""
     passed = table.observed.cumsum()
     is_past = np.arange(len(passed)) <= origins[:, None]
@@ -83,13 +84,13 @@ def recent_documents(table: TermTable, rows: Rows, origins: Rows) -> Values:
     return is_recent.astype(np.float32) @ table.documents[rows].T.astype(np.float32)
 
 
-def lags_from(clock: Clock, origins: Rows) -> Values:
+def lags_from(clock: Clock, origins: Ints) -> Floats:
     """By origin and period, the steps between them, or infinity for a later period."""
     is_past = np.arange(len(clock.steps)) <= origins[:, None]
     return np.where(is_past, clock.steps[origins, None] - clock.steps, np.inf)
 
 
-def _follow(table: TermTable, origins: Rows, settings: ForecastSettings) -> tuple[Rows, Rows]:
+def _follow(table: TermTable, origins: Ints, settings: ForecastSettings) -> tuple[Ints, Ints]:
     """The place of each case's origin, and its row: a sample of the terms that were frequent and
     part of no longer phrase then, and all that are frequent and selected now."""
     minimum, chosen = settings.forecast_min_documents, table.settings
@@ -129,12 +130,12 @@ def _follow(table: TermTable, origins: Rows, settings: ForecastSettings) -> tupl
 def _look(
     table: TermTable,
     clock: Clock,
-    origins: Rows,
-    origin: Rows,
-    row: Rows,
+    origins: Ints,
+    origin: Ints,
+    row: Ints,
     settings: ForecastSettings,
     is_refitted: bool,
-) -> tuple[Window, Values]:
+) -> tuple[Window, Floats]:
     """The cases' window, and the growth of the past ones' exposure."""
     last = origins[-1]
     growth = np.full((np.sum(origin < last), max(settings.forecast_horizon, LAGS)), np.nan)
@@ -157,20 +158,20 @@ def _look(
     return Window.stack(windows).with_seasons(clock.per_year), growth
 
 
-def counted_until(table: TermTable, rows: Rows, end: int) -> TermTable:
+def counted_until(table: TermTable, rows: Ints, end: int) -> TermTable:
     """These rows in the periods before `end`. Unlike `until`, this keeps today's flags."""
     own = table.take(rows)
     strata = {name: getattr(table, name)[:end] for name in ("stratum_documents", "stratum_tokens")}
     return replace(own, periods=table.periods.head(end), cells=own.cells.before(end), **strata)
 
 
-def _exposure_then(table: TermTable, rows: Rows, end: int) -> Values:
+def _exposure_then(table: TermTable, rows: Ints, end: int) -> Floats:
     """As fitted to the periods before `end`."""
     blocks = np.array_split(rows, len(rows) // _BLOCK + 1)
     return np.concatenate([counted_until(table, block, end).document_exposure for block in blocks])
 
 
-def _exposure_in_mix(table: TermTable, rows: Rows, end: int) -> Values:
+def _exposure_in_mix(table: TermTable, rows: Ints, end: int) -> Floats:
     """As fitted to all periods, but in the mix of texts that was the latest before `end`."""
     latest = np.flatnonzero(table.observed[:end])[-LATEST_PERIODS:]
     exposure, size = table.document_exposure[rows, :end], table.stratum_documents[latest].sum()
@@ -179,7 +180,7 @@ def _exposure_in_mix(table: TermTable, rows: Rows, end: int) -> Values:
 
 def _hold_out(
     past: Window, documents: Documents | None, seed: int
-) -> tuple[Values, Values, Context | None]:
+) -> tuple[Floats, Floats, Context | None]:
     """Each case's documents that are held out, their fraction, and the context in the others."""
     # Those that were not read are drawn, in order, so that no origin depends on a later one.
     counts, draw = past.counts[:, -1], np.random.default_rng(seed).binomial

@@ -5,12 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.forecast import constants
 from termtide.forecast.constants import LAGS, ODDS_PRIOR, ODDS_RIDGE, RIDGE
 from termtide.forecast.features import Inputs
 from termtide.forecast.history import History
 from termtide.forecast.scores import HALF, log_miss
-from termtide.forecast.window import Cases, Mask, Rows, Values
+from termtide.forecast.window import Cases
 
 PREDICTED = ("share", "low", "high", "p_rise")
 _Z = 1.2816
@@ -24,15 +25,15 @@ _FACTORS = np.append(0, np.geomspace(0.02, 200, 200))
 class Trials(Cases):
     """Past cases at the horizons whose outcome is known, in order of the outcome's period."""
 
-    case: Rows
-    origin: Rows
-    horizon: Rows
+    case: Ints
+    origin: Ints
+    horizon: Ints
     inputs: Inputs
-    counts: Values
-    exposure: Values
+    counts: Floats
+    exposure: Floats
     """Of the outcome, in the origin's mix of documents."""
     half: Inputs
-    rose: Values
+    rose: Floats
     """1 if the later share exceeded that in the held-out documents, else 0; NaN if untested."""
 
     @classmethod
@@ -62,12 +63,12 @@ class Trials(Cases):
 class Model(Cases):
     """The pooled model as it stood at each period."""
 
-    coefficients: Values
-    inflation: Values
+    coefficients: Floats
+    inflation: Floats
     """Factors of the filters' variance that put 10% of outcomes below and above the interval."""
-    odds: Values
+    odds: Floats
     """The coefficients of the log odds of a rise."""
-    base_rate: Values
+    base_rate: Floats
 
     @classmethod
     def unfitted(cls, periods: int) -> Self:
@@ -83,7 +84,7 @@ class Model(Cases):
         age = np.arange(len(self))[:, None] - np.arange(len(self))
         is_known = ((age >= 0) & (age < constants.MEMORY)).astype(float)
 
-        def step(prior: Values, start: Values, ridge: Values, *terms: Values) -> Values:
+        def step(prior: Floats, start: Floats, ridge: Floats, *terms: Floats) -> Floats:
             """One Newton step from `start`: no outlier moves it far, and it needs only sums."""
             (features, slope, bend), (periods, starts) = terms, np.unique(period, True)
             both = np.column_stack([features * bend[:, None], slope]) * weights[:, None]
@@ -125,7 +126,7 @@ class Model(Cases):
         base_rate = (rises + 100 * self.base_rate) / (tested + 100)
         return type(self)(coefficients, inflation, odds, base_rate)
 
-    def predict(self, inputs: Inputs, size: Values | float) -> Values:
+    def predict(self, inputs: Inputs, size: Floats | float) -> Floats:
         """A row for each of `PREDICTED`, by one period's model or by one for each case."""
         share, drift = inputs.share(self.coefficients), self.inflation.T * _Z**2 * inputs.variance
         widths = _SIDES * np.sqrt(drift + _noise(share, size) ** 2)
@@ -135,15 +136,15 @@ class Model(Cases):
         low, high = np.clip((bounds * (size + 2 * HALF) - HALF) / size, 0, 1)
         return np.array([share, low, high, self.p_rise(inputs)])
 
-    def p_rise(self, inputs: Inputs) -> Values:
+    def p_rise(self, inputs: Inputs) -> Floats:
         return chance(np.vecdot(inputs.change(self.coefficients), self.odds))
 
 
-def _noise(share: Values, size: Values | float) -> Values:
+def _noise(share: Floats, size: Floats | float) -> Floats:
     """How far sampling alone puts a count below and above its forecast, in logs, 1 time in 10."""
     roots = np.sqrt(share * size) + _SIDES * _Z / 2 * np.sqrt(1 - share)
     return log_miss(share * size, np.maximum(roots, 0) ** 2)
 
 
-def chance(log_odds: Values) -> Values:
+def chance(log_odds: Floats) -> Floats:
     return 0.5 + np.tanh(log_odds / 2) / 2

@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from termtide.arrays import Floats
 from termtide.forecast.constants import RECENT
 from termtide.forecast.seasons import ABSENT
-from termtide.forecast.window import Values, Window
+from termtide.forecast.window import Window
 
 NAIVE = ("no_change", "recent_mean", "moving_average", "damped_trend")
 _LEVEL_GAIN, _TREND_GAIN, _DAMPING = 0.6, 0.2, 0.8
 
 
-def naive_forecasts(window: Window, horizon: int) -> dict[str, Values]:
+def naive_forecasts(window: Window, horizon: int) -> dict[str, Floats]:
     """Each naive share by horizon and case, from the model's adjusted counts and seasons."""
     # What a period lacks by being out of season is made up at the term's mean share.
     lacking = window.exposure * np.maximum(1 / window.season(-window.lags) - 1, 0)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.curves import Curves
 from termtide.bursts.significance import contrast, p_values
 from termtide.cleaning.fingerprints import fingerprint
@@ -19,7 +20,7 @@ from termtide.forecast.dynamics import Dynamics, reach
 from termtide.forecast.history import counted_until
 from termtide.forecast.scores import HALF
 from termtide.forecast.seasons import ABSENT
-from termtide.forecast.window import Clock, Mask, Rows, Values, Window
+from termtide.forecast.window import Clock, Window
 from termtide.terms import TermTable, relate
 from termtide.terms.coverage import Coverage
 from termtide.terms.dispersion import Dispersion
@@ -40,11 +41,11 @@ class Newcomers(NamedTuple):
     subjects: pl.DataFrame
     """Best first: the leading term's `row`, `key`, `term`, features and log `odds`, and the `keys`
     and `terms` of all its variants."""
-    typical: Rows
+    typical: Ints
     """A random sample of all the terms that were small enough."""
 
 
-def steps_back(periods: pl.DataFrame) -> Rows:
+def steps_back(periods: pl.DataFrame) -> Ints:
     """How many steps each period lies before the last that has documents."""
     times, sizes = periods["time"].to_numpy(), periods["documents"].to_numpy()
     held = np.flatnonzero(sizes)
@@ -57,16 +58,16 @@ def steps_back(periods: pl.DataFrame) -> Rows:
     return steps.clip(0)
 
 
-def within(steps: Rows, span: tuple[int, int]) -> Mask:
+def within(steps: Ints, span: tuple[int, int]) -> Mask:
     return (span[0] <= steps) & (steps <= span[1])
 
 
-def share_in(counts: NDArray, exposure: Values, periods: Mask, extra: float = 0) -> Values:
+def share_in(counts: NDArray, exposure: Floats, periods: Mask, extra: float = 0) -> Floats:
     """The pooled share in these periods, with `extra` added to the count."""
     return (counts @ periods + extra) / np.maximum(exposure @ periods, 1e-9)
 
 
-def bar(counts: NDArray, exposure: Values, steps: Rows, extra: float = 0) -> Values:
+def bar(counts: NDArray, exposure: Floats, steps: Ints, extra: float = 0) -> Floats:
     """The share that a lasting newcomer keeps: thrice its baseline, and no less than it has now."""
     last, recent, baseline = (
         share_in(counts, exposure, within(steps, span), extra)
@@ -120,13 +121,13 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     return Newcomers(subjects.head(constants.LISTED).select(_NONE.columns), typical)
 
 
-def log_odds(features: dict[str, Values]) -> Values:
+def log_odds(features: dict[str, Floats]) -> Floats:
     """Of lasting, going by these features and not yet by the corpus's own record."""
     weights = constants.LASTING_ODDS
     return np.sum([weights[name] * values for name, values in features.items()], axis=0)
 
 
-def _candidates(table: TermTable, steps: Rows) -> tuple[Rows, Mask, int]:
+def _candidates(table: TermTable, steps: Ints) -> tuple[Ints, Mask, int]:
     """The rows to model, which of them are typical, and of how many they are."""
     counts = table.documents[:, : len(steps)]
     rows = np.flatnonzero(counts[:, steps < RECENT].sum(axis=1) >= constants.NEWCOMER_MINIMUM)
@@ -140,14 +141,14 @@ def _candidates(table: TermTable, steps: Rows) -> tuple[Rows, Mask, int]:
     return rows[kept], kept < _TYPICAL, len(rows)
 
 
-def _is_small(counts: NDArray, steps: Rows, sizes: Rows) -> Mask:
+def _is_small(counts: NDArray, steps: Ints, sizes: Ints) -> Mask:
     size = sizes @ (steps == 0)
     return counts @ (steps == 0) < max(
         constants.SMALL * size, min(constants.FEW, constants.LARGE * size)
     )
 
 
-def _as_it_stood(table: TermTable, rows: Rows, chosen: Rows, end: int) -> tuple[TermTable, Rows]:
+def _as_it_stood(table: TermTable, rows: Ints, chosen: Ints, end: int) -> tuple[TermTable, Ints]:
     """A table in which the `chosen` of these rows have the flags that they had then, and where
     they stand in it."""
     if end == table.periods.height:
@@ -163,7 +164,7 @@ def _as_it_stood(table: TermTable, rows: Rows, chosen: Rows, end: int) -> tuple[
     return table.take(is_kept).until(table.periods["period"][end - 1]), is_kept.cumsum()[rows] - 1
 
 
-def _is_subject(table: TermTable, rows: Rows, steps: Rows, sizes: Rows) -> Mask:
+def _is_subject(table: TermTable, rows: Ints, steps: Ints, sizes: Ints) -> Mask:
     """An acronym or another spelling of a large subject is nothing new."""
     own, others = table.terms[rows], pl.col("stands_for", "variant_of")
     meant = np.flatnonzero(table.terms["key"].is_in(pl.concat(own.select(others)).implode()))
@@ -172,7 +173,7 @@ def _is_subject(table: TermTable, rows: Rows, steps: Rows, sizes: Rows) -> Mask:
     return own.select(pl.col("subject") & ~repeats).to_series().to_numpy()
 
 
-def _is_dwelt_on(table: TermTable, steps: Rows) -> Mask:
+def _is_dwelt_on(table: TermTable, steps: Ints) -> Mask:
     """An abstract comes back to its subject, but says a word in fashion ("high-fidelity") only
     once, and seldom in its title. For a phrase it is enough to be repeated or to be often in
     titles, and a name needs neither."""
@@ -192,7 +193,7 @@ def _is_dwelt_on(table: TermTable, steps: Rows) -> Mask:
     )
 
 
-def _features(window: Window, is_phrase: Mask, is_typical: Mask) -> dict[str, Values]:
+def _features(window: Window, is_phrase: Mask, is_typical: Mask) -> dict[str, Floats]:
     """How far a term is heading above its bar, the doubt in that, its slope and its rise so far."""
     # The filters learn from the typical terms alone how much a term of this corpus moves.
     dynamics, counts = Dynamics.of(window, is_phrase, is_typical), window.counts
@@ -215,7 +216,7 @@ def _features(window: Window, is_phrase: Mask, is_typical: Mask) -> dict[str, Va
     }
 
 
-def _evidence(window: Window) -> Values:
+def _evidence(window: Window) -> Floats:
     """That the last step, or the last two, stand above the baseline."""
     seen = (window.exposure > ABSENT).any(axis=0) | (window.lags == 0)
     counts, exposure, lags = window.counts[:, seen], window.exposure[:, seen], window.lags[seen]
@@ -226,7 +227,7 @@ def _evidence(window: Window) -> Values:
     return np.maximum(*(contrast(curves, periods, before) for periods in late))
 
 
-def _joined(found: pl.DataFrame, table: TermTable, shared: Values) -> pl.DataFrame:
+def _joined(found: pl.DataFrame, table: TermTable, shared: Floats) -> pl.DataFrame:
     """The terms ranked by their odds, with each variant joined to the best of its subject. `shared`
     are the recent documents of each two."""
     inside, same, cognate = relate(found["key"].to_list(), table)
@@ -249,7 +250,7 @@ def _joined(found: pl.DataFrame, table: TermTable, shared: Values) -> pl.DataFra
     return found[list(groups)].hstack(members.drop("group"))
 
 
-def _named(subjects: pl.DataFrame, table: TermTable, steps: Rows) -> pl.DataFrame:
+def _named(subjects: pl.DataFrame, table: TermTable, steps: Ints) -> pl.DataFrame:
     """The subjects under their whole names, but for what is only the end of many ("X-Bench")."""
     observed, own = steps[table.observed], table.take(subjects["place"].to_numpy())
     spans = subjects.select("key", row="place").with_columns(

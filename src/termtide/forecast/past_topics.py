@@ -7,10 +7,11 @@ search for bursts forms from each origin's own past.
 
 import numpy as np
 
+from termtide.arrays import Ints, Mask
 from termtide.forecast.constants import PAST_TOPICS, RECENT, SUBJECT_MINIMUM, WITHIN
 from termtide.forecast.context import against_the_past
 from termtide.forecast.history import lags_from, recent_documents
-from termtide.forecast.window import Clock, Mask, Rows
+from termtide.forecast.window import Clock
 from termtide.terms import TermTable
 
 _EVIDENCE, _RATIO = 8.0, 2.0
@@ -21,7 +22,7 @@ _DOCUMENTS = 1000
 """Of each period, that are read to see which terms go together."""
 
 
-def past_topics(table: TermTable, origins: Rows) -> tuple[TermTable, Mask]:
+def past_topics(table: TermTable, origins: Ints) -> tuple[TermTable, Mask]:
     """The counts of these topics, and by origin and topic, whether it stood then."""
     terms = _strongest(table, origins)
     rows, place = np.unique(np.concatenate(terms), return_inverse=True)
@@ -55,7 +56,7 @@ def past_topics(table: TermTable, origins: Rows) -> tuple[TermTable, Mask]:
     return topic_table, np.array([np.isin(range(len(numbers)), each) for each in standing])
 
 
-def _strongest(table: TermTable, origins: Rows) -> list[Rows]:
+def _strongest(table: TermTable, origins: Ints) -> list[Ints]:
     """For each origin, the terms still in use that had burst most strongly by then."""
     rows = np.flatnonzero(table.terms["subject"] & (table.terms["documents"] >= SUBJECT_MINIMUM))
     is_used = recent_documents(table, rows, origins) >= SUBJECT_MINIMUM

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from termtide.forecast.window import Mask, Values
+from termtide.arrays import Floats, Mask
 
 HALF = 0.5
 """Half a document, added to both sides so that a count of zero has a logarithm."""
 
 
-def log_miss(expected: Values, counts: Values) -> Values:
+def log_miss(expected: Floats, counts: Floats) -> Floats:
     """By how much each count exceeded its forecast, as a log ratio."""
     return np.log((counts + HALF) / (expected + HALF))
 
 
-def balanced_accuracy(chances: Values, rose: Mask) -> float | None:
+def balanced_accuracy(chances: Floats, rose: Mask) -> float | None:
     """The mean of the hit rates on rises and on falls, or None if either never happened."""
     if rose.all() or not rose.any():
         return None

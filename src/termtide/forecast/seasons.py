@@ -7,11 +7,10 @@ see the term, and says little of its level.
 from math import lcm
 
 import numpy as np
-from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Ints
 from termtide.forecast.constants import RHYTHM_EVIDENCE
 
-Values = NDArray[np.float64]
 ABSENT = 1e-4
 """The exposure of a step that has no documents."""
 
@@ -21,7 +20,7 @@ def cycles_of(per_year: int) -> tuple[int, ...]:
     return (2, 3, 4) if per_year == 1 else (per_year, 2 * per_year)
 
 
-def find_seasons(counts: Values, exposure: Values, per_year: int) -> Values:
+def find_seasons(counts: Floats, exposure: Floats, per_year: int) -> Floats:
     """Each term's factor at each place in the cycles, counted from the last step's; 1 without one.
 
     Each step is foretold from the same place in the other cycles, so a lone spike or a steep trend
@@ -53,7 +52,7 @@ def find_seasons(counts: Values, exposure: Values, per_year: int) -> Values:
     return seasons
 
 
-def _turns(counts: Values, exposure: Values) -> NDArray[np.int64]:
+def _turns(counts: Floats, exposure: Floats) -> Ints:
     """How many times each term has both clearly risen and clearly fallen."""
     roots, noise = np.sqrt(counts / exposure), 1 / exposure
     for step in 1 + np.flatnonzero((exposure[:, 1:] <= ABSENT).any(axis=0)):
@@ -63,6 +62,6 @@ def _turns(counts: Values, exposure: Values) -> NDArray[np.int64]:
     return np.minimum((jumps > 1.5).sum(axis=1), (jumps < -1.5).sum(axis=1))
 
 
-def _misfit(counts: Values, expected: Values) -> Values:
+def _misfit(counts: Floats, expected: Floats) -> Floats:
     """Chi-square on the scale of square roots, where all counts are equally noisy."""
     return 4 * ((np.sqrt(counts + 3 / 8) - np.sqrt(expected + 3 / 8)) ** 2).sum(axis=1)

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.macd import prevalence
 from termtide.errors import NotEnoughData
 from termtide.forecast import forest
 from termtide.forecast.scores import balanced_accuracy
-from termtide.forecast.window import Mask, Rows, Values
 from termtide.settings import ForecastSettings
 from termtide.terms import TermTable
 from termtide.workers import Workers
@@ -30,15 +30,15 @@ _SCHEMA = {"interval": pl.Int64, "threshold": pl.Float64, "size": pl.Int64} | di
 class Examples(NamedTuple):
     """Bursty terms at a series of origins: the paper's data set, before it is balanced."""
 
-    prevalence: Values
-    row: Rows
-    origin: Rows
-    score: Values
-    features: Values
+    prevalence: Floats
+    row: Ints
+    origin: Ints
+    score: Floats
+    features: Floats
 
     @classmethod
     def above(
-        cls, threshold: float, curves: Values, scores: dict[int, Values], settings: ForecastSettings
+        cls, threshold: float, curves: Floats, scores: dict[int, Floats], settings: ForecastSettings
     ) -> Self:
         """The terms whose score at an origin exceeds the threshold."""
         parts = []
@@ -135,18 +135,18 @@ def _origins(table: TermTable, settings: ForecastSettings) -> list[int]:
     return origins[-settings.forest_origins :].tolist()
 
 
-def _scores(curves: Values, origin: int, settings: ForecastSettings) -> Values:
+def _scores(curves: Floats, origin: int, settings: ForecastSettings) -> Floats:
     """Each term's burstiness at the origin. Its lines are bulky, so they are drawn in blocks."""
     blocks = np.array_split(curves, len(curves) // _BLOCK + 1)
     return np.concatenate([forest.window_lines(block, origin, settings).score for block in blocks])
 
 
-def _quantiles(scores: list[Values]) -> list[float]:
+def _quantiles(scores: list[Floats]) -> list[float]:
     fractions = TERMS_ABOVE / max(len(scores[0]), 2 * TERMS_ABOVE[0])
     return [float(f"{value:.3g}") for value in np.quantile(scores, 1 - fractions)]
 
 
-def _shuffled(table: TermTable, seed: int) -> Values:
+def _shuffled(table: TermTable, seed: int) -> Floats:
     """Prevalence as if every document had been given the period of another, at random."""
     sizes = table.periods["documents"].to_numpy()
     counts = np.random.default_rng(seed).multinomial(

@@ -7,13 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from termtide.arrays import Floats, Ints, Mask
 from termtide.forecast.constants import BASELINE_DISCOUNT, WINDOW
 from termtide.forecast.seasons import ABSENT, cycles_of, find_seasons
 from termtide.terms import TermTable
-
-Values = NDArray[np.float64]
-Rows = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 
 _LONGEST_GAP = 10
 _BLOCK = 4000
@@ -27,7 +24,7 @@ class Cases:
     def __len__(self) -> int:
         return len(next(iter(vars(self).values())))
 
-    def __getitem__(self, cases: Rows | Mask | slice) -> Self:
+    def __getitem__(self, cases: Ints | Mask | slice) -> Self:
         return type(self)(*(values[cases] for values in vars(self).values()))
 
     @classmethod
@@ -43,8 +40,8 @@ class Cases:
 class Clock:
     """Places a table's periods in steps of the usual length, so that gaps stay gaps."""
 
-    steps: Rows
-    sizes: Rows
+    steps: Ints
+    sizes: Ints
     per_year: int = 1
 
     @classmethod
@@ -55,11 +52,11 @@ class Clock:
         sizes = table.periods["documents"].to_numpy()
         return cls(gaps.cumsum(), sizes, int(np.clip(round(1 / step), 1, 12)))
 
-    def lags(self, origin: int) -> Rows:
+    def lags(self, origin: int) -> Ints:
         """How many steps each period up to the origin lies before it."""
         return self.steps[origin] - self.steps[: origin + 1]
 
-    def window(self, origin: int, rows: Rows, counts: NDArray, exposure: Values) -> "Window":
+    def window(self, origin: int, rows: Ints, counts: NDArray, exposure: Floats) -> "Window":
         """From matrices by period. Periods of the same step become one."""
         # Telling a rhythm takes more years than telling a trend does.
         lags = self.lags(origin)
@@ -71,7 +68,7 @@ class Clock:
         seasons = np.ones((len(rows), 1))
         return Window(np.full(len(rows), origin), rows, counts, exposure.clip(ABSENT), seasons)
 
-    def future_sizes(self, origin: int, horizon: int) -> Values:
+    def future_sizes(self, origin: int, horizon: int) -> Floats:
         """Each coming period's likely documents: those at its place in the last cycle, grown."""
         cycle, kept = cycles_of(self.per_year)[0], np.flatnonzero(self.sizes[: origin + 1])[::-1]
         sizes, ahead = (
@@ -87,17 +84,17 @@ class Clock:
 class Window(Cases):
     """Each case's last steps, the origin last. A step without documents has next to no exposure."""
 
-    origin: Rows
-    row: Rows
-    counts: Values
-    exposure: Values
+    origin: Ints
+    row: Ints
+    counts: Floats
+    exposure: Floats
     """In documents of the origin's latest mix, times the case's season."""
-    seasons: Values
+    seasons: Floats
     """The factor on the share at each place in the cycles, counted from the origin's."""
 
     @classmethod
     def of(
-        cls, table: TermTable, clock: Clock | None = None, exposure: Values | None = None
+        cls, table: TermTable, clock: Clock | None = None, exposure: Floats | None = None
     ) -> "Window":
         """Every term at the end of a table whose last period has documents."""
         clock, exposure = (
@@ -122,27 +119,27 @@ class Window(Cases):
         )
 
     @property
-    def lags(self) -> Rows:
+    def lags(self) -> Ints:
         return np.arange(self.counts.shape[1])[::-1]
 
     @property
     def is_periodic(self) -> Mask:
         return (self.seasons != 1).any(axis=1)
 
-    def season(self, horizon: int | Rows) -> Values:
+    def season(self, horizon: int | Ints) -> Floats:
         """The factor on each share, at each of these steps after the origin."""
         return self.seasons[:, horizon % self.seasons.shape[1]]
 
-    def mean_share(self, discount: float = BASELINE_DISCOUNT, extra: float = 0) -> Values:
+    def mean_share(self, discount: float = BASELINE_DISCOUNT, extra: float = 0) -> Floats:
         """Each share, seasons aside, in which each earlier step counts for less."""
         weights = float(discount) ** self.lags
         return (self.counts @ weights + extra) / (self.exposure @ weights)
 
-    def origin_mean(self, values: NDArray) -> Values:
+    def origin_mean(self, values: NDArray) -> Floats:
         """For each case, the mean over the cases of its origin."""
         return np.bincount(self.origin, values)[self.origin] / np.bincount(self.origin)[self.origin]
 
-    def without(self, held_out: Values, fraction: Values) -> Self:
+    def without(self, held_out: Floats, fraction: Floats) -> Self:
         """The window less this fraction of the origin's documents, whose counts are given."""
         counts, exposure = self.counts.copy(), self.exposure.copy()
         counts[:, -1] -= held_out

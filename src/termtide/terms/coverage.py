@@ -33,7 +33,7 @@ _ROUNDS = 20
 
 
 @stage()
-def find_sources(corpus: Corpus) -> tuple[list[str], NDArray[np.uint16]]:
+def place_venues(corpus: Corpus) -> tuple[list[str], NDArray[np.uint16]]:
     """The venues that are told apart, after the pooled ones, and each record's place among them.
 
     A venue is tied to its time if it has its years to itself, as a president has, or lasts one
@@ -77,7 +77,7 @@ class Coverage:
         concordance, nothing = table.concordance, np.empty((0, 4), np.int64)
         if concordance is None or table.measure != "documents" or not len(table):
             return cls(table, [OTHERS], table.cells, nothing)
-        venues, places = find_sources(concordance.corpus)
+        venues, places = place_venues(concordance.corpus)
         if len(venues) == 1:
             return cls(table, venues, table.cells, nothing)
         matcher = concordance.matcher([[key] for key in table.terms["key"]])

@@ -8,7 +8,7 @@ import polars as pl
 
 from termtide.concordance.cells import Cells
 from termtide.corpus import Corpus
-from termtide.terms.coverage import Coverage, find_sources
+from termtide.terms.coverage import Coverage, place_venues
 from termtide.terms.table import Concordance, TermTable
 
 
@@ -36,7 +36,7 @@ def tabulate_documents(
 
 def cover_documents(corpus: Corpus, members: pl.DataFrame, table: TermTable) -> Coverage:
     """The same sets by venue. `table` is the one that `tabulate_documents` made of `members`."""
-    venues, places = find_sources(corpus)
+    venues, places = place_venues(corpus)
     counts = np.zeros((len(table), len(venues)), np.int64)
     np.add.at(counts, (members["group"].to_numpy(), places[members["record"]]), 1)
     used = corpus.metadata()

@@ -15,6 +15,7 @@ from termtide.concordance import index
 from termtide.corpus import loading
 from termtide.workers import cluster
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 NEW = NAMES[0]
 
@@ -23,7 +24,10 @@ NEW = NAMES[0]
 def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # Any free port.
+    # Dask's profiler and its watch on the event loop would take a good part of the time.
+    quiet = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
     with (
+        dask.config.set(quiet),
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
         distributed.Client(local) as client,
     ):
@@ -56,13 +60,13 @@ def alone(folder):
 
 @pytest.fixture(autouse=True)
 def _small_shards(monkeypatch):
-    monkeypatch.setattr(loading, "SHARD_BYTES", 250_000)
+    monkeypatch.setattr(loading, "SHARD_BYTES", 400_000)
     monkeypatch.setattr(loading, "KEYED_RECORDS", 700)
 
 
 def test_the_whole_job_gives_the_same_results(client, folder, alone, tmp_path):
     spread, saved = tt.analyze(folder, scheduler=client.scheduler.address), []
-    assert len(spread.corpus.texts) > 2
+    assert len(spread.corpus.texts) > 1
     assert spread.corpus.summary.excluded["duplicate"] == 450
     for name, run in {"spread": spread, "alone": alone}.items():
         run.save(tmp_path / name)

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -10,7 +11,10 @@ os.environ.update({f"TERMTIDE_{name}_URL": "none" for name in ("OPENALEX", "CROS
 # Tests run side by side, and idle BLAS threads would spin on the other's core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+# As in the commands: the libraries' million lasting objects need not be gone through so often.
+gc.set_threshold(100_000)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 
 

@@ -6,7 +6,7 @@ import re
 import bibtexparser
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from reading import read, saved
 
@@ -194,7 +194,6 @@ _TEXT = st.recursive(
 )
 
 
-@settings(max_examples=25)
 @given(st.lists(st.tuples(_TEXT, st.sampled_from(["{}", '""'])), min_size=1, max_size=5))
 def test_bibtex_agrees_with_bibtexparser(tmp_path_factory, titles):
     content = "".join(

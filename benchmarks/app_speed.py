@@ -1,7 +1,8 @@
 """How long the app keeps its user waiting, from the click until a real browser shows the result.
 
-python benchmarks/app_speed.py RECORDS [--tries N] [--pause SECONDS]
+python benchmarks/app_speed.py RECORDS_OR_RUN [--tries N] [--edits N] [--pause SECONDS]
 
+Give a file of records, or the output folder of a run, which its edits then change.
 Before each edit the user pauses for a random time, so some edits meet the saving of the one before.
 """
 
@@ -68,7 +69,7 @@ USER = """() => {
 }"""  # noqa: E501
 
 
-def use(page, app, id, tries, pause):
+def use(page, app, id, tries, edits, pause):
     """Yields what was done, the user's seconds, and the server's CPU seconds."""
     server, draw = psutil.Process(app.pid), random.Random(0)
 
@@ -90,7 +91,7 @@ def use(page, app, id, tries, pause):
     for _ in range(tries):
         yield "A page of papers", *do("papers", f'"{next(terms)["name"]}"')
     page.get_by_role("link", name="Results").click()
-    for turn in range(tries):
+    for turn in range(edits):
         kind = ("topic", "theme")[turn % 2]
         ids = page.evaluate("user.subjects().map(({ subject }) => subject)")
         subject = draw.choice([each for each in ids if each.startswith(kind)][:-1])
@@ -101,7 +102,7 @@ def use(page, app, id, tries, pause):
         revision = page.locator("#results").get_attribute("data-revision")
         page.locator("#undo").click()
         page.wait_for_selector(f"#results:not([data-revision='{revision}'])")
-    for turn in range(tries):
+    for turn in range(edits):
         one, other, third = next(terms), next(terms), next(terms)
         meanwhile = f"term:{third['key']}" if turn % 2 else None
         (seen, redone), cpu = edit(f"term:{one['key']}", "Merge", other["name"], meanwhile)
@@ -114,20 +115,28 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("records", type=Path)
     parser.add_argument("--tries", type=int, default=60)
+    parser.add_argument("--edits", type=int, default=60)
     parser.add_argument("--pause", type=float, default=4, help="the longest pause before an edit")
     arguments, found = parser.parse_args(), defaultdict(list)
-    with tempfile.TemporaryDirectory() as home, as_process(home) as app, sync_playwright() as tool:
-        id = app.post("create", name="benchmark")
-        with arguments.records.open("rb") as file:
-            app.post(f"{id}/add", names=[app.upload(id, arguments.records.name, file)])
-        app.post(f"{id}/analyse")
+    path = arguments.records
+    with (
+        tempfile.TemporaryDirectory() as home,
+        as_process(home, *[path] * path.is_dir()) as app,
+        sync_playwright() as tool,
+    ):
+        if (id := app.get("start")["first"]) is None:
+            id = app.post("create", name="benchmark")
+            with path.open("rb") as file:
+                app.post(f"{id}/add", names=[app.upload(id, path.name, file)])
+            app.post(f"{id}/analyse")
         assert app.saved(id)["error"] is None
         page = tool.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(300_000)
         page.goto(f"{app.address}#{id}")
         page.frame_locator("#results iframe").locator("body[data-ready]").wait_for()
         page.evaluate(USER)
-        for action, *seconds in use(page, app, id, arguments.tries, arguments.pause):
+        amounts = arguments.tries, arguments.edits, arguments.pause
+        for action, *seconds in use(page, app, id, *amounts):
             found[action].append(seconds)
     print("| Seconds | Tries | Median | 95th percentile | Server's CPU, median |")
     print("|---|---|---|---|---|")

@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
 from itertools import chain
 from threading import Timer
 
@@ -40,9 +41,11 @@ def _bars() -> Iterator[None]:
 
 @contextmanager
 def _lines() -> Iterator[None]:
+    tell = cache(partial(say, error=True))
+
     def show(label: str, fraction: float) -> None:
         if fraction == 0:
-            timers[label].append(timer := Timer(_LONG_SECONDS, say, [label], {"error": True}))
+            timers[label].append(timer := Timer(_LONG_SECONDS, tell, [label]))
             timer.start()
         elif fraction == 1:
             timers[label].pop().cancel()

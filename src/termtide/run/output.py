@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
@@ -14,6 +13,7 @@ import polars as pl
 
 from termtide import report
 from termtide.analysis.findings import Findings
+from termtide.analysis.overlap import side_by_side
 from termtide.analysis.tables import LEADING
 from termtide.corpus import Corpus
 from termtide.errors import InputError
@@ -87,24 +87,22 @@ def save_run(
         large[RECORDS_FILE] = corpus, corpus.save
     keys = {name: store.keys.of((name, value)) for name, (value, _) in large.items()}
     with step("Writing the results"), target.replacing() as staging:
-        path, jobs = staging.path, []
+        path, writing = staging.path, list[Callable[[], object]]()
         staging.kept += [TERMS_FILE] * target.is_input(TERMS_FILE)
         write_files(path, _run_files(counted, findings, target.path))
         write_files(path, {"tables/periods.csv": table.periods})
-        with ThreadPoolExecutor(min(counted.settings.threads or 2, 2)) as pool:
-            for name, (_, write) in large.items():
-                if files := _still_there(target, store, keys[name]):
-                    staging.kept += files
-                else:
-                    jobs.append(pool.submit(write, path / name))
-            if findings is not None:
-                # What takes a look at the documents is found first, and so only once.
-                tables = findings.tables
-                jobs.append(pool.submit(lambda: write_files(path, table_files(tables))))
-                write_files(path, {"report.html": page()})
-                staging.notes += _write_findings(findings, path)
-            for job in jobs:
-                job.result()
+        if findings is not None:
+            writing.append(partial(_write_findings, findings, page, path))
+        for name, (_, write) in large.items():
+            if files := _still_there(target, store, keys[name]):
+                staging.kept += files
+            else:
+                writing.append(partial(write, path / name))
+        side_by_side(table, *writing)
+        if findings is not None and (findings.settings.figures or findings.settings.figure):
+            with step("Drawing figures for print"):
+                kind = findings.settings.figures or "svg"
+                staging.notes += report.write_figures(findings, path / "figures", kind)
     for name, key in keys.items():
         files = {file: digest for file, digest in target.written().items() if file.startswith(name)}
         store.add(key, files)
@@ -156,19 +154,16 @@ def table_files(tables: Mapping[str, pl.DataFrame]) -> dict[str, bytes | pl.Data
     return {**files, "termtide.xlsx": workbook(tables)}
 
 
-def _write_findings(findings: Findings, folder: Path) -> list[str]:
+def _write_findings(findings: Findings, page: Callable[[], str], folder: Path) -> None:
+    # What takes a look at the documents is found first, and so only once.
+    text, tables = side_by_side(findings.table, page, partial(table_files, findings.tables))
+    write_files(folder, {"report.html": text, **tables})
     network = vosviewer_files(findings)
     write_files(folder, {f"vosviewer/{name}": text for name, text in network.items()})
     if findings.bursts is not None:
         write_files(folder, {"topics.suggested.csv": findings.bursts.suggested_topics()})
     if findings.themes is not None:
         write_files(folder, {"themes.suggested.csv": findings.themes.suggested_rules()})
-    if findings.settings.figures is None and not findings.settings.figure:
-        return []
-    with step("Drawing figures for print"):
-        return report.write_figures(
-            findings, folder / "figures", findings.settings.figures or "svg"
-        )
 
 
 def summary_file(command: str, **content: Any) -> dict[str, str]:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 T = TypeVar("T")
 
-MEMORY_BYTES = 640 * 2**20
+MEMORY_BYTES = 480 * 2**20
 """Kept values beyond this, in the whole process, go to disk."""
 _MAPPED_BYTES = 2**20
 

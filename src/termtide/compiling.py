@@ -46,6 +46,11 @@ at: Any = np.uint64
 """Casts an index in a hot loop, which spares it the test for counting from the end."""
 
 
+def writable(values: Array, dtype: Any = None) -> Array:
+    """Numba would compile a kernel again for each layout, and for a read-only array."""
+    return np.require(values, dtype, ["C", "A", "W"])
+
+
 @cache
 def _announce() -> None:
     logging.getLogger("termtide").warning(

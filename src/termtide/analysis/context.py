@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.compiling import kernel
+from termtide.compiling import at, kernel, writable
 from termtide.concordance.matching import Matcher
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
@@ -83,7 +83,7 @@ class Context:
 
     def _seen(self, rows: Numbers, records: Numbers, count: int) -> NDArray[np.float32]:
         seen = np.zeros((count, self.terms.height), np.float32)
-        rows, records = _writable(rows, records)
+        rows, records = writable(rows, np.int64), writable(records, np.int64)
         _add_terms(rows, records, self.runs, self.held, seen)
         return seen
 
@@ -228,7 +228,7 @@ def sense(
     seen, expected = context.shared(*_pairs(typical), len(own))
     # A typical document must not vouch for itself.
     weights = np.vstack([_excess(seen, expected) * ~own, _excess(seen - 1, expected) * ~own])
-    rows, records = _writable(*_pairs(holders))
+    rows, records = (writable(each, np.int64) for each in _pairs(holders))
     odds, others = np.zeros((2, len(rows)))
     its_own = rows + len(own) * holders["typical"].to_numpy()
     _add_weights(its_own, records, context.runs, context.held, weights, odds)
@@ -240,18 +240,13 @@ def _pairs(holders: pl.DataFrame) -> tuple[Numbers, Numbers]:
     return holders["row"].to_numpy(), holders["record"].to_numpy()
 
 
-def _writable(*arrays: Numbers) -> list[Numbers]:
-    """Of one type, so that a kernel is compiled once."""
-    return [np.require(array, np.int64, ["C", "W"]) for array in arrays]
-
-
 @kernel
 def _add_terms(
     rows: Numbers, records: Numbers, runs: Numbers, held: Numbers, seen: NDArray
 ) -> None:
     for pair in range(len(rows)):
-        row, record = np.uint64(rows[pair]), records[pair]
-        for place in range(np.uint64(runs[record, 0]), np.uint64(runs[record, 1])):
+        row, record = at(rows[pair]), records[pair]
+        for place in range(at(runs[record, 0]), at(runs[record, 1])):
             seen[row, held[place]] += 1
 
 

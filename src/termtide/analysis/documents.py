@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.compiling import kernel
+from termtide.compiling import kernel, writable
 from termtide.concordance.matching import Matcher, telling
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
@@ -61,7 +61,7 @@ def search(
         shape=shape,
     ):
         slots, places = np.nonzero(more[0])
-        _keep(slots.copy(), more[0, slots, places], more[1, slots, places], kept)
+        _keep(writable(slots), more[0, slots, places], more[1, slots, places], kept)
         holders += pairs
     scores, records = kept.reshape(2, *shape)
     where = np.nonzero(scores)

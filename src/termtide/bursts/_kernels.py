@@ -5,21 +5,21 @@ import math
 import numpy as np
 
 from termtide.arrays import Floats, Ints, Mask
-from termtide.compiling import Array, inlined, kernel
+from termtide.compiling import Array, inlined, kernel, writable
 
 
 def pooled(counts: Floats, exposure: Floats, periods: Mask, dispersion: Floats | None) -> Floats:
     """Each term's summed count and exposure in its `periods`, weighted for any `dispersion`."""
     sums, turns = np.empty((2, len(counts))), 1 if dispersion is None else 3
     noise = np.zeros(len(counts)) if dispersion is None else dispersion
-    _pool(_own(counts), _own(exposure), _own(periods), _own(noise), turns, sums)
+    _pool(writable(counts), writable(exposure), writable(periods), writable(noise), turns, sums)
     return sums
 
 
 def heaviest_runs(counts: Floats, exposure: Floats, level: Floats, patience: Floats) -> Array:
     """Start and stop of each term's heaviest run above its `level`."""
     runs = np.zeros((len(counts), 2), np.int64)
-    _find_runs(*map(_own, (counts, exposure, level, patience)), runs)
+    _find_runs(*map(writable, (counts, exposure, level, patience)), runs)
     return runs
 
 
@@ -28,13 +28,8 @@ def best_windows(counts: Floats, exposure: Floats) -> tuple[Ints, Floats]:
     log-likelihood ratio, and that ratio. No window crosses a period without exposure."""
     windows, evidence = np.zeros((len(counts), 2), np.int64), np.zeros(len(counts))
     corners = np.zeros((counts.shape[1] * (counts.shape[1] + 1) // 2 + 2, 3))
-    _find_windows(_own(counts), _own(exposure), corners, math.inf, windows, evidence)
+    _find_windows(writable(counts), writable(exposure), corners, math.inf, windows, evidence)
     return windows, evidence
-
-
-def _own(values: Array) -> Array:
-    """Numba would compile a kernel again for each layout, and for a read-only array."""
-    return values if values.flags.carray else values.copy()
 
 
 @kernel

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from termtide.arrays import Floats, Ints, Mask
 from termtide.concordance._kernels.phrases import WORD_SHIFT
 from termtide.concordance.matching import Matcher
+from termtide.concordance.spans import copy_spans
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
 from termtide.forecast.constants import CONTEXT_MINIMUM, FAST, PROSE, SLOW
@@ -223,8 +224,7 @@ def _read(
     chosen = np.flatnonzero(shard.lot < np.append(fractions, 0).take(periods, mode="clip") * LOTS)
     at, (start, _, end) = origins[periods[chosen]], shard.documents[chosen].T
     length = end - start
-    places = np.repeat(end - length.cumsum(), length) + np.arange(length.sum())
-    texts = np.minimum(shard.tokens.take(places) >> WORD_SHIFT, width - 1)
+    texts = np.minimum(copy_spans(shard.tokens, start, end) >> WORD_SHIFT, width - 1)
     texts += np.repeat((at * width).astype(np.uint32), length)
     ends, found = matcher.count(shard, shard.documents[chosen], np.arange(1, len(chosen) + 1))
     document = np.repeat(np.arange(len(chosen)), np.diff(ends, prepend=0))

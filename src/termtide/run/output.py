@@ -156,8 +156,9 @@ def table_files(tables: Mapping[str, pl.DataFrame]) -> dict[str, bytes | pl.Data
 
 def _write_findings(findings: Findings, page: Callable[[], str], folder: Path) -> None:
     # What takes a look at the documents is found first, and so only once.
-    text, tables = side_by_side(findings.table, page, partial(table_files, findings.tables))
-    write_files(folder, {"report.html": text, **tables})
+    tables = findings.tables
+    text, files = side_by_side(findings.table, page, partial(table_files, tables))
+    write_files(folder, {"report.html": text, **files})
     network = vosviewer_files(findings)
     write_files(folder, {f"vosviewer/{name}": text for name, text in network.items()})
     if findings.bursts is not None:

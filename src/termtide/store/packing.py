@@ -5,7 +5,6 @@ that, and a checksum of it all. A part that has a key of its own is only named.
 """
 
 import json
-import mmap
 import os
 import threading
 import weakref
@@ -24,6 +23,7 @@ from xxhash import xxh3_64
 from termtide.settings.base import MACHINE, Part
 from termtide.store.keys import Keys, stamp, stored_fields
 from termtide.workers import Kept, Workers, find_workers, kept_on_demand
+from termtide.workers.kept import mapped
 
 _BLOCK = 2**20
 _ALIGNMENT = 64
@@ -119,23 +119,17 @@ class Unpacker:
             self._file.readinto(data.data)
         return data
 
-    def _map(self, start: int, size: int) -> np.ndarray:
-        """Like `_read` without a copy. It holds a file descriptor, so it must not be kept long."""
-        offset = start - start % mmap.ALLOCATIONGRANULARITY
-        length = start - offset + size
-        view = mmap.mmap(self._file.fileno(), length, access=mmap.ACCESS_COPY, offset=offset)
-        return np.frombuffer(view, np.uint8, size, start - offset)
-
-    def _build(self, node: Any, mapped: bool = False) -> Any:
-        build = partial(self._build, mapped=mapped)
+    def _build(self, node: Any, in_shard: bool = False) -> Any:
+        build = partial(self._build, in_shard=in_shard)
         match node:
             case ["part", key]:
                 return self._load(key)
             case ["transposed", array]:
                 return build(array).T
+            case ["array", dtype, shape, [start, size]] if in_shard and size >= _BLOCK:
+                return mapped(self._file.fileno(), start, size, dtype, shape)
             case ["array", dtype, shape, place]:
-                read = self._map if mapped and place[1] >= _BLOCK else self._read
-                return read(*place).view(dtype).reshape(shape)
+                return self._read(*place).view(dtype).reshape(shape)
             case ["frame", place]:
                 return pl.read_ipc(BytesIO(self._read(*place).data))
             case ["series", frame]:
@@ -147,7 +141,7 @@ class Unpacker:
             case ["kept", ["frame", _] as shard]:
                 return kept_on_demand(partial(self._build, shard))
             case ["kept", shard]:
-                return Kept(partial(self._build, shard, mapped=True))
+                return Kept(partial(self._build, shard, in_shard=True))
             case ["workers"]:
                 return find_workers(self._run.threads)
             case ["settings" | "record", module, name, content] if "__" not in module:

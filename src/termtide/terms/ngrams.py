@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from termtide.compiling import writable
 from termtide.concordance._kernels import phrases as kernels
 from termtide.concordance.labels import Votes, add_votes
 from termtide.concordance.numbering import Numbering
@@ -92,7 +93,7 @@ def count_ngrams(
     ):
         terms = np.concatenate([np.arange(first_phrase + 1), first_phrase + phrases.number(keys)])
         for own in counts:
-            rows = np.require(own.rows, requirements="W")
+            rows = writable(own.rows)
             rows[:, 0] = terms.take(rows[:, 0])
             tally.add(Counts(own.cells, own.ends, rows), first_phrase + phrases.size)
         if len(cased) < first_phrase + phrases.size:

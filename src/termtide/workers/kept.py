@@ -6,7 +6,7 @@ import pickle
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import IO, Any, Generic, TypeVar
 
@@ -103,7 +103,7 @@ class Shelf:
         start = file.seek(-file.seek(0, os.SEEK_END) % mmap.ALLOCATIONGRANULARITY, os.SEEK_END)
         file.write(array.data)
         file.flush()
-        return _mapped, (file.fileno(), start, array.nbytes, array.dtype, array.shape)
+        return mapped, (file.fileno(), start, array.nbytes, array.dtype, array.shape)
 
     def _new_file(self) -> IO[bytes]:
         file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -113,8 +113,11 @@ class Shelf:
     _pickles, _arrays = cached_property(_new_file), cached_property(_new_file)
 
 
-def _mapped(file: int, start: int, size: int, dtype: Any, shape: tuple[int, ...]) -> NDArray[Any]:
-    return np.ndarray(shape, dtype, mmap.mmap(file, size, access=mmap.ACCESS_COPY, offset=start))
+def mapped(file: int, start: int, size: int, dtype: Any, shape: Sequence[int]) -> NDArray[Any]:
+    """An array where it lies in a file. It holds a file descriptor, so it must not be kept long."""
+    before = start % mmap.ALLOCATIONGRANULARITY
+    view = mmap.mmap(file, before + size, access=mmap.ACCESS_COPY, offset=start - before)
+    return np.frombuffer(view, np.uint8, size, before).view(dtype).reshape(shape)
 
 
 def _arrow(frame: pl.DataFrame) -> Any:

@@ -56,12 +56,11 @@ def test_a_bad_byte_spoils_only_its_own_line(tmp_path, bad):
 
 
 @pytest.mark.parametrize("title", ["“Gödel”", "自然语言处理", "История науки"])
-def test_a_bad_byte_among_the_first_is_named_and_a_given_encoding_wins(tmp_path, title):
+def test_a_bad_byte_among_the_first_spoils_no_other_letter(tmp_path, title):
     good = f"2019,{title}\n".encode() * 3
-    path = saved(tmp_path, b"year,title\n" + good + b"2020,caf\xe9\n" + good)
-    with pytest.raises(InputError, match=r"mostly UTF-8, but line 5 has .*`encoding`"):
-        read(path)
-    assert set(read(path, encoding="utf-8").records["title"]) == {title, "caf\ufffd"}
+    batch = read(saved(tmp_path, b"year,title\n" + good + b"2020,caf\xe9\n" + good))
+    assert set(batch.records["title"]) == {title, "caf\ufffd"}
+    assert [problem.line for problem in batch.problems] == [5]
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,7 @@ from itertools import chain
 from termtide.readers.records import Log
 from termtide.wording import counted
 
-_EVIDENCE = 1024
-"""The bytes on each side of the first that is not ASCII, from which the encoding is told. Damage
-further on cannot change the verdict."""
-_WESTERN = "Windows-1252"
 _LEAST_CONFIDENCE = 0.05
-_ADVICE = "Save it as UTF-8, or for a file of records give its `encoding`."
 
 
 def decode(blocks: Iterable[bytes], encoding: str | None, log: Log) -> Iterator[str]:
@@ -24,7 +19,7 @@ def decode(blocks: Iterable[bytes], encoding: str | None, log: Log) -> Iterator[
     for block in chain(blocks, [b""]):
         # ASCII reads the same in every encoding, so the first block with anything else decides.
         if decoder is None and (encoding or not block.isascii() or b"\0" in block):
-            encoding = encoding or _detect(block, line, log)
+            encoding = encoding or _detect(block, log)
             decoder = codecs.getincrementaldecoder(encoding)("replace")
         text = decoder.decode(block, not block) if decoder else block.decode()
         if "\r" in text or newlines.getstate()[1]:
@@ -38,30 +33,33 @@ def decode(blocks: Iterable[bytes], encoding: str | None, log: Log) -> Iterator[
             yield text
 
 
-def _detect(data: bytes, line: int, log: Log) -> str:
-    """chardet's verdict, or a refusal where its reading would probably be wrong."""
+def _detect(data: bytes, log: Log) -> str:
+    """chardet's verdict, unless the bytes are mostly UTF-8: it would rule that out for a single
+    damaged character, and so spoil all the others."""
+    text = data.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if b"\0" not in data and 2 * text.count("\ufffd") < beyond_ascii:
+        return "utf-8"
     import chardet
 
-    first = re.search(rb"[\x80-\xff]|$", data).start() // 4 * 4  # type: ignore[union-attr]
     readings = chardet.detect_all(
-        data[max(first - _EVIDENCE, 0) : first + _EVIDENCE],
+        data,
         ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data),
         prefer_superset=True,
     )
     # One accent fits several code pages about as well, and this one is by far the commonest.
-    best = max(readings, key=lambda x: x["confidence"] * (1 + (x["encoding"] == _WESTERN)))
-    if (encoding := best["encoding"]) is None:
+    found = max(readings, key=lambda x: x["confidence"] * (1 + (x["encoding"] == "Windows-1252")))
+    if (encoding := found["encoding"]) is None:
         raise log.refusal("is not text. If it is, give its `encoding`.")
-    if encoding.lower().startswith("utf"):
-        return encoding
-    text = data.decode(errors="replace")
-    if 0 < 2 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
-        line += text.count("\n", 0, text.index("\ufffd"))
-        raise log.refusal(f"is mostly UTF-8, but line {line} has bytes that are not. {_ADVICE}")
-    if re.fullmatch("Windows-125[^2]", encoding) and best["confidence"] < _LEAST_CONFIDENCE:
-        raise log.refusal(f"is not UTF-8, and is too short to show what it is. {_ADVICE}")
-    log.note(f"was read as {encoding}. If its letters look wrong, give its `encoding`.")
+    if re.fullmatch("Windows-125[^2]", encoding) and found["confidence"] < _LEAST_CONFIDENCE:
+        raise log.refusal(
+            "is not UTF-8, and is too short to show what it is. Save it as UTF-8, or for a file "
+            "of records give its `encoding`."
+        )
+    if not encoding.lower().startswith("utf"):
+        log.note(f"was read as {encoding}. If its letters look wrong, give its `encoding`.")
     return encoding
 
 

@@ -5,7 +5,7 @@ from plain_counting import documents
 from term_accuracy import share_ratios
 
 import termtide as tt
-from termtide.terms.exposure import fit_rates
+from termtide.terms.exposure import adjust_shares, fit_rates
 
 
 def test_abstracts_that_come_and_go_make_no_trend():
@@ -58,6 +58,18 @@ def test_years_of_titles_do_not_lower_steady_terms():
     texts = [" ".join(words[row]) if y > 2011 else None for row, y in zip(held, years, strict=True)]
     table = tt.count_terms(documents(texts, years.tolist(), titles))
     assert table.counts[:, :12].sum() / table.exposure[:, :12].sum() == pytest.approx(0.1, rel=0.15)
+    steady = table.take_keys(word.rstrip(".") for word in words).adjusted_share[:, 4:12]
+    assert np.median(steady) == pytest.approx(0.1, rel=0.15)
+    assert np.mean((steady < 0.1 / 3) | (steady > 0.3)) < 0.06
+
+
+def test_a_year_of_titles_borrows_nothing_before_a_first_use_and_little_in_a_burst():
+    counts = np.array([[0, 0, 1, 0, 1, 50], [0, 0, 0, 60, 0, 0]])
+    exposure, sizes = np.array([[10.0] * 5 + [500], [100.0] * 5 + [1000]]), np.full(6, 1000)
+    rare, burst = adjust_shares(counts, exposure, sizes)
+    assert rare[:2].tolist() == [0, 0]
+    np.testing.assert_allclose(rare[2:], 0.1, rtol=0.25)
+    assert burst[3] > 0.3 > 0.05 > burst[4]
 
 
 def test_shares_stay_near_the_truth_when_early_abstracts_are_removed(shared):
@@ -65,5 +77,5 @@ def test_shares_stay_near_the_truth_when_early_abstracts_are_removed(shared):
     ratios, _, cut = share_ratios(papers, 2005, ngrams=1, min_documents=20)
     assert len(ratios) > 300
     assert np.mean(ratios > 3) < 0.02
-    assert 0.5 < np.median(ratios) < 1.5
+    assert 0.8 < np.median(ratios) < 1.25
     assert cut.adjusted_share.max() <= 1

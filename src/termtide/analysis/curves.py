@@ -51,8 +51,11 @@ def rates(table: TermTable) -> dict[str, NDArray[np.float64]]:
     the `low` and `high` ends of its uncertainty. They are NaN in periods without documents."""
     repeats = ((table.counts.sum(axis=1) + 1) / (table.documents.sum(axis=1) + 1))[:, None]
     band = share_band(table.counts / repeats, table.exposure / repeats, table.times)
-    points = table.counts / np.where(table.observed, table.exposure, np.nan)
-    ceiling, factor = 1 if table.measure == "documents" else np.inf, unit_of(table).factor
+    if table.measure == "documents":
+        points, ceiling = table.adjusted_share, 1.0
+    else:
+        points, ceiling = table.counts / np.where(table.observed, table.exposure, np.nan), np.inf
+    factor = unit_of(table).factor
     matrices = (np.minimum(matrix, ceiling) * factor for matrix in (points, *band))
     return dict(zip(("value", "smooth", "low", "high"), matrices, strict=True))
 

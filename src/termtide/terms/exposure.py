@@ -16,24 +16,25 @@ _TITLE_STRENGTH = 6.0
 _BLOCK = 10_000
 _ROUNDS = 30
 _TOLERANCE = 2e-3
-_POOLED = 0.2
-"""The part of the margin that is left where periods are pooled."""
+_MARGIN, _POOLED_MARGIN = 3.0, 0.6
+"""The deviations above a term's level that are taken for noise, in one period and in several.
+Cutting off the upper half of mere noise would lower every term in the same periods."""
 _FARTHEST = 2.0
 """The most documents that one seen beyond a term's usual level may stand for."""
+_DECAY = 0.8
+"""What a period's evidence is worth in the next."""
+_BORROWED = 6.0
+"""The most documents that a period borrows from those around it."""
 
 
 def fit_exposure(
-    cells: Cells,
-    documents: NDArray[np.int64],
-    tokens: NDArray[np.int64],
-    workers: Workers,
-    margin: float,
+    cells: Cells, documents: NDArray[np.int64], tokens: NDArray[np.int64], workers: Workers
 ) -> NDArray[np.float64]:
     """Each period's documents, each weighted by the chance that one of its length holds the term.
 
     The chances are `stratum_rates`, so weights average 1 over the latest periods, and a term's
     exposure depends on no other term. `_limit` then keeps a period of short texts from saying more
-    than it can, with this `margin`.
+    than it can.
     """
     n_terms, used = len(cells.starts) - 1, np.flatnonzero(documents.any(axis=0))
     exposure = np.tile(documents.sum(axis=1).astype(np.float64), (n_terms, 1))
@@ -46,10 +47,31 @@ def fit_exposure(
         rates = stratum_rates(block, documents, tokens)
         own = exposure[start : start + _BLOCK]
         np.einsum("ts,ps->tp", rates.take(used, axis=1), totals, out=own)
-        _limit(own, block, rates[:, 0], documents, margin)
+        _limit(own, block, rates[:, 0], documents)
 
     list(workers.map(fit, range(0, n_terms, _BLOCK)))
     return exposure
+
+
+def adjust_shares(counts: Array, exposure: Array, sizes: Array) -> NDArray[np.float64]:
+    """`counts / exposure`, or NaN in a period without documents.
+
+    Where one title would stand for dozens of documents, that ratio is either zero or far too high.
+    Once the term has been seen, such a period makes up its exposure at the share of those around it.
+    """
+    shares = counts / np.where(sizes > 0, exposure, np.nan)
+    rows = np.flatnonzero((_FARTHEST * exposure < sizes).any(axis=1))
+    own = np.stack([counts[rows].T, exposure[rows].T], axis=1)
+    earlier, later = own.copy(), own.copy()
+    for period in range(1, len(own)):
+        earlier[period] += _DECAY * earlier[period - 1]
+        later[-period - 1] += _DECAY * later[-period]
+    near = earlier + later - own
+    around = near[:, 0] * (earlier[:, 0] > 0) / near[:, 1].clip(1e-300)
+    lacking = (sizes[:, None] / _FARTHEST - own[:, 1]).clip(0, _BORROWED / around.clip(1e-12))
+    whole = np.where(sizes[:, None] > 0, own[:, 1] + lacking, np.nan)
+    shares[rows] = ((own[:, 0] + lacking * around) / whole).T
+    return shares
 
 
 def stratum_rates(
@@ -112,15 +134,13 @@ def fit_rates(
                 break
 
 
-def _limit(
-    exposure: Array, cells: Cells, title_rates: Array, documents: Array, margin: float
-) -> None:
+def _limit(exposure: Array, cells: Cells, title_rates: Array, documents: Array) -> None:
     """Raise the exposure where it would multiply a count by more than _FARTHEST.
 
     That one title stood for fifty abstracts was learnt at the term's usual level. More titles than
     that level gives may only mean that titles were written differently, so each further one stands
     for _FARTHEST documents, and the share approaches 1 without reaching it. This is done first for
-    all such periods together, then for each whose count is `margin` deviations above theirs.
+    all such periods together, then for each whose count is clearly above theirs.
     Documents with abstracts speak for themselves.
     """
     sizes, counts = documents.sum(axis=1), cells.by_period("documents", len(documents))
@@ -136,13 +156,13 @@ def _limit(
     pooled = np.array([np.bincount(row, values) for values in own])
     level, factor = counts[terms].sum(axis=1) / exposure[terms].sum(axis=1), np.ones(len(terms))
     seen = np.flatnonzero(pooled[0])
-    share = _share(pooled[:, seen], level[seen], margin * _POOLED)
+    share = _share(pooled[:, seen], level[seen], _POOLED_MARGIN)
     level[seen], factor[seen] = (
         np.maximum(level[seen], share),
         pooled[0, seen] / share / pooled[1, seen],
     )
     own[1], seen = np.minimum(own[1] * factor[row], own[2] / _FARTHEST), np.flatnonzero(own[0])
-    own[1, seen] = own[0, seen] / _share(own[:, seen], level[row[seen]], margin)
+    own[1, seen] = own[0, seen] / _share(own[:, seen], level[row[seen]], _MARGIN)
     exposure[where] = own[1]
     np.maximum(exposure, counts, out=exposure)
 

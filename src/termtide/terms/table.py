@@ -19,7 +19,7 @@ from termtide.errors import InputError
 from termtide.files import write_csv
 from termtide.results import Result
 from termtide.settings import TermSettings
-from termtide.terms.exposure import fit_exposure
+from termtide.terms.exposure import adjust_shares, fit_exposure
 from termtide.terms.prominence import documents_about
 from termtide.terms.rules import Rules
 from termtide.terms.selection import flag_terms
@@ -156,7 +156,8 @@ class TermTable(Result):
     @cached_property
     def adjusted_share(self) -> NDArray[np.float64]:
         """The share if every period had the latest periods' mix of text lengths."""
-        return self.documents / np.where(self.observed, self._exposure(margin=0), np.nan)
+        sizes = self.periods["documents"].to_numpy()
+        return adjust_shares(self.documents, self.document_exposure, sizes)
 
     @property
     def measure(self) -> Literal["documents", "occurrences"]:
@@ -194,15 +195,8 @@ class TermTable(Result):
     @cached_property
     def document_exposure(self) -> NDArray[np.float64]:
         """The exposure of `documents`, whatever the `measure`."""
-        # Cutting off the upper half of mere noise would lower every term in the same periods.
-        return self._exposure(margin=3)
-
-    def _exposure(self, margin: float) -> NDArray[np.float64]:
-        strata, workers = (
-            (self.stratum_documents, self.stratum_tokens),
-            Workers(self.settings.threads),
-        )
-        return fit_exposure(self.cells, *strata, workers, float(margin))
+        workers = Workers(self.settings.threads)
+        return fit_exposure(self.cells, self.stratum_documents, self.stratum_tokens, workers)
 
     def take(self, rows: ArrayLike) -> Self:
         """The table of some terms, given as row numbers or as a mask."""

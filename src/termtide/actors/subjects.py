@@ -25,7 +25,8 @@ def subject_actors(actors: Actors, subjects: pl.DataFrame) -> pl.DataFrame:
     # The later half starts with the period that leaves the halves most alike.
     middle = period.rank("average").over("number") > (pl.len().over("number") + 1) / 2
     dated = dated.select("number", "record", "period", later=middle)
-    found = pl.concat(_suppliers(actors, dated, kind) for kind in KINDS)
+    kinds = actors.actors["kind"].unique(maintain_order=True).to_list() or list(KINDS)
+    found = pl.concat(_suppliers(actors, dated, kind) for kind in kinds)
     return found.sort("number", maintain_order=True)
 
 

@@ -88,7 +88,8 @@ class Context:
         return seen
 
     def _room(self, cells: Numbers, records: Numbers, count: int) -> NDArray[np.float32]:
-        room = np.bincount(cells, np.diff(self.runs)[records, 0], count * self.spans.height)
+        starts, ends = self.runs.take(records, axis=0).T
+        room = np.bincount(cells, ends - starts, count * self.spans.height)
         return room.reshape(count, -1).astype(np.float32)
 
     def own(self, subjects: pl.DataFrame) -> NDArray[np.bool_]:

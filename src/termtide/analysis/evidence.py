@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from termtide.actors import Actors, subject_actors
 from termtide.analysis.context import Context, companions
 from termtide.analysis.describing import EARLIER_DOCUMENTS, Described, numbered
-from termtide.analysis.documents import Found, Members, search, spread_over_time
 from termtide.analysis.passages import quote
 from termtide.analysis.story import find_links, first_documents
 from termtide.analysis.subjects import ACTORS, IS_LIST, KIND
+from termtide.concordance.search import Found, Members
 from termtide.store import stage
 from termtide.terms import Concordance, TermTable
 
@@ -82,8 +82,8 @@ def find_evidence(
     found = _search(concordance, rows, members, max(DEPTH, examples) if rows.height == 1 else DEPTH)
     spans = _spans(table, rows)
     chosen = {
-        "telling": _telling(found, spans.remove(KIND.is_in(["term", *ACTORS]))),
-        "period": spread_over_time(found.best, _quotas(found, rows, examples)),
+        "telling": found.telling(spans.remove(KIND.is_in(["term", *ACTORS])), TELLING),
+        "period": _spread_over_time(found.best, _quotas(found, rows, examples)),
         "cited": found.cited.join(rows.filter("in_full"), "row", "semi").filter(
             pl.col("place") < DEPTH
         ),
@@ -116,18 +116,15 @@ def find_evidence(
 def _search(
     concordance: Concordance, rows: pl.DataFrame, members: pl.DataFrame | None, depth: int
 ) -> Found:
-    corpus, in_full = concordance.corpus, rows["in_full"].to_numpy()
-    cited = corpus.metadata("citations").filter(pl.col("citations") > 0)
-    citations = np.zeros(corpus.summary.read, np.int64)
-    citations[cited["record"]] = cited["citations"].clip(0, 2**30)
+    in_full = rows["in_full"].to_numpy()
     if members is not None:
         fits = (1000 * members["fit"].clip(0, 1).fill_null(0)).cast(pl.Int16)
         given = Members(*(each.to_numpy() for each in (members["record"], members["row"], fits)))
-        return search(concordance, given, in_full, citations, depth)
+        return concordance.search(given, in_full, depth)
     # Only the first of a cluster's or an era's terms tell what it is.
     keys = pl.when(IS_LIST).then(pl.col("keys").list.head(TELLING_TERMS)).otherwise("keys")
     matcher = concordance.matcher(rows.select(keys).to_series().to_list())
-    return search(concordance, matcher, in_full, citations, depth)
+    return concordance.search(matcher, in_full, depth)
 
 
 def _spans(table: TermTable, rows: pl.DataFrame) -> pl.DataFrame:
@@ -137,11 +134,22 @@ def _spans(table: TermTable, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select("row", "subject", places.cast(pl.Int64))
 
 
-def _telling(found: Found, spans: pl.DataFrame) -> pl.DataFrame:
-    """The documents of each subject's prime that are most about it."""
-    in_prime = pl.col("period").is_between("start", "end").fill_null(True)
-    best = found.best.join(spans, "row").filter(in_prime).sort("row", -pl.col("score"), "record")
-    return best.filter(pl.int_range(pl.len()).over("row") < TELLING)
+def _spread_over_time(best: pl.DataFrame, quotas: NDArray[np.int64]) -> pl.DataFrame:
+    """Each row's quota of `Found.best`: one from its first period, the best of each of even
+    stretches after it, and second and third ones only when every period has its first."""
+    counts = best.group_by("row", "place").len("periods").sort("row", "place")
+    earlier = (pl.col("periods").cum_sum() - pl.col("periods")).over("row")
+    counts = counts.with_columns(left=pl.Series(quotas[counts["row"]]) - earlier.cast(pl.Int64))
+    turn = pl.int_range(pl.len()).over("row", "place")
+    stretch = (turn * (pl.col("left") - 1) / (pl.col("periods") - 1).clip(1)).ceil()
+    return (
+        best.join(counts.filter(pl.col("left") > 0), ["row", "place"], maintain_order="left")
+        .with_columns(stretch=stretch)
+        .filter((pl.col("left") > 1) | (turn == 0))
+        .sort("score", descending=True, maintain_order=True)
+        .unique(["row", "place", "stretch"], keep="first")
+        .sort("row", "period", "place")
+    )
 
 
 def _quotas(found: Found, rows: pl.DataFrame, total: int) -> NDArray[np.int64]:

@@ -22,7 +22,8 @@ def quote(documents: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     left, found = texts, []
     for spellings, field in product(_spellings(names), _FIELDS):
         found.append(_find(left, spellings, field))
-        left = left.join(found[-1], "place", "anti")
+        if (left := left.join(found[-1], "place", "anti")).is_empty():
+            break
     texts = texts.join(pl.concat(found), "place", "left", maintain_order="left").with_columns(
         pl.col("start", "end").fill_null(0), pl.col("in_title").fill_null(pl.col("title") != "")
     )

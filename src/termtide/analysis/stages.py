@@ -29,6 +29,7 @@ from termtide.themes import Themes, find_themes
 from termtide.topics import Bursts, detect_bursts
 
 T = TypeVar("T")
+NOT_ASKED_FOR = "Not asked for."
 _ASKED_FOR_AS = {"eras": "lifecycles"}
 
 
@@ -40,7 +41,7 @@ def find_all(table: TermTable, settings: Settings) -> Findings:
         if _ASKED_FOR_AS.get(name, name) not in settings.only:
             by_preset = settings.preset and "only" not in settings.options()
             skipped[name] = (
-                f"Not part of the {settings.preset} preset." if by_preset else "Not asked for."
+                f"Not part of the {settings.preset} preset." if by_preset else NOT_ASKED_FOR
             )
             return None
         try:

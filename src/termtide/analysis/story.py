@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.analysis.context import Context, companions, sense, similar
-from termtide.analysis.documents import ABOUT
 from termtide.analysis.subjects import KIND, NAME, mere_words
 from termtide.analysis.succession import crossings
+from termtide.concordance.search import ABOUT
 from termtide.terms import TermTable
 
 FIRST = 3

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,13 +16,12 @@ from termtide.concordance.forms import WordForms
 from termtide.concordance.keywords import keyword_texts, shared_keywords
 from termtide.concordance.matching import (
     Matcher,
-    best_examples,
     count_groups,
     count_neighbours,
     count_pairs,
     list_holdings,
-    pick_examples,
 )
+from termtide.concordance.search import Found, Members, search
 from termtide.concordance.segmenting import LANGUAGES, Segmenter, count_runs
 from termtide.concordance.strata import STRATA, are_long
 from termtide.concordance.tally import Tally
@@ -193,15 +192,24 @@ class Index:
 
         `spans` limits each group to a first and last period index.
         """
-        found = self.workers.map(
-            pick_examples,
-            self.shards,
-            matcher=self.matcher(groups),
-            count=count,
-            spans=None if spans is None else np.asarray(spans, np.int64).reshape(-1, 2),
-        )
-        best = reduce(lambda best, more: best_examples(pl.concat([best, more]), count), found)
-        return best.drop("score")
+        found = self.search(self.matcher(groups), np.zeros(len(groups), bool), count)
+        rows = [
+            (row, *((None, None) if spans is None else spans[row])) for row in range(len(groups))
+        ]
+        within = pl.DataFrame(rows, dict.fromkeys(("row", "start", "end"), pl.Int64), orient="row")
+        return found.telling(within, count).select(pl.col("row").alias("group"), "record", "period")
+
+    def search(self, subjects: Matcher | Members, in_full: NDArray[np.bool_], depth: int) -> Found:
+        """The `depth` most telling documents of each subject and period, and the most cited."""
+        periods = self.corpus.periods.height
+        return search(self.workers, self.shards, subjects, in_full, self._citations, periods, depth)
+
+    @cached_property
+    def _citations(self) -> NDArray[np.int64]:
+        cited = self.corpus.metadata("citations").filter(pl.col("citations") > 0)
+        citations = np.zeros(self.corpus.summary.read, np.int64)
+        citations[cited["record"]] = cited["citations"].clip(0, 2**30)
+        return citations
 
     def matcher(self, groups: Groups) -> Matcher:
         """What finds these groups in a shard, with the members of merged terms."""

@@ -110,7 +110,9 @@ def list_holdings(
     document, rows = matcher.holders(
         shard, np.flatnonzero(shard.lot < fractions[shard.cell // STRATA] * LOTS)
     )
-    return _documents(shard, document, rows[:, 0]).with_columns(occurrences=rows[:, 2])
+    period = (shard.cell[document] // STRATA).astype(np.int32)
+    columns = {"group": rows[:, 0], "record": shard.record[document], "period": period}
+    return pl.DataFrame(columns | {"occurrences": rows[:, 2]})
 
 
 def count_neighbours(
@@ -139,37 +141,3 @@ def count_pairs(
         kernels.add_pairs(document.take(kept), rows[:, 0].take(kept), pairs)
         counts += np.bincount(cell.take(kept), minlength=within.size)
     return pairs, counts.reshape(within.shape)
-
-
-def telling(shard: TokenShard, document: NDArray[np.int64], rows: NDArray[np.int32]) -> NDArray:
-    """A score for each of `Matcher.holders`, for use in the title and for repetition."""
-    weight = 4 * rows[:, 3] + np.minimum(rows[:, 2], 6)
-    return weight.astype(np.int64) * LOTS + shard.lot[document]
-
-
-def pick_examples(
-    shard: TokenShard, *, matcher: Matcher, count: int, spans: NDArray[np.int64] | None
-) -> pl.DataFrame:
-    """Each group's best documents, with their `score`."""
-    document, rows = matcher.holders(shard, np.arange(len(shard.record)))
-    found = _documents(shard, document, rows[:, 0]).with_columns(
-        score=telling(shard, document, rows)
-    )
-    if spans is not None:
-        first, last = map(pl.Series, spans[rows[:, 0]].T)
-        found = found.filter(found["period"].is_between(first, last))
-    return best_examples(found, count)
-
-
-def best_examples(examples: pl.DataFrame, count: int) -> pl.DataFrame:
-    ranked = examples.sort("group", "score", "record", descending=[False, True, False])
-    return ranked.filter(pl.int_range(pl.len()).over("group") < count)
-
-
-def _documents(
-    shard: TokenShard, document: NDArray[np.int64], group: NDArray[np.int32]
-) -> pl.DataFrame:
-    period = (shard.cell // STRATA).astype(np.int32)
-    return pl.DataFrame(
-        {"group": group, "record": shard.record[document], "period": period[document]}
-    )

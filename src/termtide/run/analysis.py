@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from termtide.actors import PLURALS
 from termtide.analysis.findings import Findings
-from termtide.analysis.stages import find_all
+from termtide.analysis.stages import NOT_ASKED_FOR, find_all
 from termtide.analysis.timeline import Timeline
 from termtide.progress import Progress, watching
 from termtide.run.job import Counted, Job, StrPath
@@ -43,7 +43,7 @@ class Analysis(Findings):
             return save_run(folder, self.counted, self, lambda: self.page)
 
     def _shown(self) -> list[str]:
-        return [line for line in self.describe() if "Not asked for" not in line]
+        return [line for line in self.describe() if not line.endswith(NOT_ASKED_FOR)]
 
     def describe(self) -> list[str]:
         """What was read, found and skipped, in a few lines."""

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from datetime import date
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -20,6 +20,7 @@ from termtide.progress import step
 from termtide.settings.base import Part
 from termtide.store.keys import Keys, stamp
 from termtide.store.packing import Unpacker, Unusable, pack
+from termtide.workers import Workers
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -106,12 +107,12 @@ class Store:
         """Write the stages that this run used, and remove all others. A full disk stops nothing."""
         if folder.is_symlink() or folder.parent.is_symlink():
             return  # In a folder from someone else, a link could lead to the user's own files.
-        waiting, saved = list(self._results), set()
+        waiting, saved = set(self._results), set[str]()
         with suppress(OSError):
             while waiting:
-                if (key := waiting.pop()) not in saved:
-                    saved.add(key)
-                    waiting += self._write(key, folder)
+                saved |= waiting
+                writing = (partial(self._write, key, folder) for key in waiting)
+                waiting = set().union(*Workers(self._settings.threads).together(*writing)) - saved
         for path in folder.glob("*"):
             if path.name not in saved:
                 with suppress(OSError):

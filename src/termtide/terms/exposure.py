@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from termtide.compiling import Array, quick_kernel
+from termtide.compiling import Array, kernel, quick_kernel, writable
 from termtide.concordance.cells import Cells
 from termtide.concordance.strata import STRATA
 from termtide.workers import Workers
@@ -59,19 +59,31 @@ def adjust_shares(counts: Array, exposure: Array, sizes: Array) -> NDArray[np.fl
     Where one title would stand for dozens of documents, that ratio is either zero or far too high.
     Once the term has been seen, such a period makes up its exposure at the share of those around it.
     """
-    shares = counts / np.where(sizes > 0, exposure, np.nan)
-    rows = np.flatnonzero((_FARTHEST * exposure < sizes).any(axis=1))
-    own = np.stack([counts[rows].T, exposure[rows].T], axis=1)
-    earlier, later = own.copy(), own.copy()
-    for period in range(1, len(own)):
-        earlier[period] += _DECAY * earlier[period - 1]
-        later[-period - 1] += _DECAY * later[-period]
-    near = earlier + later - own
-    around = near[:, 0] * (earlier[:, 0] > 0) / near[:, 1].clip(1e-300)
-    lacking = (sizes[:, None] / _FARTHEST - own[:, 1]).clip(0, _BORROWED / around.clip(1e-12))
-    whole = np.where(sizes[:, None] > 0, own[:, 1] + lacking, np.nan)
-    shares[rows] = ((own[:, 0] + lacking * around) / whole).T
+    shares = np.empty(counts.shape)
+    known = writable(counts, np.int32), writable(exposure), writable(sizes, np.int64)
+    _adjust(*known, np.empty((2, len(sizes))), shares)
     return shares
+
+
+@kernel
+def _adjust(counts: Array, exposure: Array, sizes: Array, later: Array, shares: Array) -> None:
+    """`later` takes the count and the exposure that each period has from those after it."""
+    for term in range(len(counts)):
+        count = size = 0.0
+        for period in range(len(sizes) - 1, -1, -1):
+            later[0, period], later[1, period] = count, size
+            count = _DECAY * (count + counts[term, period])
+            size = _DECAY * (size + exposure[term, period])
+        count = size = 0.0
+        for period in range(len(sizes)):
+            count = _DECAY * count + counts[term, period]
+            size = _DECAY * size + exposure[term, period]
+            lacking, around = sizes[period] / _FARTHEST - exposure[term, period], 0.0
+            if lacking > 0 and count:
+                around = (count + later[0, period]) / (size + later[1, period])
+            borrowed = lacking * around if lacking * around < _BORROWED else _BORROWED
+            whole = exposure[term, period] + (borrowed / around if around else 0.0)
+            shares[term, period] = (counts[term, period] + borrowed) / whole
 
 
 def stratum_rates(

@@ -69,11 +69,13 @@ def _rows(frame: pl.DataFrame, terms: pl.DataFrame, cells: Cells) -> Any:
 
     firsts = np.flatnonzero(np.diff(cells.rows().astype(np.int64) << 16 | cells.period, prepend=-1))
     term = cells.rows()[firsts]
-    strata = pa.StructArray.from_arrays([cells.stratum, *cells.counts.T], ["stratum", *MEASURES])
-    lists = pa.ListArray.from_arrays(np.append(firsts, len(strata)).astype(np.int32), strata)
+    # PyArrow would load pandas to take NumPy's arrays.
+    strata = pl.DataFrame([cells.stratum, *cells.counts.T], ["stratum", *MEASURES]).to_struct()
+    offsets = pl.Series(np.append(firsts, len(strata)), dtype=pl.Int32)
+    lists = pa.ListArray.from_arrays(offsets.to_arrow(), strata.to_arrow())
     # The facts stand on a term's first row only, which makes them quick to write.
-    lead = pa.array(term, mask=np.diff(term, prepend=-1) == 0)
-    facts = terms.select(*FACTS).to_arrow(compat_level=_OLDEST).to_struct_array().take(lead)
+    lead = pl.Series(term).set(pl.Series(np.diff(term, prepend=-1) == 0), None).to_arrow()
+    facts = terms.select(*FACTS).to_struct().to_arrow(compat_level=_OLDEST).take(lead)
     flags = terms["selected", "generic", "folded_into"][term]
     rows = frame.hstack(flags).to_arrow(compat_level=_OLDEST)
     return rows.append_column("strata", lists).append_column("facts", facts)

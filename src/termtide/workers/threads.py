@@ -1,11 +1,11 @@
 """Map and merge on this machine's threads."""
 
-import operator
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from contextvars import Context, copy_context
 from typing import Any, TypeVar
 
 import polars as pl
@@ -104,8 +104,12 @@ class Workers:
         return Kept(lambda: pl.concat(frame.load() for frame in frames))
 
     def together(self, *calls: Callable[[], Any]) -> list[Any]:
-        """The results of independent calls, made side by side on this machine's threads."""
-        return list(self._run(operator.call, calls))
+        """The results of independent calls, made side by side on this machine's threads.
+
+        They see the caller's store and progress. After an error, none is left running.
+        """
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(Context.run, [copy_context() for _ in calls], calls))
 
     def _run(self, call: Callable[[Any], T], rows: Iterable[Any]) -> Iterator[T]:
         pool = ThreadPoolExecutor(self.threads)

@@ -1,6 +1,6 @@
 """One pass over the corpus, for the documents that hold each subject and those that tell most."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,10 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from termtide.compiling import kernel, writable
-from termtide.concordance.matching import Matcher, telling
+from termtide.concordance.matching import Matcher
 from termtide.concordance.strata import STRATA
 from termtide.concordance.tokens import LOTS, TokenShard
-from termtide.terms import Concordance
+from termtide.workers import Kept, Workers
 
 ABOUT = 2 * LOTS
 """The least score of a document that has its subject in the title, or more than once."""
@@ -40,21 +40,29 @@ class Found(NamedTuple):
     holders: pl.DataFrame
     """Every document of the subjects that were asked for `in_full`."""
 
+    def telling(self, spans: pl.DataFrame, count: int) -> pl.DataFrame:
+        """The `best` of each `row` of `spans`, from its `start` to its `end` if it has them."""
+        is_within = pl.col("period").is_between("start", "end").fill_null(True)
+        best = self.best.join(spans, "row").filter(is_within)
+        best = best.sort("row", -pl.col("score"), "record")
+        return best.filter(pl.int_range(pl.len()).over("row") < count)
+
 
 def search(
-    concordance: Concordance,
+    workers: Workers,
+    shards: Sequence[Kept[TokenShard]],
     subjects: Matcher | Members,
     in_full: NDArray[np.bool_],
     citations: Numbers,
+    periods: int,
     depth: int,
 ) -> Found:
     """Keep `depth` documents of each subject and period. `citations` has a number per record."""
-    periods = concordance.corpus.periods.height
     shape = (len(in_full), periods + 1, depth)
     kept, holders = np.zeros((2, shape[0] * shape[1], depth), np.int64), []
-    for more, pairs in concordance.workers.reduce(
+    for more, pairs in workers.reduce(
         _scan,
-        concordance.shards,
+        shards,
         subjects=subjects,
         in_full=in_full,
         citations=citations,
@@ -98,7 +106,9 @@ def _pairs(shard: TokenShard, subjects: Matcher | Members) -> tuple[NDArray[np.i
     every = np.arange(len(shard.record))
     if isinstance(subjects, Matcher):
         document, rows = subjects.holders(shard, every)
-        return document, rows[:, 0].astype(np.int64), telling(shard, document, rows)
+        # Use in the title tells most, and then repetition.
+        weight = (4 * rows[:, 3] + np.minimum(rows[:, 2], 6)).astype(np.int64)
+        return document, rows[:, 0].astype(np.int64), weight * LOTS + shard.lot[document]
     starts, ends = (subjects.records.searchsorted(shard.record, side) for side in ("left", "right"))
     document = np.repeat(every, ends - starts)
     pair = np.arange(len(document)) + (ends - (ends - starts).cumsum())[document]
@@ -117,21 +127,3 @@ def _keep(slots: Numbers, scores: Numbers, records: Numbers, kept: NDArray[np.in
                 if score > held or (score == held and record < kept[1, slot, place]):
                     score, kept[0, slot, place] = held, score
                     record, kept[1, slot, place] = kept[1, slot, place], record
-
-
-def spread_over_time(best: pl.DataFrame, quotas: Numbers) -> pl.DataFrame:
-    """Each row's quota of `Found.best`: one from its first period, the best of each of even
-    stretches after it, and second and third ones only when every period has its first."""
-    counts = best.group_by("row", "place").len("periods").sort("row", "place")
-    earlier = (pl.col("periods").cum_sum() - pl.col("periods")).over("row")
-    counts = counts.with_columns(left=pl.Series(quotas[counts["row"]]) - earlier.cast(pl.Int64))
-    turn = pl.int_range(pl.len()).over("row", "place")
-    stretch = (turn * (pl.col("left") - 1) / (pl.col("periods") - 1).clip(1)).ceil()
-    return (
-        best.join(counts.filter(pl.col("left") > 0), ["row", "place"], maintain_order="left")
-        .with_columns(stretch=stretch)
-        .filter((pl.col("left") > 1) | (turn == 0))
-        .sort("score", descending=True, maintain_order=True)
-        .unique(["row", "place", "stretch"], keep="first")
-        .sort("row", "period", "place")
-    )

@@ -193,9 +193,8 @@ class Index:
         `spans` limits each group to a first and last period index.
         """
         found = self.search(self.matcher(groups), np.zeros(len(groups), bool), count)
-        rows = [
-            (row, *((None, None) if spans is None else spans[row])) for row in range(len(groups))
-        ]
+        bounds = [(None, None)] * len(groups) if spans is None else spans
+        rows = [(row, *span) for row, span in enumerate(bounds)]
         within = pl.DataFrame(rows, dict.fromkeys(("row", "start", "end"), pl.Int64), orient="row")
         return found.telling(within, count).select(pl.col("row").alias("group"), "record", "period")
 

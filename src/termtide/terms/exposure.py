@@ -57,7 +57,7 @@ def adjust_shares(counts: Array, exposure: Array, sizes: Array) -> NDArray[np.fl
     """`counts / exposure`, or NaN in a period without documents.
 
     Where one title would stand for dozens of documents, that ratio is either zero or far too high.
-    Once the term has been seen, such a period makes up its exposure at the share of those around it.
+    Once the term has been seen, such a period makes up its exposure at its neighbours' share.
     """
     shares = np.empty(counts.shape)
     known = writable(counts, np.int32), writable(exposure), writable(sizes, np.int64)

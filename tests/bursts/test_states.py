@@ -124,3 +124,14 @@ def test_a_lucky_peak_among_few_documents_does_not_make_a_subject_past():
     sizes = [5, 5, 5] + [60] * 9
     lucky = table_of([4, 3, 3, 14, 13, 14, 12, 13, 11, 7, 7, 7], documents=sizes)
     assert find_states(lucky)["state"].item() != "past"
+    sizes = [3, 4, 3] + [40] * 12
+    as_common_as_ever = table_of([2, 2, 1] + [1, 2, 1] * 4, documents=sizes)
+    assert find_states(as_common_as_ever)["state"].item() != "past"
+
+
+def test_a_thin_tail_is_judged_with_the_years_before_it():
+    sizes = [30] * 16 + [3, 2, 1]
+    rising, level = [1] * 12 + [9, 10, 12, 11, 0, 0, 0], [6] * 16 + [0, 0, 0]
+    states = find_states(table_of(rising, level, documents=sizes))
+    assert states["state"].to_list() == ["growing", "steady"]
+    assert states["size"].to_list() == pytest.approx([42 / 126, 24 / 126])

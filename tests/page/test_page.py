@@ -29,7 +29,7 @@ def test_findings_name_and_date_each_fashion(analysis):
     for name, peak in zip(names[:3], FASHIONS.values(), strict=False):
         dates = re.search(rf"(?:{name}) \((\d+)–(\d+)\)", sentences["How it changed"])
         assert int(dates[1]) <= peak <= int(dates[2])
-    now = rf"Gaining share of late is the topic ({names[3]})\."
+    now = rf"Gaining share since 2018 is the topic ({names[3]})\."
     assert re.fullmatch(now, sentences["What is new, and what is fading"])
 
 
@@ -86,7 +86,9 @@ def test_a_thousand_periods_stay_under_ten_megabytes():
 def test_one_period_gives_the_reasons_and_no_empty_curves():
     result = tt.analyze(papers().filter(year=2010).drop("venue"))
     html = render_page(result)
-    assert all(reason in text_of(html, "*[@class='limits']") for reason in result.skipped.values())
+    limits = text_of(html, "*[@class='limits']")
+    assert all(reason.replace("`", "") in limits for reason in result.skipped.values())
+    assert "`" not in limits
     assert set(unpack(html)[0]["figures"]) == {"documents", "commonest", "search", "search-panels"}
 
 

@@ -17,7 +17,7 @@ from termtide.bursts.curves import (
     within,
 )
 from termtide.bursts.significance import contrast, difference
-from termtide.bursts.tuning import CHANGE, CLEAR, FEWEST, GONE, LIKELY, SMALL, SURE
+from termtide.bursts.tuning import CHANGE, CLEAR, FEWEST, GONE, LIKELY, RECENT, SMALL, SURE
 from termtide.terms import TermTable
 from termtide.terms.dispersion import Dispersion
 from termtide.workers import Workers
@@ -41,7 +41,7 @@ def _states(rows: Ints, *, whole: TermTable, turns: bool) -> pl.DataFrame:
     noise = Dispersion(has_spikes(table))
     curves.dispersion[:] = noise.of(curves.counts, curves.exposure)
     age = np.broadcast_to(np.arange(curves.n_periods)[::-1], documents.shape)
-    width = recent_periods(table)
+    width = recent_periods(table) if turns else latest_periods(table)
 
     def change(late: int, early: int, evidence: float, ratio: float = CHANGE) -> tuple[Floats, ...]:
         """The last `late` periods against the `early` ones before: a sign, size and growth."""
@@ -74,8 +74,8 @@ def _states(rows: Ints, *, whole: TermTable, turns: bool) -> pl.DataFrame:
     best, is_past = _best_run(curves, width), np.zeros(len(curves), bool)
     # The recent periods may be too few to show that a rare subject has gone.
     since = np.where(best, age, curves.n_periods).min(axis=1, keepdims=True)
-    # The best of many small shares is partly luck, so it counts less one standard error.
-    peak = curves.share(best) * (1 - np.maximum(total(documents, best), 1) ** -0.5)
+    # The best of many small shares is partly luck, so it counts less two standard errors.
+    peak = curves.share(best) * (1 - np.maximum(total(documents, best), 1) ** -0.5) ** 2
     for late in (age < width, age < np.maximum(since // 2, width)):
         low = np.maximum(curves.share(late), size / 2) <= GONE * peak
         is_past[low] |= contrast(curves[low], best[low], late[low]) >= CLEAR + SURE
@@ -96,9 +96,20 @@ def _states(rows: Ints, *, whole: TermTable, turns: bool) -> pl.DataFrame:
     )
 
 
-def recent_periods(table: TermTable) -> int:
+def latest_periods(table: TermTable) -> int:
     """Three periods, or a whole year of shorter ones, so that the seasons cancel."""
-    return min(max(3, round(1 / period_length(table))), int(table.observed.sum()) // 2)
+    return min(max(3, _per_year(table)), int(table.observed.sum()) // 2)
+
+
+def recent_periods(table: TermTable) -> int:
+    """The `latest_periods`, and as many more years as it takes to hold enough documents."""
+    sizes, year = table.periods["documents"].to_numpy()[table.observed], _per_year(table)
+    needed = np.searchsorted(sizes[::-1].cumsum(), min(RECENT, sizes.sum() / 4)) + 1
+    return min(max(latest_periods(table), -(-int(needed) // year) * year), len(sizes) // 2)
+
+
+def _per_year(table: TermTable) -> int:
+    return max(round(1 / period_length(table)), 1)
 
 
 def _best_run(curves: Curves, width: int, periods: Mask | bool = True) -> Mask:

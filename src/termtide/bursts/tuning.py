@@ -53,6 +53,8 @@ LIKELY, CLEAR, SURE = 1.35, 2.4, 4.0
 """Grades of evidence for a change: p is about 0.05, 0.015 and 0.002."""
 FEWEST = 5
 """The documents that the higher side of a change needs."""
+RECENT = 100
+"""The documents that the recent periods must hold, or else a quarter of the corpus."""
 GONE = 0.2
 """A subject is past below this much of its best share, and new if it never had more of today's."""
 SMALL = 0.1

@@ -65,7 +65,8 @@ class Analysis(Findings):
         if self.bursts is not None:
             found, labels = self.bursts.bursts.height, self.bursts.topics["label"]
             first = "".join(f"; {label}" for label in labels.head(5)).replace(";", ":", 1)
-            lines.append(f"Bursts: {found:,}, with {counted(len(labels), 'topic')}{first}.")
+            topics = f", with {counted(len(labels), 'topic')}{first}" * bool(found or len(labels))
+            lines.append(f"Bursts: {f'{found:,}' if found else 'none'}{topics}.")
         if self.emerging is not None:
             names = self.emerging.subjects["term"]
             lines.append(f"Emerging: {'; '.join(names.head(5)) or 'nothing'}.")

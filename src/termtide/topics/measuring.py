@@ -5,7 +5,7 @@ import polars as pl
 
 from termtide.arrays import Floats, Mask
 from termtide.bursts.curves import observed, spans_of, total
-from termtide.bursts.states import FALLING, RISING, recent_periods
+from termtide.bursts.states import FALLING, RISING, latest_periods
 from termtide.bursts.tuning import CHANGE
 from termtide.settings import BurstSettings
 from termtide.terms import TermTable
@@ -57,6 +57,6 @@ def measure(
 
 def _grows(table: TermTable, growth: Floats) -> Mask:
     """Like the published methods themselves, this allows for no noise but that of sampling."""
-    documents, width = observed(table, table.documents), recent_periods(table)
+    documents, width = observed(table, table.documents), latest_periods(table)
     sides = documents[:, -2 * width :].reshape(-1, 2, width).sum(axis=2)
     return np.log(growth) > np.maximum(2 * np.sqrt((1 / (sides + 0.5)).sum(axis=1)), np.log(CHANGE))

@@ -22,6 +22,7 @@ from termtide.analysis.profiles import Profiles, profiles_of
 from termtide.analysis.subjects import members_of, term_subjects
 from termtide.analysis.tables import TABLES, define
 from termtide.analysis.timeline import Timeline
+from termtide.bursts.states import recent_periods
 from termtide.corpus.summary import RULES
 from termtide.forecast.result import METRICS, MODELS
 from termtide.report.figures.bursts import LISTED_BURSTS
@@ -74,6 +75,7 @@ def _frame(
     headlines, unit = highlights.headlines(findings, profiles), unit_of(table)
     figures = figures_of(findings, profiles, headlines) | search_figures(table)
     tables = findings.result_tables if hosted else findings.tables
+    seen = table.periods["period"].filter(table.observed)
     head, tail = _fill(
         "report.html",
         figures,
@@ -81,6 +83,7 @@ def _frame(
         named=named,
         findings=findings,
         timeline=timeline,
+        lately=timeline.since(seen[-max(recent_periods(table), 1)]),
         unit=unit,
         headlines=headlines,
         outlooks=highlights.headline_outlooks(headlines, profiles),

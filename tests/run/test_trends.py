@@ -54,3 +54,39 @@ def test_long_texts_are_dated_by_occurrences_since_all_hold_the_term():
     ]
     table = count_terms(pl.DataFrame({"year": range(1970, 1980), "text": texts}), passages=False)
     assert describe_trends(table).trend_topics["term", "median"].rows() == [("energy", "1979")]
+
+
+def papers_with_a_stray_word():
+    years = np.repeat(range(2000, 2006), 40)
+    is_late, place = years == 2005, np.arange(len(years)) % 40
+    titles = np.where(is_late & (place < 8), "On altmetrics", "On journals")
+    stray = np.where(is_late & (place >= 28), " We map the entire map, entire.", "")
+    return pl.DataFrame(
+        {
+            "year": years,
+            "title": [f"{title} {n}" for n, title in enumerate(titles)],
+            "abstract": [
+                f"We ask how peer review works in case {n}.{x}" for n, x in enumerate(stray)
+            ],
+            "keywords": "Peer review; MAP; Leiden Manifesto",
+        }
+    )
+
+
+def test_a_word_of_titles_outranks_a_stray_one_that_varies_more():
+    def latest(**options):
+        papers = papers_with_a_stray_word().drop("keywords")
+        table = count_terms(papers, ngrams=1, strip_recurring=False, **options)
+        return describe_trends(table).trend_topics.filter(median="2005")["term"].to_list()
+
+    assert latest()[0] == "altmetrics"
+    assert latest(learn_generic=False)[0] != "altmetrics"
+
+
+def test_keywords_have_the_capitals_of_the_running_text():
+    table = count_terms(papers_with_a_stray_word(), strip_recurring=False)
+    assert set(describe_trends(table).keywords["keyword"]) == {
+        "peer review",
+        "MAP",
+        "Leiden Manifesto",
+    }

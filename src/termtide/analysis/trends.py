@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from termtide.results import Result
 from termtide.store import stage
 from termtide.terms import TermTable, count_keywords, list_merges
+from termtide.terms.prominence import ABOUTNESS
 from termtide.terms.relations import are_inside
 from termtide.terms.suggestions import list_spellings
 
@@ -31,8 +32,8 @@ class Trends(Result):
     """The terms in most documents, a row per term and observed period: `rank` (from 1), `key`,
     `term`, `period`, `documents`, `occurrences`, `share`, `adjusted_share`."""
     trend_topics: pl.DataFrame
-    """For each period, the terms that vary most over time among those whose median document falls
-    in it, in order of time: `key`, `term`, `documents`, `first_quartile`, `median`,
+    """For each period, the subjects that vary most over time among those whose median document
+    falls in it, in order of time: `key`, `term`, `documents`, `first_quartile`, `median`,
     `third_quartile` (periods), and `rank` (from 1 within a median period)."""
     merges: pl.DataFrame
     """A row per `variant` that is counted under another `term`, with its `key` and `documents`."""
@@ -49,6 +50,7 @@ def describe_trends(table: TermTable) -> Trends:
     keywords, concordance = None, table.concordance
     if concordance is not None and concordance.tokens.keywords.height:
         keywords = _list_keywords(count_keywords(concordance.corpus, table.settings))
+        keywords = keywords.with_columns(_as_in_text(keywords["keyword"], table.terms["term"]))
     return Trends(*_leading_terms(table), list_merges(table), keywords)
 
 
@@ -73,6 +75,15 @@ def _list_keywords(table: TermTable) -> pl.DataFrame:
         *(labels.gather((passed < n).sum(axis=1)).alias(name) for name, n in reached.items()),
         list_spellings(top).alias("variants"),
     )
+
+
+def _as_in_text(keywords: pl.Series, terms: pl.Series) -> pl.Series:
+    """Databases give keywords capitals that mark no name. The running text knows better, but for
+    an acronym such as MAP."""
+    terms = terms.filter(terms.str.to_lowercase().is_first_distinct())
+    lower = keywords.str.to_lowercase()
+    written = lower.replace_strict(terms.str.to_lowercase(), terms, default=keywords)
+    return written.zip_with(keywords.str.contains(r"\p{Ll}| "), keywords)
 
 
 def _top_terms(table: TermTable, selected: NDArray[np.bool_]) -> pl.DataFrame:
@@ -108,17 +119,20 @@ def _is_new(ranked: pl.DataFrame) -> pl.Series:
 
 
 def _quartiles(table: TermTable) -> pl.DataFrame:
-    """Each term's quartile periods, and its deviance from a constant share."""
+    """Each term's quartile periods, and its deviance from a constant share. That counts for less
+    if no title or keyword has the term, since in a small corpus stray words vary as much."""
     counts, exposure = table.counts, table.exposure
     passed = counts.cumsum(axis=1)
     rate = counts.sum(axis=1) / exposure.sum(axis=1)
     rows, columns = np.nonzero(counts)
     seen = counts[rows, columns]
     excess = seen * np.log(seen / (rate[rows] * exposure[rows, columns]))
-    return table.terms.select("key", "term", "documents").with_columns(
+    worth = ABOUTNESS if table.settings.learn_generic else pl.lit(1)
+    return table.terms.select(
+        *("key", "term", "documents"),
         *(
             pl.Series(name, (4 * passed < fourths * passed[:, -1:]).sum(axis=1))
             for fourths, name in enumerate(QUARTILES, 1)
         ),
-        variation=pl.Series(np.bincount(rows, excess, len(table)), dtype=pl.Float64),
+        variation=worth * pl.Series(np.bincount(rows, excess, len(table)), dtype=pl.Float64),
     )

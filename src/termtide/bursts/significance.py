@@ -11,6 +11,7 @@ from termtide.arrays import Floats, Ints, Mask
 from termtide.bursts.curves import Curves, total
 from termtide.bursts.tuning import FULL_WEIGHT, LONG_WINDOW, NAMED, SHORT
 from termtide.terms import TermTable
+from termtide.terms.prominence import NAMING
 
 
 def contrast(curves: Curves, high: Mask, low: Mask) -> Floats:
@@ -62,8 +63,7 @@ def p_values(evidence: Floats) -> Floats:
 def allowances(table: TermTable) -> Floats:
     """Each term's part of the allowance for false discoveries: none unless it is selected, less if
     it is rare or generic, and more if titles or keywords have it. No period is looked at."""
-    named = pl.max_horizontal("titles", "keyword") / pl.col("documents").clip(1)
-    worth = pl.when("generic").then(0.5).otherwise(1 + NAMED * (2 * named).clip(0, 1))
+    worth = pl.when("generic").then(0.5).otherwise(1 + NAMED * (2 * NAMING).clip(0, 1))
     size = pl.col(table.measure).clip(0, FULL_WEIGHT) * pl.col("selected")
     return table.terms.select(size * worth).to_series().to_numpy()
 

@@ -19,11 +19,14 @@ from termtide.lifecycles.wording import list_terms
 from termtide.settings import LifecycleSettings, takes
 from termtide.store import stage
 from termtide.terms import TermTable
+from termtide.terms.prominence import ABOUTNESS
 from termtide.workers import one_blas_thread
 
 MOST_ERAS = 12
 DISTINCTIVE = 30
 LEAST_Z = 2.0
+NAMED = 0.25
+"""The power by which terms that titles and keywords have come first in an era."""
 FEWER_ERAS = (
     "The data support {} eras. A further cut does no better than when the periods of each era are "
     "shuffled, so it may rest on a special issue or on chance."
@@ -123,6 +126,7 @@ def _describe(
     inside, outside = found + prior * parts, weighted.totals[:, None] - found + prior * (1 - parts)
     ratios = inside / outside * (1 - parts) / parts
     scores = np.log(ratios) / np.sqrt(1 / inside + 1 / outside)
+    worth = ABOUTNESS**NAMED if table.settings.learn_generic else pl.lit(1)
     terms = pl.concat(
         table.terms.select(
             pl.lit(era + 1, pl.Int64).alias("era"),
@@ -131,9 +135,11 @@ def _describe(
             count=raw[:, era],
             ratio=ratios[:, era],
             z=scores[:, era],
+            worth=worth,
         )
         .filter(pl.col("z") >= LEAST_Z)
-        .sort("z", descending=True, maintain_order=True)
+        .sort(pl.col("z") * pl.col("worth"), descending=True, maintain_order=True)
+        .drop("worth")
         .head(DISTINCTIVE)
         for era in range(len(starts))
     )

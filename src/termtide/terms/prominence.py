@@ -7,6 +7,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 _SMALL_PERIOD = 50
+_MENTION = 0.03
+NAMING = pl.max_horizontal("titles", "keyword") / pl.col("documents").clip(1)
+"""The part of a term's documents that have it in their title or as a keyword."""
+ABOUTNESS = pl.when("titled").then(_MENTION + NAMING.clip(0, 1)).otherwise(1)
+"""How far a term's use says what its documents are about. Without titles, all are alike."""
 
 
 def documents_about(
@@ -34,7 +39,7 @@ def prominence(
     documents, occurrences, titles = weighted
     as_keyword = terms["keyword"].to_numpy() / terms["documents"].to_numpy().clip(1)
     titles = np.maximum(titles, documents * as_keyword.clip(0, 1))
-    about = documents_about(documents, occurrences, titles, mention=0.03)
+    about = documents_about(documents, occurrences, titles, mention=_MENTION)
     if not terms["titled"].any():
         # Church and Gale's residual IDF: a subject fills a few texts, where chance would spread it.
         by_chance = -texts * np.expm1(-terms["occurrences"].to_numpy() / texts)

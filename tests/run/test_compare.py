@@ -43,3 +43,44 @@ def test_a_run_keeps_its_themes_under_the_names_that_it_gave_them():
     renamed = run.themes.themes.with_columns(label="my " + pl.col("label"))
     run = replace(run, themes=replace(run.themes, themes=renamed))
     assert tt.compare(run, run).themes["label"].to_list() == 2 * renamed["label"].to_list()
+
+
+def corpus_of(*texts):
+    """Each text, and one that is the same everywhere, in 60 papers over five years."""
+    rows = [text for text in (*texts, "Tides rise") for _ in range(60)]
+    abstracts = [f"{text}. This is the case {n}." for n, text in enumerate(rows)]
+    return pl.DataFrame({"year": [2000 + n % 5 for n in range(len(rows))], "abstract": abstracts})
+
+
+def compared(a, b, **options):
+    terms = tt.compare(a, b, strip_recurring=False, drop_foreign=False, **options).terms
+    return {term: row for term, *row in terms["term", "documents_a", "documents_b"].rows()}
+
+
+def test_a_spelling_is_one_term_whichever_corpus_has_it():
+    a = corpus_of("A rockshelter, by modelling", "A rock shelter, by modelling", "The naïve")
+    b = corpus_of("A rock shelter, by modeling", "A rock shelter, by modeling", "The naive")
+    found = compared(a, b)
+    for spellings, documents in [
+        ({"rock shelter", "rockshelter"}, 120),
+        ({"modeling", "modelling"}, 120),
+        ({"naive", "naïve"}, 60),
+    ]:
+        assert [found[term] for term in spellings & found.keys()] == [[documents] * 2]
+    assert compared(a, b, merge_variants=False)["modelling"] == [120, 0]
+
+
+def test_an_acronym_is_merged_in_both_corpora_or_in_neither():
+    defined = corpus_of("We treat Alzheimer disease (AD)", "Mice with AD")
+    assert compared(defined, defined)["Alzheimer disease"] == [120, 120]
+    assert compared(defined, corpus_of("Alzheimer disease"))["Alzheimer disease"] == [120, 60]
+    found = compared(defined, corpus_of("Alzheimer disease", "They saw it; an ad"))
+    assert (found["Alzheimer disease"], found["AD"]) == ([60, 60], [120, 60])
+
+
+def test_chinese_is_cut_into_the_same_words_in_both_corpora():
+    texts = [f"我们研究了碳中和的政策，第{n}例。" for n in range(60)]
+    plain = pl.DataFrame({"year": [2000 + n % 5 for n in range(60)], "abstract": texts})
+    found = compared(plain.with_columns(keywords=pl.lit("碳中和")), plain)
+    assert found["碳中和"] == [60, 60]
+    assert all(in_a == in_b for in_a, in_b in found.values())

@@ -1,4 +1,4 @@
-"""From two corpora to one list of terms, counted alike in both."""
+"""From two corpora to their comparison."""
 
 import os
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from termtide.analysis.findings import Findings
 from termtide.analysis.overlap import side_by_side
 from termtide.comparison.contrast import Overlap, contrast
 from termtide.comparison.result import Comparison
+from termtide.comparison.terms import count_alike
 from termtide.errors import InputError, NotEnoughData
 from termtide.progress import step
 from termtide.run.job import Counted, Job, StrPath, carried_options
@@ -106,38 +107,9 @@ def _open(source: Any) -> tuple[Any, dict[str, Any]]:
 
 
 def _contrast(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTable, ...], Overlap]:
-    terms, tables = _count_alike(a, b)
+    terms, tables = count_alike(a, b)
     overlap = Overlap.of(*tables)
     return terms.hstack(contrast(*tables, overlap)), tables, overlap
-
-
-def _count_alike(a: TermTable, b: TermTable) -> tuple[pl.DataFrame, tuple[TermTable, TermTable]]:
-    """The terms selected in either corpus, counted in both, even below the other's threshold.
-
-    A term is kept only if its total would reach a threshold however it fell between the two.
-    Otherwise the terms that fell unevenly by chance would be the very ones tested.
-    """
-    selected = pl.concat([table.terms.filter("selected") for table in (a, b)])
-    terms = (
-        selected.sort("key", -pl.col("documents"), "term")
-        .unique("key", keep="first", maintain_order=True)
-        .select("key", "term", "generic")
-    )
-    keys = terms["key"].to_list()
-    tables = []
-    for table in a, b:
-        assert table.concordance is not None
-        whole = table.concordance.count_groups([[key] for key in keys], keys)
-        totals = {name: getattr(whole, name).sum(axis=1) for name in ("documents", "occurrences")}
-        tables.append(replace(whole, terms=whole.terms.with_columns(terms["term"], **totals)))
-    documents, occurrences = (
-        tables[0].terms[name] + tables[1].terms[name] for name in ("documents", "occurrences")
-    )
-    least = (a.settings.min_documents or 1) + (b.settings.min_documents or 1) - 1
-    enough = ((documents >= least) & (occurrences >= 2 * a.settings.min_occurrences - 1)).to_numpy()
-    if not enough.any():
-        raise NotEnoughData("No term is frequent enough to compare. Lower `min_documents`.")
-    return terms.filter(enough), (tables[0].take(enough), tables[1].take(enough))
 
 
 def _themes(name: str, side: Counted, source: Any) -> pl.DataFrame:

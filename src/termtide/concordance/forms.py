@@ -171,7 +171,7 @@ class WordForms:
         if not self.settings.merge_variants or self.settings.word_forms == "none":
             return self
         key, bare, language = pl.col("key"), pl.col("bare"), self.languages[0]
-        stripped = rewrite(keys, keys.str.contains("[à-ž]"), _without_accents)
+        stripped = rewrite(keys, keys.str.contains("[à-ž]"), without_accents)
         words = pl.DataFrame({"key": keys, "uses": uses, "plain": keys == stripped})
         words = words.with_columns(bare=run_together(stripped) if self.whole else stripped)
         order = ["uses", "key"] if language == "en" else [~pl.col("plain"), "uses", "key"]
@@ -232,7 +232,7 @@ class WordForms:
         return words
 
 
-def _without_accents(words: pl.Series) -> pl.Series:
+def without_accents(words: pl.Series) -> pl.Series:
     return words.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
 
 

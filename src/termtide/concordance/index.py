@@ -58,16 +58,20 @@ class Tokens:
 
 
 @stage("Finding words")
-def tokenize(corpus: Corpus, settings: TermSettings, whole: tuple[str, ...] = ()) -> Tokens:
-    """Turn a corpus into tokens: its text, or else the keywords of the columns in `whole`."""
+def tokenize(
+    corpus: Corpus, settings: TermSettings, whole: tuple[str, ...], segmenter: Segmenter | None
+) -> Tokens:
+    """Turn a corpus into tokens: its text, or else the keywords of the columns in `whole`.
+
+    Text without spaces is cut by the `segmenter`, or else by one that knows the corpus's keywords.
+    """
     workers, keywords, languages = (
         corpus.workers,
         shared_keywords(corpus),
         corpus.languages or ("en",),
     )
-    segmenter = (
-        None if whole else _segmenter(corpus, keywords.filter(pl.col("documents") > 1)["keyword"])
-    )
+    if not (whole or segmenter):
+        segmenter = _segmenter(corpus, keywords.filter(pl.col("documents") > 1)["keyword"])
     forms = WordForms(settings, languages, segmenter, bool(whole))
     texts = keyword_texts(corpus, whole) if whole else corpus.texts
     chunked, numbers, distinct = merge_chunks(workers.keep(scan_shard, texts, forms=forms), workers)

@@ -13,7 +13,7 @@ from termtide.concordance.index import tokenize
 from termtide.concordance.keywords import COLUMNS
 from termtide.concordance.labels import write_labels
 from termtide.concordance.numbering import Numbering
-from termtide.concordance.segmenting import LANGUAGES, UNSPACED, joined
+from termtide.concordance.segmenting import LANGUAGES, UNSPACED, Segmenter, joined
 from termtide.concordance.vocabulary import Vocabulary
 from termtide.corpus import Corpus, read_corpus
 from termtide.errors import InputError
@@ -63,9 +63,27 @@ def count_keywords(corpus: Corpus, settings: TermSettings) -> TermTable:
     )
 
 
-def _count_all(corpus: Corpus, settings: TermSettings, whole: tuple[str, ...]) -> TermTable:
+def segment_alike(a: TermTable, b: TermTable) -> tuple[TermTable, TermTable]:
+    """Two corpora's tables, counted again if their keywords cut their text in different ways."""
+    assert a.concordance is not None and b.concordance is not None
+    one, other = (own.vocabulary.forms.segmenter for own in (a.concordance, b.concordance))
+    if one is None or other is None or one == other or one.language != other.language:
+        return a, b
+    both = Segmenter(one.language).knowing([*one.dictionary, *other.dictionary])
+    return (
+        _count_all(a.concordance.corpus, a.settings, (), both),
+        _count_all(b.concordance.corpus, b.settings, (), both),
+    )
+
+
+def _count_all(
+    corpus: Corpus,
+    settings: TermSettings,
+    whole: tuple[str, ...],
+    segmenter: Segmenter | None = None,
+) -> TermTable:
     plain = settings.without(*_RULES)
-    tokens = tokenize(corpus, plain, whole)
+    tokens = tokenize(corpus, plain, whole, segmenter)
     table = _count(Concordance(corpus, tokens, plain, {}, Rules()))
     rules = Rules.read(settings, tokens.vocabulary.keys_of)
     if settings.merge_variants:

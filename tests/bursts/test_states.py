@@ -135,3 +135,16 @@ def test_a_thin_tail_is_judged_with_the_years_before_it():
     states = find_states(table_of(rising, level, documents=sizes))
     assert states["state"].to_list() == ["growing", "steady"]
     assert states["size"].to_list() == pytest.approx([42 / 126, 24 / 126])
+
+
+def test_subjects_that_are_read_together_seldom_move_by_chance():
+    rng = np.random.default_rng(0)
+    tables = [table_of(*rng.multinomial(60, [1 / 16] * 16, 20).T, documents=60) for _ in range(60)]
+
+    def any_move(table, **how):
+        return find_states(table, **how)["state"].is_in(["emerging", "growing", "fading"]).any()
+
+    assert sum(any_move(table, together=True) for table in tables) <= 8
+    assert sum(map(any_move, tables)) > 12
+    counts = [[3] * 17 + [12, 14, 16], *[[4] * 20] * 15]
+    assert find_states(table_of(*counts, documents=80), together=True)["state"][0] == "growing"

@@ -30,7 +30,8 @@ class Described:
 def describe_subjects(
     table: TermTable, subjects: pl.DataFrame, members: pl.DataFrame | None = None
 ) -> Described:
-    """Count subjects by their terms, or by `members`: rows of `subject`, `record` and `fit`."""
+    """Count subjects by their terms, or by `members`: rows of `subject`, `record` and `fit`.
+    Subjects that come with a `state` keep it."""
     rows = numbered(subjects)
     if members is not None:
         members = members.join(rows["subject", "row"], "subject").sort("record", "row")
@@ -43,7 +44,9 @@ def describe_subjects(
     )
     is_early = (EARLIER_DOCUMENTS < MOST_PAIRS) & (EARLIER_DOCUMENTS.cum_count() <= MOST_IN_FULL)
     in_full = is_early.fill_null(False) & (table.concordance is not None)
-    rows = rows.join(curves, "row", "left", maintain_order="left")
+    rows = rows.join(
+        curves.select(pl.exclude(subjects.columns)), "row", "left", maintain_order="left"
+    )
     return Described(rows.drop("row").with_columns(in_full=in_full), members)
 
 

@@ -100,7 +100,8 @@ def emerging_subjects(emerging: Emerging) -> pl.DataFrame:
 def theme_subjects(themes: Themes) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The themes, without the documents that fit none, and their members."""
     named = themes.themes.drop_nulls("terms").with_columns(start=None, end=None)
-    return groups_of(named, themes.terms, "theme"), themes.documents.select(THEME, "record", "fit")
+    subjects = groups_of(named, themes.terms, "theme").hstack(named.select("state"))
+    return subjects, themes.documents.select(THEME, "record", "fit")
 
 
 @stage()

@@ -16,8 +16,19 @@ from termtide.bursts.curves import (
     unfinished,
     within,
 )
-from termtide.bursts.significance import contrast, difference
-from termtide.bursts.tuning import CHANGE, CLEAR, FEWEST, GONE, LIKELY, RECENT, SMALL, SURE
+from termtide.bursts.significance import adjusted, contrast, difference, p_values
+from termtide.bursts.tuning import (
+    CHANGE,
+    CLEAR,
+    FALSE_MOVES,
+    FEWEST,
+    GONE,
+    LIKELY,
+    RECENT,
+    SMALL,
+    SURE,
+    TRIES,
+)
 from termtide.terms import TermTable
 from termtide.terms.dispersion import Dispersion
 from termtide.workers import Workers
@@ -25,17 +36,21 @@ from termtide.workers import Workers
 RISING, FALLING = ("emerging", "growing"), ("fading", "past")
 
 
-def find_states(table: TermTable, *, turns: bool = True) -> pl.DataFrame:
-    """A row per subject of any table: its `state`, `size` and `growth`. No row depends on another.
+def find_states(table: TermTable, *, turns: bool = True, together: bool = False) -> pl.DataFrame:
+    """A row per subject of any table: its `state`, `size` and `growth`.
 
     `size` is the share in the recent periods, and `growth` that over the share in as many periods
     before. Where a subject `turns` within the recent periods, they are those of the turn.
+
+    No row depends on another, unless they are read `together`, as themes are. One of twenty would
+    often move by chance, so there the rate of false discoveries is held down.
     """
-    parts = blocks(table, np.arange(len(table)))
-    return pl.concat(Workers(table.settings.threads).map(_states, parts, whole=table, turns=turns))
+    rows, how = np.arange(len(table)), {"whole": table, "turns": turns, "together": together}
+    parts = [rows] if together else blocks(table, rows)
+    return pl.concat(Workers(table.settings.threads).map(_states, parts, **how))
 
 
-def _states(rows: Ints, *, whole: TermTable, turns: bool) -> pl.DataFrame:
+def _states(rows: Ints, *, whole: TermTable, turns: bool, together: bool) -> pl.DataFrame:
     table = whole if len(rows) == len(whole) else whole.take(rows)
     curves, documents = Curves.of(table), observed(table, table.documents)
     noise = Dispersion(has_spikes(table))
@@ -44,7 +59,8 @@ def _states(rows: Ints, *, whole: TermTable, turns: bool) -> pl.DataFrame:
     width = recent_periods(table) if turns else latest_periods(table)
 
     def change(late: int, early: int, evidence: float, ratio: float = CHANGE) -> tuple[Floats, ...]:
-        """The last `late` periods against the `early` ones before: a sign, size and growth."""
+        """The last `late` periods against the `early` ones before: the evidence of a change, which
+        is negative for a fall and 0 if there is too little, then size and growth."""
         last = slice(max(curves.n_periods - late - early, 0), None)
         some = replace(
             curves, counts=curves.counts[:, last].copy(), exposure=curves.exposure[:, last].copy()
@@ -55,21 +71,24 @@ def _states(rows: Ints, *, whole: TermTable, turns: bool) -> pl.DataFrame:
         growth, shown = (size + floor) / (some.share(before) + floor), difference(some, now, before)
         rises = (shown >= evidence) & (growth >= ratio) & (total(documents[:, last], now) >= FEWEST)
         falls = (shown <= -evidence) & (growth <= 1 / ratio)
-        return 1.0 * rises - (falls & (total(documents[:, last], before) >= FEWEST)), size, growth
+        falls &= total(documents[:, last], before) >= FEWEST
+        return shown * (rises | falls), size, growth
 
     trend, size, growth = change(width, width, CLEAR)
     # A smaller or less certain change counts if twice the time bears it out.
     slow = change(2 * width, 2 * width, SURE)[0]
     shows = [change(width, width, *least)[0] for least in ((LIKELY, CHANGE**0.5), (0, CHANGE**2))]
-    trend = np.sign(trend + slow * (slow == np.sign(sum(shows))))
+    trend = np.where((slow * sum(shows) > 0) & (abs(slow) > abs(trend)), slow, trend)
     if turns and period_length(table) >= 1 and width > 1:
         # A sharp turn would pass for noise, if it were let to say how noisy its own curve is.
         curves.dispersion[:] = noise.of(curves.counts[:, :-width], curves.exposure[:, :-width])
         # A part of a year has its own mix of venues, so it makes no turn by itself.
         latest = max(width // 3, 1) + int(unfinished(table).sum())
         turn, *figures = change(latest, width - latest, SURE)
-        size, growth = np.where((turn != 0) & (turn != trend), figures, (size, growth))
-        trend = np.where(turn == 0, trend, turn)
+        size, growth = np.where((turn != 0) & (turn * trend <= 0), figures, (size, growth))
+        trend = np.where((turn == 0) | (turn * trend > turn**2), trend, turn)
+    if together:
+        trend *= adjusted(np.where(trend, TRIES * p_values(abs(trend)), 1)) <= FALSE_MOVES
 
     best, is_past = _best_run(curves, width), np.zeros(len(curves), bool)
     # The recent periods may be too few to show that a rare subject has gone.

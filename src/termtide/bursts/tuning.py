@@ -51,6 +51,10 @@ CHANGE = 1.2
 """The least growth, or fall, that is worth a word."""
 LIKELY, CLEAR, SURE = 1.35, 2.4, 4.0
 """Grades of evidence for a change: p is about 0.05, 0.015 and 0.002."""
+TRIES = 2.5
+"""The tests of a rise and of a fall, over three lengths of time, count as this many."""
+FALSE_MOVES = 0.1
+"""The false discovery rate among the themes that are said to rise or fall."""
 FEWEST = 5
 """The documents that the higher side of a change needs."""
 RECENT = 100

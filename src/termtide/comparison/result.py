@@ -90,6 +90,6 @@ class Comparison(Result):
             "report.html": report.render_comparison(self),
         }
         target = Folder(folder, self.files)
-        target.refuse_hiding_inputs()
+        target.refuse_mixing()
         with target.replacing() as staging:
             write_files(staging.path, files)

@@ -71,8 +71,8 @@ class Folder:
                     if not _is_editable(name):
                         self._refuse_obstacle(name, ours, written)
 
-    def refuse_hiding_inputs(self) -> None:
-        """Readers pass over a folder of results, so it must not be one that holds inputs."""
+    def refuse_mixing(self) -> None:
+        """Results are kept out of a folder of inputs, where one could be taken for the other."""
         here = self.path.resolve()
         self.settle()
         is_new = self._inputs.intersection(here.parents) and not self._manifest.exists()

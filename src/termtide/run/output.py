@@ -46,7 +46,7 @@ ANALYSIS_FILES = (
 def check_output(folder: StrPath, inputs: list[Path], names: Iterable[str]) -> None:
     """Refuse a folder that could not take these files, before the work of making them."""
     target = Folder(folder, inputs)
-    target.refuse_hiding_inputs()
+    target.refuse_mixing()
     # A saved table may be analysed in its own folder, where it stays as it is.
     target.check(name for name in names if not (name == TERMS_FILE and target.is_input(name)))
 
@@ -75,7 +75,7 @@ def save_run(
 ) -> tuple[str, ...]:
     """Write a term table, and the findings on it if there are any, in place of earlier results."""
     target = Folder(folder, counted.files)
-    target.refuse_hiding_inputs()
+    target.refuse_mixing()
     table, store, corpus = counted.table, counted.store, counted.corpus
     # The largest files depend on one value each, and stay if it is the same.
     large: dict[str, tuple[Any, Callable[[Path], object]]] = {}

@@ -99,7 +99,7 @@ def form_themes(
     )
     leading = terms.filter(pl.int_range(pl.len()).over("theme") < SHOWN_TERMS)
     themes = (
-        themes.hstack(find_states(counts).select("state", "size", "growth"))
+        themes.hstack(find_states(counts, together=True).select("state", "size", "growth"))
         .join(_describe(leading, groups.together), "theme", "left", maintain_order="left")
         .select(
             *("theme", "label", "documents", "terms", "state", "centrality", "density"),

@@ -19,8 +19,8 @@ async function copyText(button) {
 const passing = new IntersectionObserver(
   (entries) => {
     for (const { target, isIntersecting } of entries) {
-      const link = document.querySelector(`nav [href="#${target.id}"]`);
-      if (link) link.ariaCurrent = String(isIntersecting);
+      if (!isIntersecting) continue;
+      for (const link of document.querySelectorAll('nav [href^="#"]')) link.ariaCurrent = String(link.hash === `#${target.id}`);
     }
   },
   { rootMargin: "-30% 0px -69% 0px" },

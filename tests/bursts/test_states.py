@@ -7,6 +7,8 @@ from bursts_accuracy import NOISES, noisy_table, shuffled
 
 import termtide as tt
 from termtide.bursts import find_states
+from termtide.bursts.states import joint_states
+from termtide.terms.coverage import Coverage
 
 
 def table_of(*counts, documents=2000, partial=False, **options):
@@ -141,10 +143,10 @@ def test_subjects_that_are_read_together_seldom_move_by_chance():
     rng = np.random.default_rng(0)
     tables = [table_of(*rng.multinomial(60, [1 / 16] * 16, 20).T, documents=60) for _ in range(60)]
 
-    def any_move(table, **how):
-        return find_states(table, **how)["state"].is_in(["emerging", "growing", "fading"]).any()
+    def moves(states):
+        return states["state"].is_in(["emerging", "growing", "fading"]).any()
 
-    assert sum(any_move(table, together=True) for table in tables) <= 8
-    assert sum(map(any_move, tables)) > 12
-    counts = [[3] * 17 + [12, 14, 16], *[[4] * 20] * 15]
-    assert find_states(table_of(*counts, documents=80), together=True)["state"][0] == "growing"
+    assert sum(moves(joint_states(Coverage.of(table))) for table in tables) <= 8
+    assert sum(moves(find_states(table)) for table in tables) > 12
+    rising = table_of([3] * 17 + [12, 14, 16], *[[4] * 20] * 15, documents=80)
+    assert joint_states(Coverage.of(rising))["state"][0] == "growing"

@@ -262,6 +262,20 @@ def test_a_theme_bursts_unless_a_new_venue_brings_it(found):
     assert rises.filter(label=NAMES[0])["start", "venue"].rows() == [("2013", "Reef Letters")]
 
 
+def test_a_journal_that_leaves_does_not_make_its_theme_past():
+    field = papers(900, NAMES[:3], weights=lambda name, year: 1)
+    is_own = (pl.col("truth") == NAMES[0]) & (pl.int_range(pl.len()) % 12 > 0)
+    old = pl.format("Old {}", pl.col("title").str.len_chars() % 2 == 0)
+    field = field.with_columns(venue=pl.when(is_own).then(pl.lit("Reef Letters")).otherwise(old))
+    field = field.remove(pl.col("year") > 2012, venue="Reef Letters")
+
+    def state(records):
+        return themes_of(records).themes.filter(label=NAMES[0])["state"].item()
+
+    assert state(field.drop("venue")) == "past"
+    assert state(field) in ("steady", "too few")
+
+
 def test_whole_keywords_have_themes():
     field = papers(300, NAMES[:3])
     listed = pl.col("abstract").str.replace_all(", and the ", " study; ").str.slice(4)

@@ -30,29 +30,51 @@ from termtide.bursts.tuning import (
     TRIES,
 )
 from termtide.terms import TermTable
+from termtide.terms.coverage import Coverage
 from termtide.terms.dispersion import Dispersion
 from termtide.workers import Workers
 
 RISING, FALLING = ("emerging", "growing"), ("fading", "past")
 
 
-def find_states(table: TermTable, *, turns: bool = True, together: bool = False) -> pl.DataFrame:
-    """A row per subject of any table: its `state`, `size` and `growth`.
+def find_states(table: TermTable, *, turns: bool = True) -> pl.DataFrame:
+    """A row per subject of any table: its `state`, `size` and `growth`. No row depends on another.
 
     `size` is the share in the recent periods, and `growth` that over the share in as many periods
     before. Where a subject `turns` within the recent periods, they are those of the turn.
-
-    No row depends on another, unless they are read `together`, as themes are. One of twenty would
-    often move by chance, so there the rate of false discoveries is held down.
     """
-    rows, how = np.arange(len(table)), {"whole": table, "turns": turns, "together": together}
-    parts = [rows] if together else blocks(table, rows)
-    return pl.concat(Workers(table.settings.threads).map(_states, parts, **how))
+
+    def judge(rows: Ints) -> pl.DataFrame:
+        some = table if len(rows) == len(table) else table.take(rows)
+        return _states(some, Curves.of(some), turns=turns)
+
+    parts = blocks(table, np.arange(len(table)))
+    return pl.concat(Workers(table.settings.threads).map(judge, parts))
 
 
-def _states(rows: Ints, *, whole: TermTable, turns: bool, together: bool) -> pl.DataFrame:
-    table = whole if len(rows) == len(whole) else whole.take(rows)
-    curves, documents = Curves.of(table), observed(table, table.documents)
+def joint_states(coverage: Coverage) -> pl.DataFrame:
+    """`find_states` for subjects that are read together and have passed no test, as themes are.
+
+    One of twenty would often move by chance, so the rate of false discoveries is held down. A
+    move must also show within venues, or a journal that joins or leaves would make one.
+    """
+    table, state = coverage.table, pl.col("state")
+    plain = Curves.of(table)
+    fitted = replace(plain, exposure=observed(table, coverage.exposures()[1]).clip(1e-9))
+    within = _states(table, fitted)["state"]
+    is_belied = (state.is_in(RISING) & ~within.is_in(RISING)) | (
+        state.is_in(FALLING) & ~within.is_in(FALLING)
+    )
+    unsure = pl.when(within == "too few").then(within).otherwise(pl.lit("steady"))
+    return _states(table, plain, false_moves=FALSE_MOVES).with_columns(
+        state=pl.when(is_belied).then(unsure).otherwise(state)
+    )
+
+
+def _states(
+    table: TermTable, curves: Curves, *, turns: bool = True, false_moves: float = 1
+) -> pl.DataFrame:
+    documents = observed(table, table.documents)
     noise = Dispersion(has_spikes(table))
     curves.dispersion[:] = noise.of(curves.counts, curves.exposure)
     age = np.broadcast_to(np.arange(curves.n_periods)[::-1], documents.shape)
@@ -87,8 +109,8 @@ def _states(rows: Ints, *, whole: TermTable, turns: bool, together: bool) -> pl.
         turn, *figures = change(latest, width - latest, SURE)
         size, growth = np.where((turn != 0) & (turn * trend <= 0), figures, (size, growth))
         trend = np.where((turn == 0) | (turn * trend > turn**2), trend, turn)
-    if together:
-        trend *= adjusted(np.where(trend, TRIES * p_values(abs(trend)), 1)) <= FALSE_MOVES
+    if false_moves < 1:
+        trend *= adjusted(np.where(trend, TRIES * p_values(abs(trend)), 1)) <= false_moves
 
     best, is_past = _best_run(curves, width), np.zeros(len(curves), bool)
     # The recent periods may be too few to show that a rare subject has gone.

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from termtide.bursts import find_states
+from termtide.bursts.states import joint_states
 from termtide.errors import NotEnoughData
 from termtide.lifecycles import Eras
 from termtide.settings import ThemeSettings, takes
@@ -90,6 +90,7 @@ def form_themes(
     )
     members = documents.drop_nulls("theme").select("record", group=pl.col("theme") - 1)
     counts = tabulate_documents(table.concordance, members, themes["label"].to_list())
+    coverage = cover_documents(corpus, members, counts)
     terms = (
         groups.terms.with_row_index("row")
         .join(parts.select("group", "theme", "documents"), "group")
@@ -99,7 +100,7 @@ def form_themes(
     )
     leading = terms.filter(pl.int_range(pl.len()).over("theme") < SHOWN_TERMS)
     themes = (
-        themes.hstack(find_states(counts, together=True).select("state", "size", "growth"))
+        themes.hstack(joint_states(coverage).select("state", "size", "growth"))
         .join(_describe(leading, groups.together), "theme", "left", maintain_order="left")
         .select(
             *("theme", "label", "documents", "terms", "state", "centrality", "density"),
@@ -111,7 +112,6 @@ def form_themes(
         )
     )
     spans, flows = theme_flows(groups, parts)
-    coverage = cover_documents(corpus, members, counts)
     bursts = theme_bursts(counts, coverage, themes.drop_nulls("terms"), spans)
     return Themes(
         themes,

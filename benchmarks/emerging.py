@@ -154,7 +154,8 @@ def score(folder):
 
 def examples(folder):
     # Those that just miss the list are examples too.
-    constants.LISTED, constants.RISE_EVIDENCE, constants.FALSE_ALARMS = 250, 0.7, np.inf
+    constants.LISTED, constants.RISE_EVIDENCE = 250, 0.7
+    constants.FALSE_ALARMS = constants.FALSE_RISES = np.inf
     corpora = [
         dblp_titles(venues, 2007 if name == "vision" else 2010) for name, venues in FIELDS.items()
     ]

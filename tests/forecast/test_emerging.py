@@ -202,3 +202,12 @@ def test_a_reader_is_not_told_two_things_of_one_subject():
     falling = likeliest(rows, rows.height, rising=False)["subject"]
     assert len(falling)
     assert "term:sunpush" not in falling
+
+
+def test_one_true_rise_does_not_let_in_those_of_chance():
+    counts = np.random.default_rng(0).poisson(4, (3000, 10))
+    counts[0] = [1, 0, 1, 0, 1, 0, 1, 2, 25, 70]
+    table = tt.TermTable.from_counts(counts, documents=[9000] * 10)
+    listed = tt.find_emerging(table).subjects["key"]
+    assert listed[0] == table.terms["key"][0]
+    assert len(listed) <= 3

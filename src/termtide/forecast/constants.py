@@ -83,6 +83,8 @@ ABOUT, REPEATS = 0.19, 0.4
 their title, and its further occurrences per abstract."""
 FALSE_ALARMS = 0.01
 """The chance that a corpus without any history gets a list."""
+FALSE_RISES = 0.5
+"""The false discovery rate among the rises that are weighed for a list."""
 RISE_EVIDENCE = 2.0
 """The log-likelihood ratio for a rise that a listed term needs: p is about 0.025."""
 LASTING_ODDS = {

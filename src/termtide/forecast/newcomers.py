@@ -87,11 +87,12 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     if not (p_values(evidence) < needed).any():
         return Newcomers(_NONE, typical)
 
+    least = _least_evidence(evidence, tested)
     last, before = (window.counts / window.exposure).T[[-1, -2]]
     # A leap from nothing to more than a small share of a small corpus is often one text or issue.
     is_leap = window.counts @ within(window.lags, (1, RECENT - 1)) == 0
     is_leap &= window.counts[:, -1] >= constants.SMALL * sizes[steps == 0].sum()
-    is_rising = (evidence > constants.RISE_EVIDENCE) & (2 * last >= before) & ~window.is_periodic
+    is_rising = (evidence >= least) & (2 * last >= before) & ~window.is_periodic
     listed = np.flatnonzero(is_small & is_rising & ~is_leap & _is_dwelt_on(past, steps))
     features = _features(window, past.terms["words"].to_numpy() > 1, is_typical)
     listed = listed[np.argsort(-log_odds(features)[listed], stable=True)[: 2 * _READ]]
@@ -103,7 +104,7 @@ def find_newcomers(table: TermTable, end: int) -> Newcomers:
     if len((coverage := Coverage.of(past.take(checked))).venues) > 1:
         windows = (Window.of(coverage.table, clock, each) for each in coverage.exposures())
         by_rate, fitted = (np.minimum(evidence[checked], _evidence(each)) for each in windows)
-        is_real = fitted[np.searchsorted(checked, listed)] > constants.RISE_EVIDENCE
+        is_real = fitted[np.searchsorted(checked, listed)] >= least
         listed = listed[is_real & (p_values(by_rate) < needed).any()]
 
     lags = np.append(steps, np.full(table.periods.height - end, np.inf))[None]
@@ -225,6 +226,13 @@ def _evidence(window: Window) -> Floats:
         np.broadcast_to(within(lags, span), counts.shape) for span in (BASELINE, (0, 0), (0, 1))
     )
     return np.maximum(*(contrast(curves, periods, before) for periods in late))
+
+
+def _least_evidence(evidence: Floats, tested: int) -> float:
+    """What a rise needs, lest most of those that pass be chance (Benjamini and Hochberg)."""
+    ranked = np.sort(evidence)[::-1]
+    limits = constants.FALSE_RISES * np.arange(1, len(ranked) + 1) / tested
+    return max(ranked[p_values(ranked) <= limits].min(), constants.RISE_EVIDENCE)
 
 
 def _joined(found: pl.DataFrame, table: TermTable, shared: Floats) -> pl.DataFrame:

@@ -204,10 +204,16 @@ def test_a_reader_is_not_told_two_things_of_one_subject():
     assert "term:sunpush" not in falling
 
 
-def test_one_true_rise_does_not_let_in_those_of_chance():
-    counts = np.random.default_rng(0).poisson(4, (3000, 10))
-    counts[0] = [1, 0, 1, 0, 1, 0, 1, 2, 25, 70]
-    table = tt.TermTable.from_counts(counts, documents=[9000] * 10)
-    listed = tt.find_emerging(table).subjects["key"]
-    assert listed[0] == table.terms["key"][0]
-    assert len(listed) <= 3
+def test_one_true_rise_lets_in_few_of_chance():
+    counts = np.random.default_rng(3).poisson(5, (8000, 7))
+    counts[0] = [1, 0, 1, 1, 2, 25, 70]
+    table = tt.TermTable.from_counts(counts, documents=[9000] * 7)
+    first, *others = tt.find_emerging(table).subjects["key"]
+    assert first == table.terms["key"][0]
+    assert len(others) <= 1
+
+
+def test_nothing_emerges_where_only_venues_come_and_go(shared):
+    records = pl.read_parquet(shared / "corpora/archaeology.parquet")
+    shuffled = records.with_columns(pl.col("year").shuffle(1).over("venue"))
+    assert tt.find_emerging(tt.count_terms(shuffled)).subjects.is_empty()

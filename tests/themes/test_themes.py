@@ -276,6 +276,22 @@ def test_a_journal_that_leaves_does_not_make_its_theme_past():
     assert state(field) in ("steady", "too few")
 
 
+def test_missing_abstracts_make_no_theme_rise_or_fall():
+    field = papers(900, NAMES[:3]).with_columns(pl.when(pl.col("year") > 2014).then("abstract"))
+    # Most of the first subject's titles sound like the second's.
+    misleads = (pl.col("truth") == NAMES[0]) & (pl.int_range(pl.len()) // 20 % 4 > 0)
+    misleading = pl.format(f"{NAMES[1]}, {{}}", pl.int_range(pl.len()))
+    title = pl.when(misleads).then(misleading).otherwise("title")
+    result = themes_of(field.with_columns(title=title))
+    assert result.bursts.height > 0
+    assert set(result.bursts["venue"]) <= {
+        "titles without abstracts",
+        "short texts",
+        "longer texts",
+    }
+    assert set(result.themes["state"]) <= {"steady", "too few"}
+
+
 def test_whole_keywords_have_themes():
     field = papers(300, NAMES[:3])
     listed = pl.col("abstract").str.replace_all(", and the ", " study; ").str.slice(4)

@@ -7,9 +7,14 @@ import numpy as np
 import polars as pl
 
 from termtide.concordance.cells import Cells
-from termtide.corpus import Corpus
-from termtide.terms.coverage import Coverage, place_venues
+from termtide.concordance.strata import STRATA
+from termtide.concordance.tokens import TokenShard
+from termtide.terms.coverage import FEWEST, OTHERS, Coverage, place_venues
 from termtide.terms.table import Concordance, TermTable
+
+_LENGTHS = ("titles without abstracts", "short texts", "longer texts")
+_LONGER = (1, 3)
+"""The strata at which the second and third of those begin."""
 
 
 def tabulate_documents(
@@ -18,7 +23,7 @@ def tabulate_documents(
     """A table with a row for each of `names`. `members` has a row for each `record` of each
     `group`, which is a place in `names`.
 
-    A short text is in such a set as surely as a long one, so shares do not allow for length. The
+    A short text is in some set as surely as a long one, so shares do not allow for length. The
     table has no concordance, because its keys are no phrases.
     """
     corpus = concordance.corpus
@@ -34,12 +39,34 @@ def tabulate_documents(
     )
 
 
-def cover_documents(corpus: Corpus, members: pl.DataFrame, table: TermTable) -> Coverage:
-    """The same sets by venue. `table` is the one that `tabulate_documents` made of `members`."""
-    venues, places = place_venues(corpus)
-    counts = np.zeros((len(table), len(venues)), np.int64)
-    np.add.at(counts, (members["group"].to_numpy(), places[members["record"]]), 1)
-    used = corpus.metadata()
-    sizes = used.select(venue=places[used["record"]], period="period", stratum=0)
+def cover_documents(concordance: Concordance, members: pl.DataFrame, table: TermTable) -> Coverage:
+    """The same sets by source. `table` is the one that `tabulate_documents` made of `members`.
+
+    A source is a venue's texts of one length, since titles alone fall into other themes than whole
+    abstracts do. Texts of a length that is rare in their venue are pooled with those of others.
+    """
+    venues, places = place_venues(concordance.corpus)
+    used = pl.concat(concordance.workers.map(_lengths, concordance.shards))
+    used = used.with_columns(venue=places[used["record"]])
+    venue, length = pl.col("venue"), pl.col("length")
+    usual = length.mode().max()
+    used = used.with_columns(pl.when(pl.len().over(length) < FEWEST).then(usual).otherwise(length))
+    is_rare = (pl.len().over(venue, length) < FEWEST) & (length != usual.over(venue))
+    used = used.with_columns(venue * ~is_rare)
+    used = used.with_columns(source=pl.struct(venue, length).rank("dense") - 1)
+    sources = used.unique("source").sort("source")
+    names = [venues[place] for place in sources["venue"]]
+    if sources["length"].n_unique() > 1:
+        pairs = zip(names, sources["length"], strict=True)
+        names = [f"{name}: " * (name != OTHERS) + _LENGTHS[own] for name, own in pairs]
+    counts, held = np.zeros((len(table), len(names)), np.int64), members.join(used, "record")
+    np.add.at(counts, (held["group"].to_numpy(), held["source"].to_numpy()), 1)
+    sizes = used.select("source", "period", stratum=0)
     sizes = sizes.group_by(sizes.columns).len().sort(sizes.columns).cast(pl.Int64)
-    return Coverage(table, venues, Cells.from_matrices(counts, counts), sizes.to_numpy(order="c"))
+    return Coverage(table, names, Cells.from_matrices(counts, counts), sizes.to_numpy(order="c"))
+
+
+def _lengths(shard: TokenShard) -> pl.DataFrame:
+    period, stratum = np.divmod(shard.cell, STRATA)
+    length = np.digitize(stratum, _LONGER).astype(np.int8)
+    return pl.DataFrame({"record": shard.record, "period": period, "length": length})

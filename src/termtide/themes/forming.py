@@ -90,7 +90,7 @@ def form_themes(
     )
     members = documents.drop_nulls("theme").select("record", group=pl.col("theme") - 1)
     counts = tabulate_documents(table.concordance, members, themes["label"].to_list())
-    coverage = cover_documents(corpus, members, counts)
+    coverage = cover_documents(table.concordance, members, counts)
     terms = (
         groups.terms.with_row_index("row")
         .join(parts.select("group", "theme", "documents"), "group")

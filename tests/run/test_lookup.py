@@ -68,3 +68,15 @@ def test_a_corpus_saved_as_shards_replaces_a_file_and_is_traced(
     shutil.rmtree(folder / ".termtide/store")
     found, expected = (tt.trace_term(run, "punched cards") for run in (folder, analysis))
     assert found.describe() == expected.describe()
+
+
+def test_a_countrys_share_is_of_the_papers_that_name_a_country():
+    field = papers()
+    is_late, place = pl.col("year") >= pl.max("year") - 2, pl.int_range(pl.len())
+    country = pl.when(place % 4 == 0).then(pl.lit("Brazil")).otherwise(pl.lit("Japan"))
+    field = field.with_columns(countries=pl.when(is_late | (place % 5 == 0)).then(country))
+    run = tt.analyze(field, only="actors")
+    history = tt.trace_term(run, "country:BR")
+    assert history.state == "steady"
+    listed = run.tables["actor_curves"].filter(name="BR")["share"]
+    assert history.to_frame().filter(pl.col("documents") > 0)["share"].equals(listed)

@@ -47,3 +47,13 @@ def test_a_topic_is_its_documents(analysis):
 def test_a_broken_query_is_refused(analysis, query):
     with pytest.raises(tt.InputError):
         answer(analysis, query)
+
+
+def test_a_query_allows_for_missing_abstracts_as_a_term_does():
+    early = PAPERS.with_columns(pl.when(pl.col("year") >= pl.max("year") - 3).then("abstract"))
+    run = tt.analyze(early, only="actors")
+    found = answer(run, "kaban OR absent word").profile("search:either").subjects
+    term = tt.trace_term(run, "kaban").profile.subjects
+    assert found["state", "counts"].equals(term["state", "counts"])
+    assert found["smooth"][0].to_list() == pytest.approx(term["smooth"][0].to_list(), nan_ok=True)
+    assert found["state"].item() == "steady"

@@ -122,7 +122,7 @@ def test_cooccurrence_equals_the_product_of_holdings():
     groups = [["wave"], ["field", "theory"], ["wave particle"], ["wave"], ["yeti"]]
     within = np.random.default_rng(0).random((5, 5)) < 0.8
     held = np.zeros((200, 5), int)
-    for group, record, period, _ in concordance.holdings(groups).rows():
+    for group, record, period, *_ in concordance.holdings(groups).rows():
         held[record, group] = within[group, period]
     pairs, counts = concordance.cooccurrence(groups, within)
     assert pairs[0, 1] > 0

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from termtide.analysis.curves import describe_curves
-from termtide.analysis.subjects import IS_LIST, NAME, SUBJECTS
+from termtide.analysis.subjects import IS_LIST, KIND, NAME, SUBJECTS
 from termtide.store import stage
-from termtide.terms import TermTable
-from termtide.terms.documents import tabulate_documents
+from termtide.terms import Concordance, TermTable
+from termtide.terms.documents import tabulate_documents, tabulate_matches
 
 MOST_IN_FULL = 600
 MOST_PAIRS = 3_000_000
@@ -31,7 +31,10 @@ def describe_subjects(
     table: TermTable, subjects: pl.DataFrame, members: pl.DataFrame | None = None
 ) -> Described:
     """Count subjects by their terms, or by `members`: rows of `subject`, `record` and `fit`.
-    Subjects that come with a `state` keep it."""
+
+    Subjects may come with their `state`, and with the documents of each period that they are
+    `among`. Members that words picked out say whether those are `in_title`.
+    """
     rows = numbered(subjects)
     if members is not None:
         members = members.join(rows["subject", "row"], "subject").sort("record", "row")
@@ -47,7 +50,7 @@ def describe_subjects(
     rows = rows.join(
         curves.select(pl.exclude(subjects.columns)), "row", "left", maintain_order="left"
     )
-    return Described(rows.drop("row").with_columns(in_full=in_full), members)
+    return Described(rows.drop("row", "among", strict=False).with_columns(in_full=in_full), members)
 
 
 def only_curves(table: TermTable, subjects: pl.DataFrame) -> pl.DataFrame:
@@ -67,8 +70,8 @@ def _tables(
     """Rows of subjects, and their counts. Without documents, a group's first term stands for it."""
     concordance, rows = table.concordance, rows.remove(IS_LIST)
     if concordance is not None and members is not None:
-        names = rows["subject"].to_list()
-        yield rows["row"], tabulate_documents(concordance, members.rename({"row": "group"}), names)
+        for _, own in rows.group_by(KIND, maintain_order=True):
+            yield own["row"], _tabulate(concordance, own, members)
         return
     key = pl.col("keys").list.first()
     is_counted = key.is_in(table.terms["key"].implode()) & (
@@ -78,3 +81,12 @@ def _tables(
     yield counted["row"], table.take_keys(counted["keys"].list.first())
     if concordance is not None and others.height:
         yield others["row"], concordance.tabulate(others["keys"].to_list(), list(others["subject"]))
+
+
+def _tabulate(concordance: Concordance, rows: pl.DataFrame, members: pl.DataFrame) -> TermTable:
+    """The counts of subjects of one kind, from their members."""
+    names = rows["subject"].to_list()
+    members = members.join(rows.select("row").with_row_index("group"), "row")
+    if "in_title" in members:
+        return tabulate_matches(concordance, members, names)
+    return tabulate_documents(concordance, members, names, rows.row(0, named=True).get("among"))

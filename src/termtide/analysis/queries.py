@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from termtide.analysis.findings import Findings
@@ -27,7 +28,7 @@ class Answer:
     """The documents that a query picks out."""
 
     documents: pl.DataFrame
-    """`record`, and `period` as an index."""
+    """`record`, `period` as an index, and whether the title alone would answer: `in_title`."""
     names: list[str]
     """The words to mark in them."""
     findings: Findings
@@ -59,7 +60,8 @@ class Answer:
         run, name = self.findings, subject.partition(":")[2]
         keys = _concordance(run).keys_of(self.names) if self.names else []
         rows = pl.DataFrame([{"subject": subject, "keys": keys, "terms": self.names}], SUBJECTS)
-        members = self.documents.select("record", subject=pl.lit(subject), fit=0.0)
+        by_length = ["in_title"] * (run.table.measure == "documents")
+        members = self.documents.select("record", *by_length, subject=pl.lit(subject), fit=0.0)
         found = profiles_of(run, run.look_up(rows, members, examples=30))
         return replace(found, subjects=found.subjects.with_columns(name=pl.lit(name)))
 
@@ -110,18 +112,19 @@ def answer(findings: Findings, query: str) -> Answer:
             return found
         if not parts or parts[-1][0] == "operator":
             raise InputError("Give a word or a phrase, and one on each side of AND and OR.")
-        records, own = _holders(findings, parts.pop()[1].replace('""', '"'))
+        held, own = _holders(findings, parts.pop()[1].replace('""', '"'))
         names.extend(own)
-        return documents["record"].is_in(records.implode()).to_numpy(writable=True)
+        titles = held.filter("in_title") if "in_title" in held else held
+        return np.array([documents["record"].is_in(x["record"].implode()) for x in (held, titles)])
 
-    found = either()
+    found, in_title = either()
     if parts:
         raise InputError("The query closes a bracket that it did not open.")
-    return Answer(documents.filter(found), names, findings)
+    return Answer(documents.with_columns(in_title=in_title).filter(found), names, findings)
 
 
-def _holders(findings: Findings, text: str) -> tuple[pl.Series, list[str]]:
-    """The records of a phrase or a subject, and the terms that stand for it."""
+def _holders(findings: Findings, text: str) -> tuple[pl.DataFrame, list[str]]:
+    """A row for each `record` of a phrase or a subject, and the terms that stand for it."""
     concordance, (kind, _, name) = _concordance(findings), text.partition(":")
     if kind in ("topic", "theme"):
         name = str(_numbers(findings, kind).get(name, name))
@@ -134,14 +137,13 @@ def _holders(findings: Findings, text: str) -> tuple[pl.Series, list[str]]:
     elif kind in ACTORS and (actors := findings.actors) is not None:
         is_named = (pl.col("name") == name) | (pl.col("label") == name)
         rows = actors.actors.with_row_index("actor").filter(is_named, kind=kind)["actor"]
-        return actors.members.filter(pl.col("actor").is_in(rows.implode()))["record"], []
+        return actors.members.filter(pl.col("actor").is_in(rows.implode())), []
     elif kind == "theme" and findings.themes is not None and known.height:
-        return findings.themes.documents.filter(theme=int(name))["record"], terms
+        return findings.themes.documents.filter(theme=int(name)), terms
     elif kind != "term" and not known.height:
         raise InputError(f"The run has no {kind} {name}.")
     variants = [each for key in keys for each in concordance.merged.get(key, [])]
-    records = concordance.holdings([keys], at_most=len(concordance.corpus))["record"]
-    return records, [*terms, *variants]
+    return concordance.holdings([keys], at_most=len(concordance.corpus)), [*terms, *variants]
 
 
 def _numbers(findings: Findings, kind: str) -> dict[str, int]:

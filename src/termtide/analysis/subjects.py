@@ -106,13 +106,23 @@ def theme_subjects(themes: Themes) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 @stage()
 def actor_subjects(actors: Actors) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The leading actors of each kind in turn, and their members. The more cited fit better."""
+    """The leading actors of each kind in turn, and their members. The more cited fit better.
+
+    Each is `among` the documents that name any actor of its kind, since older ones often do not.
+    """
     rank = pl.int_range(pl.len()).over("kind")
     leading = actors.actors.with_row_index("actor").filter(rank < LISTED_ACTORS)
-    leading = leading.sort(rank, maintain_order=True).select("actor", ACTOR)
+    leading = leading.sort(rank, maintain_order=True).select("actor", "kind", ACTOR)
+    named = actors.members.with_columns(actors.actors["kind"].gather(actors.members["actor"]))
+    named = named.unique(["kind", "record"]).join(actors.documents, "record")
+    among = {
+        kind: np.bincount(own["period"], minlength=actors.periods.height).tolist()
+        for (kind,), own in named.group_by("kind")
+    }
     members = actors.members.join(leading, "actor").join(actors.documents, "record")
     fit = pl.col("citations").log1p() / 12
     subjects = leading.select("subject", keys=[], terms=[], start=None, end=None).cast(SUBJECTS)
+    subjects = subjects.with_columns(among=pl.Series([among[kind] for kind in leading["kind"]]))
     return subjects, members.select("subject", "record", fit=fit).sort("record", "subject")
 
 

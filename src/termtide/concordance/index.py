@@ -142,7 +142,7 @@ class Index:
     def holdings(
         self, groups: Groups, at_most: int = 200_000, periods: Sequence[int] | None = None
     ) -> pl.DataFrame:
-        """Rows of `group`, `record`, `period` (an index) and `occurrences`, in order of record.
+        """Rows of `group`, `record`, `period` (an index), `occurrences` and `in_title`, by record.
 
         The documents are a repeatable sample of about `at_most`: of the corpus, or of each of
         `periods` whatever the other periods hold.

@@ -112,7 +112,7 @@ def list_holdings(
     )
     period = (shard.cell[document] // STRATA).astype(np.int32)
     columns = {"group": rows[:, 0], "record": shard.record[document], "period": period}
-    return pl.DataFrame(columns | {"occurrences": rows[:, 2]})
+    return pl.DataFrame(columns | {"occurrences": rows[:, 2], "in_title": rows[:, 3] > 0})
 
 
 def count_neighbours(

@@ -238,7 +238,9 @@ def _counts_of(run: Findings, subject: str) -> TermTable:
         return run.bursts.topic_table.take([int(name) - 1])
     if kind == "emerging" and run.emerging is not None:
         return run.emerging.table.take([int(name) - 1])
+    among = run.subjects.filter(subject=subject)["exposure"].explode(empty_as_null=False)
     counts, periods = rows["counts"].to_list(), run.table.periods
+    periods = periods.with_columns(documents=among.cast(pl.Int64))
     table = TermTable.from_counts(
         counts, terms=rows["name"].to_list(), documents=periods["documents"]
     )

@@ -314,9 +314,13 @@ class Concordance(Index):
 
     def count_groups(self, groups: Groups, names: Sequence[str]) -> TermTable:
         """The same table before it is `flagged`, which is enough for its curves."""
+        return self.named_table(names, self.count(self._members(groups)))
+
+    def named_table(self, names: Sequence[str], cells: Cells) -> TermTable:
+        """The table of any counts in this corpus, whose rows no setting selects."""
         terms = pl.DataFrame([pl.Series(column, names, pl.String) for column in ("key", "term")])
         settings = AS_GIVEN.settled(threads=self.settings.threads)
-        return self.table(terms, self.count(self._members(groups)), settings)
+        return self.table(terms, cells, settings)
 
     def table(self, terms: pl.DataFrame, cells: Cells, settings: TermSettings) -> TermTable:
         """The table of these terms and their counts in this corpus, yet to be `flagged`."""

@@ -7,6 +7,7 @@ Every figure comes from a process of its own. 2.6 million records need 20 GB of 
 """
 
 import argparse
+import compileall
 import filecmp
 import os
 import shutil
@@ -101,6 +102,8 @@ def release():
     subprocess.run(["git", "archive", "-o", archive, FIRST_RELEASE], cwd=HERE.parent, check=True)
     shutil.unpack_archive(archive, WORK / "release")
     sources = WORK / "release/src", HERE.parent / "src"
+    for source in sources:  # As installing does.
+        compileall.compile_dir(source, quiet=1)
 
     def row(name, size, *options, tries=1):
         def seconds(source):
@@ -115,6 +118,7 @@ def release():
         row("1,000 records", 1_000, tries=5),
         row("128,000 abstracts", 128_000, tries=3),
         row("4,000 records, with `--figures png`", 4_000, "--figures", "png"),
+        *(row(f"{size:,} generated abstracts", size) for size in ARGUMENTS.sizes if size > 10**6),
     ]
     table(["Seconds for `termtide analyze`", "Version 0.1.0", "Now", "Ratio"], rows)
 

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import partial
 from importlib import import_module
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -99,11 +98,11 @@ class Unpacker:
             weakref.finalize(self, file.close)
             end, checksum = file.seek(-8, os.SEEK_END), xxh3_64()
             for start in range(0, end, _BLOCK):
-                checksum.update(self._read(start, min(_BLOCK, end - start)).data)
+                checksum.update(self._read(start, min(_BLOCK, end - start)))
             if checksum.digest() != file.read():
                 raise Unusable
-            size = int.from_bytes(self._read(end - 8, 8).data)
-            *made_as, self._root, self.parts = json.loads(bytes(self._read(end - 8 - size, size)))
+            size = int.from_bytes(self._read(end - 8, 8))
+            *made_as, self._root, self.parts = json.loads(self._read(end - 8 - size, size))
         except (OSError, ValueError) as error:
             raise Unusable from error
         if made_as != [stamp(), path.name]:
@@ -112,12 +111,10 @@ class Unpacker:
     def value(self) -> Any:
         return self._build(self._root)
 
-    def _read(self, start: int, size: int) -> np.ndarray:
-        data = np.empty(size, np.uint8)
+    def _read(self, start: int, size: int) -> bytes:
         with self._lock:
             self._file.seek(start)
-            self._file.readinto(data.data)
-        return data
+            return self._file.read(size)
 
     def _build(self, node: Any, in_shard: bool = False) -> Any:
         build = partial(self._build, in_shard=in_shard)
@@ -129,9 +126,9 @@ class Unpacker:
             case ["array", dtype, shape, [start, size]] if in_shard and size >= _BLOCK:
                 return mapped(self._file.fileno(), start, size, dtype, shape)
             case ["array", dtype, shape, place]:
-                return self._read(*place).view(dtype).reshape(shape)
+                return np.frombuffer(self._read(*place), dtype).reshape(shape).copy()
             case ["frame", place]:
-                return pl.read_ipc(BytesIO(self._read(*place).data))
+                return pl.read_ipc(self._read(*place))
             case ["series", frame]:
                 return self._build(frame).to_series()
             case ["path", name]:

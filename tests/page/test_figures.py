@@ -1,12 +1,15 @@
 """Figures in a notebook and in print."""
 
 import json
+import shutil
 import struct
+import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import polars as pl
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -158,12 +161,22 @@ def test_a_label_hemmed_in_on_both_sides_goes_above():
     assert place_labels(["the strongest", "next"], x, y, 300, 200)[0] == "above"
 
 
+def figure_of(name):
+    table = tt.TermTable.from_counts([[1, 5, 9]], terms=[name], periods=["a\x01", "b", "c"])
+    return figures_of_result(table, [name])["terms"]
+
+
 def test_control_characters_and_chinese_stop_no_figure():
-    names = ["end\x03of\x00text", "知识图谱"]
-    table = tt.TermTable.from_counts([[1, 5, 9]] * 2, terms=names, periods=["a\x01", "b", "c"])
-    figure = figures_of_result(table, names)["terms"]
-    assert {"end of text", "知识图谱"} <= set(texts_of(image_of(figure, "svg")))
-    assert image_of(figure, "pdf").startswith(b"%PDF")
+    assert "知识图谱" in texts_of(image_of(figure_of("知识图谱"), "svg"))
+    assert "end of text" in texts_of(image_of(figure_of("end\x03of\x00text"), "svg"))
+    assert image_of(figure_of("end\x03of\x00text"), "pdf").startswith(b"%PDF")
+
+
+def test_chinese_is_printed_in_a_font_of_the_machine():
+    if not (shutil.which("fc-list") and subprocess.check_output(["fc-list", ":lang=zh-cn"])):
+        pytest.skip("no Chinese font is installed")
+    page = pypdfium2.PdfDocument(image_of(figure_of("知识图谱"), "pdf"))[0]
+    assert set("知识图谱") <= set(page.get_textpage().get_text_range())
 
 
 def test_letters_without_a_font_give_svg_and_a_message(tmp_path):

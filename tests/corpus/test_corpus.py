@@ -373,3 +373,25 @@ def test_the_user_restores_excluded_records(dirty):
     restored = corpus.with_options(keep=ids)
     assert len(restored) == len(corpus) + 3
     assert restored.to_frame()[chosen]["id", "excluded"].rows() == [(name, None) for name in ids]
+
+
+@pytest.mark.parametrize(
+    ("years", "columns", "options", "reason"),
+    [
+        (4, {"venue": "Revue des études"}, {}, "not-article"),
+        (4, {"volume": "7"}, {}, "not-article"),
+        (4, {"volume": "7", "type": "book"}, {}, None),
+        (3, {"venue": "Revue des études"}, {}, None),
+        (4, {"venue": ["Annales", "Bulletin"] * 6}, {}, None),
+        (4, {"institutions": "A maker of chips"}, {}, None),
+        (4, {"venue": "Revue", "abstract": "Nous avons fouillé le site de la ville."}, {}, None),
+        (4, {"venue": "Revue des études"}, {"drop_non_articles": False}, None),
+        (4, {"venue": "Revue des études"}, {"preset": "trevisani-tuzzi"}, None),
+    ],
+)
+def test_a_title_that_a_journal_prints_year_after_year_is_no_article(
+    years, columns, options, reason
+):
+    titles = ["Vie de la société"] * years + [f"Les fouilles du site {n}" for n in range(years, 12)]
+    frame = pl.DataFrame({"title": titles, "year": range(1990, 2002), **columns})
+    assert reasons(frame, **options) == [reason] * years + [None] * (12 - years)

@@ -2,7 +2,7 @@
 
 Records that share a DOI, or a title and nearly a year, are compared in pairs. Evidence that two
 are different works wins over what they share. All of this is done by the workers, on batches of
-suspects that share nothing with any other batch.
+suspects that share nothing with any other batch. A journal's standing sections show there too.
 """
 
 from collections import defaultdict
@@ -29,6 +29,8 @@ _MOST_COPIES = 6
 """A title and year that more records of one file share is a stock title."""
 _STOCK_YEARS = 3
 """So is a title of this many years, wherever two records of one file share it."""
+_STANDING_YEARS = 4
+"""A title that a journal prints without an abstract in so many years names a standing section."""
 _JOINT_TITLES = 3
 _NEIGHBOURS = 8
 """With so many others a record is compared, at the most, for each thing that it shares."""
@@ -97,6 +99,7 @@ def _details(raw: pl.DataFrame, title: pl.Series, abstract: pl.Series) -> pl.Dat
         authors=authors.str.replace_all(r"\p{Mn}", "").str.extract_all(r"\p{L}{2,}"),
         venue=fingerprint(letters(initials.str.replace_all(r"(\p{Ll})\p{Ll}*", "$1"))),
         volume=fingerprint(raw["volume"]),
+        in_journal=col("venue").is_not_null() | col("volume").is_not_null() & col("type").is_null(),
         institutions=fingerprint(joined["institutions"]),
         filled=pl.sum_horizontal(
             col(name).is_not_null().cast(pl.Int32) * 2**bit for bit, name in enumerate(SINGLE)
@@ -157,8 +160,17 @@ def _settle(batch: _Batch, pairs: pl.DataFrame, joint: pl.DataFrame) -> tuple[pl
     gives = batch.details.with_columns(group=group).select(gains.over("group")).to_series()
     fields = batch.fields.with_columns(group=group)
     copies = fields.filter(~group.is_first_distinct()).select("record", duplicate=True)
-    changes = [NO_CHANGES, copies, *([merge(fields.filter(gives))] if gives.any() else [])]
-    return detached(pl.concat(changes, how="diagonal")), copies.height
+    sections = batch.details.filter(_is_section()).select("record", section=True)
+    merged = [merge(fields.filter(gives))] if gives.any() else []
+    changes = pl.concat([NO_CHANGES, copies, sections, *merged], how="diagonal")
+    return detached(changes), copies.height
+
+
+def _is_section() -> pl.Expr:
+    """Patents, grants and reprinted books repeat their titles too, but in no journal."""
+    is_bare = (col("length") == 0) & col("in_journal")
+    years = col("name").filter(is_bare).drop_nulls().n_unique().over("title", "venue")
+    return is_bare & (years >= _STANDING_YEARS)
 
 
 def _equal(name: str) -> pl.Expr:

@@ -15,9 +15,11 @@ SINGLE = (*_FIRST, *_DATE, "citations")
 LISTS = (*_FULLEST, *_UNITED)
 MERGED = (*SINGLE, *LISTS)
 NO_CHANGES = pl.DataFrame(
-    schema={"record": pl.Int64, "duplicate": pl.Boolean} | {name: SCHEMA[name] for name in MERGED}
+    schema={"record": pl.Int64, "duplicate": pl.Boolean, "section": pl.Boolean}
+    | {name: SCHEMA[name] for name in MERGED}
 )
-"""A `record` is a `duplicate`, or else has these fields once it has gained from its copies."""
+"""A `record` is a `duplicate` or a standing `section`, or else has these fields once it has gained
+from its copies."""
 
 
 def merge(copies: pl.DataFrame) -> pl.DataFrame:
@@ -33,7 +35,7 @@ def merge(copies: pl.DataFrame) -> pl.DataFrame:
     )
     distinct = pl.element().filter(pl.element().str.to_lowercase().is_first_distinct())
     merged = merged.with_columns(col(_UNITED).list.eval(distinct)).unnest("when")
-    return merged.with_columns(duplicate=False)[NO_CHANGES.columns]
+    return merged.select("record", *MERGED, duplicate=False)
 
 
 def with_merged(raw: pl.DataFrame, start: int, changes: pl.DataFrame) -> pl.DataFrame:

@@ -105,7 +105,11 @@ def draft_shard(
 
     The corpus has `count` records in all.
     """
-    records, copies = with_merged(raw, start, changes), changes.filter("duplicate")["record"]
+    records = with_merged(raw, start, changes)
+    is_copy, is_section = (
+        col("record").is_in(changes.filter(name)["record"].implode())
+        for name in ("duplicate", "section")
+    )
     cleaned = [_clean(records[field], settings) for field in FIELDS]
     records = records.with_columns(texts for texts, _ in cleaned)
     passes, matched = apply_filters(records, settings)
@@ -125,10 +129,10 @@ def draft_shard(
         source=pl.when(~is_single_text).then("source"),
         new_year=col("date").str.ends_with("-01-01").fill_null(False),
         kept=kept,
-        duplicate=~kept & col("record").is_in(copies.implode()),
+        duplicate=~kept & is_copy,
         filtered=~passes,
         minor_type=has_minor_type(settings) & may_go,
-        minor_title=has_minor_title(settings) & may_go,
+        minor_title=(has_minor_title(settings) | is_section) & may_go,
         news=has_type("news"),
         scholarly=has_type("scholarly"),
         has_text=col("abstract").is_not_null(),

@@ -68,7 +68,7 @@ def papers_with_a_stray_word():
             "abstract": [
                 f"We ask how peer review works in case {n}.{x}" for n, x in enumerate(stray)
             ],
-            "keywords": "Peer review; MAP; Leiden Manifesto",
+            "keywords": "Peer review; MAP; Leiden Manifesto; Cases",
         }
     )
 
@@ -89,4 +89,5 @@ def test_keywords_have_the_capitals_of_the_running_text():
         "peer review",
         "MAP",
         "Leiden Manifesto",
+        "cases",
     }

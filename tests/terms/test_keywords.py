@@ -52,6 +52,24 @@ def test_other_separators(separator):
     assert totals_of(tt.count_terms(papers(lists), text="keywords")) == {"tide": 3, "sea level": 3}
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "terms"),
+    [
+        ("low-density parity-check (LDPC) codes", "Low density parity check code", 1),
+        ("powder X-ray diffraction (XRD)", "powder x-ray diffraction", 1),
+        ("Hard disk drive(HDD)", "hard disk drives (HDDs)", 1),
+        ("deep neural networks (nns)", "deep neural network", 1),
+        ("深度学习（DL）", "深度学习", 1),
+        ("iron age (Italy) burials", "iron age (Spain) burials", 2),
+        ("early iron age (Italy)", "early iron age", 2),
+        ("(geo)chemical data", "chemical data", 2),
+        ("stable isotopes (δ13C)", "stable isotopes (δ15N)", 2),
+    ],
+)
+def test_only_an_acronym_in_brackets_makes_no_other_keyword(one, other, terms):
+    assert len(tt.count_terms(papers([one, other]), text="keywords", min_documents=1)) == terms
+
+
 def test_keywords_are_known_under_any_text():
     table = tt.count_terms(papers())
     assert totals_of(table, "keyword")["solar energy"] == 4

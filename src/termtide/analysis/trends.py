@@ -50,7 +50,7 @@ def describe_trends(table: TermTable) -> Trends:
     keywords, concordance = None, table.concordance
     if concordance is not None and concordance.tokens.keywords.height:
         keywords = _list_keywords(count_keywords(concordance.corpus, table.settings))
-        keywords = keywords.with_columns(_as_in_text(keywords["keyword"], table.terms["term"]))
+        keywords = keywords.with_columns(_as_in_text(keywords, table.terms))
     return Trends(*_leading_terms(table), list_merges(table), keywords)
 
 
@@ -77,13 +77,18 @@ def _list_keywords(table: TermTable) -> pl.DataFrame:
     )
 
 
-def _as_in_text(keywords: pl.Series, terms: pl.Series) -> pl.Series:
-    """Databases give keywords capitals that mark no name. The running text knows better, but for
-    an acronym such as MAP."""
-    terms = terms.filter(terms.str.to_lowercase().is_first_distinct())
-    lower = keywords.str.to_lowercase()
-    written = lower.replace_strict(terms.str.to_lowercase(), terms, default=keywords)
-    return written.zip_with(keywords.str.contains(r"\p{Ll}| "), keywords)
+def _as_in_text(keywords: pl.DataFrame, terms: pl.DataFrame) -> pl.Series:
+    """Databases give keywords capitals that mark no name. The running text knows better, even from
+    the singular of a plural, but for an acronym such as MAP."""
+    keyword, term = pl.col("keyword"), pl.col("term")
+    labels = terms.select(term, lower=term.str.to_lowercase()).unique("lower", keep="first")
+    same = keyword.str.to_lowercase().replace_strict(labels["lower"], labels["term"], default=None)
+    other_form = pl.col("key").replace_strict(terms["key"], terms["term"], default=None)
+    small = keyword.str.head(1).str.to_lowercase() + keyword.str.slice(1)
+    is_small = other_form.str.head(2) == small.str.head(2)
+    written = pl.coalesce(same, pl.when(is_small).then(small), keyword)
+    is_word = keyword.str.contains(r"\p{Ll}| ")
+    return keywords.select(keyword=pl.when(is_word).then(written).otherwise(keyword)).to_series()
 
 
 def _top_terms(table: TermTable, selected: NDArray[np.bool_]) -> pl.DataFrame:

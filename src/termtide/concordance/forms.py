@@ -13,7 +13,14 @@ from termtide.cleaning.function_words import function_words
 from termtide.cleaning.rewriting import rewrite
 from termtide.concordance.plurals import SINGULARS, singulars
 from termtide.concordance.segmenting import Segmenter, simplified
-from termtide.concordance.words import PREFIXES, american, calm, run_together, split_words
+from termtide.concordance.words import (
+    PREFIXES,
+    american,
+    calm,
+    run_together,
+    split_words,
+    without_acronyms,
+)
 from termtide.errors import SettingError
 from termtide.settings import TermSettings
 
@@ -99,9 +106,7 @@ class WordForms:
 
     def _keyword_keys(self, keywords: pl.Series) -> pl.Series:
         """Case, hyphens, spelling and an acronym in brackets make no other keyword."""
-        lower = keywords.str.to_lowercase()
-        glossed = lower.str.extract(r" \((\S)[^\s()]{1,7}\)$").eq_missing(lower.str.head(1))
-        lower = lower.str.replace(r" \(\S+$", "").zip_with(glossed, lower)
+        lower = without_acronyms(keywords.str.to_lowercase())
         keys = replace(self, whole=False, aliases={})._keys(lower, None).str.replace_all("-", " ")
         keys = (
             american(keys) if self.languages[0] == "en" and self.settings.merge_variants else keys

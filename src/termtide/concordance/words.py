@@ -1,5 +1,7 @@
 """Where words begin and end within a chunk of text."""
 
+import re
+
 import polars as pl
 
 from termtide.cleaning.rewriting import rewrite, substitute
@@ -15,6 +17,7 @@ _ADDRESS = (
     r"(?i-u:[a-z]+://|www\.|10\.[0-9]{4,}/|[a-z0-9._-]+@[a-z0-9-]+\.[a-z]"
     r"|[a-z0-9.-]+\.(?:com|org|net|edu|gov|io|ai|co|de|uk|fr|cn)(?:/|$))[^ ]*"
 )
+_BRACKETED = r" ?[(（]([^\s()（）]{2,8})[)）]"
 _PLAIN_SIGNS = {
     **dict.fromkeys("‐‑–−", "-"),
     **dict.fromkeys("’ʼ´", "'"),
@@ -96,6 +99,27 @@ def calm(text: pl.Series) -> pl.Series:
     return rewrite(
         text, maybe, lambda few: few.str.to_lowercase().zip_with(few.str.contains(is_loud), few)
     )
+
+
+def without_acronyms(keywords: pl.Series) -> pl.Series:
+    """Lower-case keywords, without any word in brackets that is short for the words before it."""
+
+    def shorten(few: pl.Series) -> pl.Series:
+        return pl.Series([re.sub(_BRACKETED, _unless_acronym, keyword) for keyword in few])
+
+    has_one = keywords.str.contains(_BRACKETED) & (keywords.str.len_chars() < 300)
+    return rewrite(keywords, has_one, shorten)
+
+
+def _unless_acronym(found: re.Match[str]) -> str:
+    """An acronym's letters run through the words before it, or it ends a keyword that begins as it
+    does. Chinese words have no initials, so any Latin letters after them are one."""
+    before, short = found.string[: found.start()], found[1]
+    first, *rest = re.findall("[a-z]", short.removesuffix("s")) or [""]
+    in_order = rf"\b{first}{''.join(f'[^{letter}]*{letter}' for letter in rest)}"
+    is_spelt = rest and re.search(f"{in_order}|[\u3040-\u9fff]$", before)
+    is_last = found.end() == len(found.string)
+    return "" if is_spelt or (is_last and before.startswith(short[0])) else found[0]
 
 
 def run_together(keys: pl.Series) -> pl.Series:

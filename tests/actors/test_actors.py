@@ -118,6 +118,15 @@ def test_institutions_keep_the_order_of_their_words():
     assert sorted(counts(result, "institution").values()) == [1, 3]
 
 
+def test_an_abbreviated_institution_joins_its_full_name():
+    short = ["Natl Univ Singapore"] * 2 + ["Polish Acad Sci"]
+    full = ["National University of Singapore", "Polish Academy of Sciences"]
+    apart = ["Kent State Univ", "Kentucky State University"]
+    apart += ["Xian Univ Sci & Technol", "Xiangtan University of Science and Technology"]
+    result = tt.describe_actors(corpus_of({"institutions": [n]} for n in short + full + apart))
+    assert counts(result, "institution") == {full[0]: 3, full[1]: 2} | dict.fromkeys(apart, 1)
+
+
 @pytest.fixture(scope="module")
 def field():
     """The subject fills the later years. Only one venue prefers it; another is just as new."""

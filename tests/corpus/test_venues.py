@@ -11,6 +11,11 @@ from termtide.corpus.venues import fold_venues, venue_spans
         ("Medieval Tides", ["MEDIEVAL TIDES", "Medieval Tides", "MEDIEVAL TIDES, VOL XL"]),
         ("Tides & Time", ["Tides & Time", "Tides & Time", "The Tides and Time"]),
         ("Marées", ["Marées", "Marées", "MAREES", "Marees"]),
+        (
+            "Journal of Tidal Research",
+            ["J Tidal Res", "J. Tidal Res.", "Journal of Tidal Research"],
+        ),
+        ("American Tide Letters", ["Am Tide Lett", "AM TIDE LETT", "American Tide Letters"]),
         ("tidecon", ["tidecon2019", "tidecon'20", "tidecon21", "tidecon-2022"]),
         (
             "Conference on Waves",
@@ -28,7 +33,8 @@ def test_spellings_and_years_of_a_venue_fold(name, spellings):
 
 def test_other_venues_stay_apart_under_their_own_names():
     names = ["Waves A", "Waves B", "Waves (Leeds)", "Waves (Porto)", "3D Waves", "12", "13"]
-    names += ["First Monday", "海洋学报", "海洋科学"]
+    names += ["First Monday", "海洋学报", "海洋科学", "Tidal Gene", "Tidal Genetics"]
+    names += ["Tidal Rev A", "Tidal Review Applied", "Sea Phys", "Sea Physics", "Sea Physiology"]
     assert fold_venues(pl.Series(names)).to_list() == names
     assert fold_venues(pl.Series([None, None])).to_list() == [None, None]
 

@@ -8,6 +8,7 @@ import polars as pl
 from termtide.actors.facts import main_facts
 from termtide.actors.names import author_keys, institution_keys
 from termtide.corpus import Corpus
+from termtide.corpus.abbreviations import spell_out
 from termtide.corpus.venues import fold_venues
 from termtide.results import Result
 from termtide.settings import takes
@@ -115,14 +116,16 @@ def _fold(kind: str, named: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         named = named.explode("spelling", empty_as_null=False).with_columns(shown="spelling")
     named = named.filter(pl.col("spelling") != "").unique(["record", "spelling"])
     spellings = named.group_by("spelling").agg(
-        pl.col("shown").first(), documents=pl.len().cast(pl.Int64)
+        pl.col("shown").first(), documents=pl.len().cast(pl.Int64), is_short=pl.lit(False)
     )
     places = spellings.select("spelling").with_row_index("place")
     named, keys = named.join(places, "spelling").select("record", "place"), spellings["shown"]
     if kind == "author":
         keys = author_keys(keys, named)
     if kind == "institution":
-        keys = institution_keys(keys)
+        own = institution_keys(keys)
+        keys = spell_out(own, spellings["documents"])
+        spellings = spellings.with_columns(is_short=keys != own)
     keys = keys.rank("dense")
     members = named.select("record", key=keys.gather(named["place"])).unique()
     return spellings.with_columns(key=keys), members
@@ -132,7 +135,7 @@ def _rank(spellings: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     """The actors in order, each with its `key` and its number as an `actor`."""
     shown, citations = pl.col("shown"), pl.col("citations")
     is_shouted, length = shown == shown.str.to_uppercase(), shown.str.len_chars().cast(pl.Int64)
-    names = spellings.sort(is_shouted, -pl.col("documents"), -length, shown)
+    names = spellings.sort("is_short", is_shouted, -pl.col("documents"), -length, shown)
     in_h = citations >= citations.rank("ordinal", descending=True).over("key")
     return (
         members.with_columns(h_index=in_h)

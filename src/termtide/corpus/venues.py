@@ -1,7 +1,8 @@
-"""One name for each venue, whatever the year, the number of the meeting and the capitals."""
+"""One name for each venue, whatever the year, the meeting's number, capitals or abbreviations."""
 
 import polars as pl
 
+from termtide.corpus.abbreviations import spell_out
 from termtide.corpus.corpus import Corpus
 
 _ORDINAL = (
@@ -14,6 +15,7 @@ _PASSING = (
     r"(?i)^\s*(?:proceedings|actes)(?: (?:of|de))?(?: (?:the|la)\b)?",
     rf"(?i)\b(?:{_ORDINAL})\b|(?:19|20)\d\d\b|\B\d\d\b",
 )
+_UNSAID = r"\b(?:the|and|of|on|for|in)\b|[\p{M}'’]"
 LARGEST = 25
 
 
@@ -28,17 +30,21 @@ def fold_venues(venues: pl.Series) -> pl.Series:
     for pattern in _PASSING:
         bare = bare.str.replace_all(pattern, " ")
     bare = bare.str.replace_all(r"\s+", " ").str.strip_chars(" ,.:;'’-–")
-    words = name.str.to_lowercase().str.normalize("NFKD")
-    spelt = venue.len().over("key") > 1
+    plain = name.str.to_lowercase().str.normalize("NFKD").str.replace_all(_UNSAID, "")
     names = (
         venues.rename("venue")
         .cast(pl.String)
         .drop_nulls()
         .value_counts()
         .with_columns(name=pl.when(bare != "").then(bare).otherwise(venue))
-        .with_columns(key=words.str.replace_all(r"\b(?:the|and|of|on|for|in)\b|[^\p{L}\d]", ""))
-        .sort(name == name.str.to_uppercase(), -pl.col("count").cast(pl.Int64), "venue")
-        .select("venue", name=pl.when(spelt).then(name.first().over("key")).otherwise(venue))
+        .with_columns(words=plain.str.extract_all(r"[\p{L}\d]+").list.join(" "))
+    )
+    full = spell_out(names["words"], names["count"])
+    is_loud, is_spelt = name == name.str.to_uppercase(), venue.len().over("key") > 1
+    names = (
+        names.with_columns(key=full.str.replace_all(" ", ""), is_short=full != names["words"])
+        .sort("is_short", is_loud, -pl.col("count").cast(pl.Int64), "venue")
+        .select("venue", name=pl.when(is_spelt).then(name.first().over("key")).otherwise(venue))
     )
     return venues.cast(pl.String).replace_strict(*names, default=None, return_dtype=pl.String)
 

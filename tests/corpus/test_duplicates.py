@@ -171,6 +171,16 @@ def test_people_places_and_citations_are_merged():
         assert documents(corpus)["keywords"].to_list() == ["Logic; Proof"]
 
 
+def test_of_lists_as_long_the_one_that_spells_its_names_out_stays():
+    first = PAPER | {"doi": "10.1/a", "abstract": ONE, "authors": ["Quill, A.", "Vellum, B."]}
+    second = PAPER | {"doi": "10.1/a", "authors": ["Quill, Ada", "Vellum, Bo"]}
+    third = PAPER | {"doi": "10.1/a", "authors": ["Quill, Ada Augusta Wilhelmina"]}
+    for inputs in permutations([[first], [second], [third]]):
+        assert tt.read_corpus(*inputs).metadata("authors")["authors"].to_list() == [
+            second["authors"]
+        ]
+
+
 def test_records_are_counted_by_source(tmp_path):
     for name, frame in {
         "a/x.csv": papers(5),

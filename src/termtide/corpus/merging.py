@@ -29,13 +29,18 @@ def merge(copies: pl.DataFrame) -> pl.DataFrame:
     merged = copies.group_by("group").agg(
         col("record", *_FIRST).drop_nulls().first(),
         col("citations").max(),
-        *(col(name).get(col(name).list.len().arg_max()) for name in _FULLEST),
+        *(col(name).get(_fullness(col(name)).arg_max()) for name in _FULLEST),
         col(_UNITED).explode().drop_nulls(),
         when=dates.sort_by(col("month").filter(same_year).is_null(), maintain_order=True).first(),
     )
     distinct = pl.element().filter(pl.element().str.to_lowercase().is_first_distinct())
     merged = merged.with_columns(col(_UNITED).list.eval(distinct)).unnest("when")
     return merged.select("record", *MERGED, duplicate=False)
+
+
+def _fullness(names: pl.Expr) -> pl.Expr:
+    """More names are fuller, and so are as many with given names in the place of initials."""
+    return names.list.len() - 1 / (names.list.join("").str.len_chars() + 1)
 
 
 def with_merged(raw: pl.DataFrame, start: int, changes: pl.DataFrame) -> pl.DataFrame:

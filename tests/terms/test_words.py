@@ -131,6 +131,26 @@ def test_a_word_has_its_capital_only_in_the_phrases_that_give_it_one():
     )
 
 
+@pytest.mark.parametrize(
+    ("language", "usual", "rare", "unaccented"),
+    [
+        ("de", "das Wort", "die Wörter", ["die Universität", "die Universitat"]),
+        ("es", "va el pueblo", "irán los pueblos", ["la educación", "la educacion"]),
+    ],
+)
+def test_no_rare_form_names_a_word_for_having_an_accent(language, usual, rare, unaccented):
+    texts = [usual] * 5 + [rare, unaccented[0]] + [unaccented[1]] * 3
+    labels = tt.count_terms(documents(texts), language=language, ngrams=1).terms["term"]
+    assert set(labels) == {*usual.split(), unaccented[0].split()[1]} - {"das", "el"}
+
+
+def test_a_german_noun_goes_with_its_plural_and_not_with_a_verb():
+    texts = ["das Land", "die Länder", "der Erfolg", "die Erfolge", "es erfolgt", "er landet"] * 2
+    table = tt.count_terms(documents(texts), language="de", ngrams=1)
+    assert totals_of(table) == {"land": 4, "erfolg": 4, "erfolgen": 2, "landen": 2}
+    assert table.concordance.keys_of(["land", "LÄNDER"]) == ["land", "land"]
+
+
 def test_a_word_that_only_lacks_its_accents_is_the_accented_word():
     texts = ["le système expert", "un systeme expert", "les systemes", "la marche", "le marché"] * 2
     table = tt.count_terms(documents(texts), language="fr")

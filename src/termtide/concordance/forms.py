@@ -223,12 +223,11 @@ class WordForms:
         return stems.zip_with(words.str.len_chars() > 2, words)
 
     def _lemmatise(self, words: pl.Series) -> pl.Series:
-        import simplemma
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
         language = {"no": "nb"}.get(self.languages[0], self.languages[0])
         if language in SUPPORTED_LANGUAGES:
-            lemmas = [word and simplemma.lemmatize(word, language) for word in words.to_list()]
+            lemmas = [word and _lemma(word, language) for word in words.to_list()]
             return pl.Series(lemmas, dtype=pl.String).str.to_lowercase().str.replace_all(" ", "-")
         if self.settings.word_forms == "lemmas":
             raise SettingError(
@@ -239,6 +238,18 @@ class WordForms:
 
 def without_accents(words: pl.Series) -> pl.Series:
     return words.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
+
+
+def _lemma(word: str, language: str) -> str:
+    """In lower case a German noun passes for a verb, so that "Land" would go with "landen" and not
+    with "Länder". Subjects are nouns, so that reading wins."""
+    import simplemma
+
+    lemma = simplemma.lemmatize(word, language)
+    if language == "de" and lemma.endswith("n"):
+        noun = simplemma.lemmatize(word.capitalize(), language)
+        return noun if noun.istitle() and simplemma.is_known(noun, language) else lemma
+    return lemma
 
 
 def _may_be_word(word: str, language: str) -> bool:

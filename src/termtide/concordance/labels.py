@@ -47,10 +47,8 @@ def rank_spellings(
         is_own = spelling.str.to_lowercase() == lower
     else:
         is_own = pl.lit(True)
-        is_accented = lower.str.contains("[à-ž]") & (
-            forms.languages[0] != "en" and bool(forms.aliases)
-        )
-        spellings = spellings.with_columns(preferred=is_accented)
+        # "Etat" may be commoner than "état", for want of accents on capitals.
+        spellings = spellings.with_columns(preferred=~pl.col("aliased"))
     is_acronym = pl.col("acronym") & ~pl.col("function")
     order = [is_acronym]
     if forms.whole:

@@ -100,7 +100,7 @@ def build_vocabulary(
     forms = forms.with_aliases(spellings["key"], spellings["occurrences"])
     aliased = spellings["key"].is_in(list(forms.aliases))
     spellings = spellings.with_columns(
-        rewrite(spellings["key"], aliased, pl.Series.replace, forms.aliases)
+        rewrite(spellings["key"], aliased, pl.Series.replace, forms.aliases), aliased=aliased
     )
     is_acronym = spellings["acronym"].to_numpy()
     is_break = distinct_spellings.str.len_bytes().to_numpy() == 0

@@ -151,6 +151,34 @@ def test_a_german_noun_goes_with_its_plural_and_not_with_a_verb():
     assert table.concordance.keys_of(["land", "LÄNDER"]) == ["land", "land"]
 
 
+def test_the_german_spelling_reform_makes_no_term():
+    texts = ["er muß große Maße", "er muss größte Masse", "daß großen Schluß", "dass Schlüsse"] * 2
+    totals = totals_of(tt.count_terms(documents(texts), language="de", ngrams=1))
+    assert (totals["gross"], totals["schluss"]) == (6, 4)
+    assert not any(key.startswith(("mu", "mü", "da")) for key in totals)
+
+
+@pytest.mark.parametrize(
+    ("language", "forms"),
+    [
+        ("de", "Maßnahme Maßnahmen"),
+        ("de", "Straße Straßen"),
+        ("el", "κόσμος κόσμου κόσμο"),
+        ("el", "γλώσσα γλώσσας γλώσσες"),
+        ("el", "ιστορία ΙΣΤΟΡΙΑ"),
+        ("tr", "araştırmaları ARAŞTIRMALARI"),
+        ("fr", "œuvre oeuvre OEUVRES"),
+        ("ru", "война войны войной"),
+        ("pl", "miasto miasta miastem"),
+    ],
+)
+def test_forms_of_one_word_are_one_term_whatever_their_letters(language, forms):
+    texts = forms.split() * 2
+    assert tt.count_terms(documents(texts), language=language).terms["documents"].to_list() == [
+        len(texts)
+    ]
+
+
 def test_a_word_that_only_lacks_its_accents_is_the_accented_word():
     texts = ["le système expert", "un systeme expert", "les systemes", "la marche", "le marché"] * 2
     table = tt.count_terms(documents(texts), language="fr")

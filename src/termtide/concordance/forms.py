@@ -28,7 +28,8 @@ _NAMES = ["US", "WHO", "IT", "AM", "PER", "CAN"]
 """In capitals these are no function words."""
 _QUOTED_ENGLISH = frozenset(["the", "of", "and", "for", "with", "from"])
 """Scholarly text in any language quotes English names and titles."""
-_FOLDED = {"ß": "ss", "ς": "σ", "i̇": "i"}
+_FOLDED = {"ß": "ss", "ς": "σ"}
+"""Letters that capitals lose. A dictionary needs them, so they are folded after it."""
 _INFLECTION = r"^\p{Hiragana}{1,2}$"
 """In Japanese, the particles and the endings of verbs."""
 _BOND = "\u2063"
@@ -53,6 +54,11 @@ class WordForms:
 
     def prepare(self, texts: pl.Series) -> pl.Series:
         """Texts in which spaces divide words, and nothing else does but punctuation."""
+        if self.languages[0] == "tr":  # Its I is the capital of a letter without a dot.
+            is_loud = texts.str.contains(r"^\P{Ll}{12,}$")
+            texts = rewrite(
+                texts, is_loud, lambda few: few.str.replace_all("I", "ı").str.to_lowercase()
+            )
         if self.whole:
             texts = texts.fill_null("")
             # A list in capitals throughout is told from a list of acronyms by a long word.
@@ -153,7 +159,7 @@ class WordForms:
             number=lower.str.contains(r"^[\p{N}.,'&_+#-]+$") & ~lower.str.contains(r"^[1-5]\.0$"),
         )
         plain = rewrite(frame["lower"], frame["lower"].str.contains("[^a-z]"), _plain)
-        folded = self._fold(frame["spelling"], plain)
+        folded = self._fold(frame["spelling"], plain).str.replace_many(_FOLDED)
         # The mark keeps "cans", and the stem of "use", apart from the function words.
         return frame.with_columns(
             key=pl.when(is_name)
@@ -176,7 +182,7 @@ class WordForms:
         if not self.settings.merge_variants or self.settings.word_forms == "none":
             return self
         key, bare, language = pl.col("key"), pl.col("bare"), self.languages[0]
-        stripped = rewrite(keys, keys.str.contains("[à-ž]"), without_accents)
+        stripped = rewrite(keys, keys.str.contains("[à-žά-ώ]"), without_accents)
         words = pl.DataFrame({"key": keys, "uses": uses, "plain": keys == stripped})
         words = words.with_columns(bare=run_together(stripped) if self.whole else stripped)
         order = ["uses", "key"] if language == "en" else [~pl.col("plain"), "uses", "key"]
@@ -192,7 +198,7 @@ class WordForms:
         aliases = {
             rare: usual
             for rare, is_plain, usual in rivals.rows()
-            if is_sure or (is_plain and not _may_be_word(rare, language))
+            if is_sure or (is_plain and ("œ" in usual or not _may_be_word(rare, language)))
         }
         return replace(self, aliases=aliases)
 
@@ -237,7 +243,8 @@ class WordForms:
 
 
 def without_accents(words: pl.Series) -> pl.Series:
-    return words.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
+    bare = words.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
+    return bare.str.replace_all("œ", "oe", literal=True)
 
 
 def _lemma(word: str, language: str) -> str:
@@ -262,7 +269,7 @@ def _may_be_word(word: str, language: str) -> bool:
 
 
 def _plain(words: pl.Series) -> pl.Series:
-    words = words.str.replace_many(_FOLDED).str.strip_suffix("'s")
+    words = words.str.replace_all("i̇", "i", literal=True).str.strip_suffix("'s")
     return words.str.replace(rf"^({PREFIXES}|on|off|over|under)-([a-z]{{2}})", "${1}${2}")
 
 

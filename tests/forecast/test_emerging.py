@@ -56,6 +56,7 @@ def planted():
     records = plant(records, "unearthing", [2, 7, 16], ["title"], first=150)
     records = plant(records, "high-fidelity", [2, 7, 16], ["title"], first=250)
     records = plant(records, "ranked, ranked", [2, 7, 16], ["abstract"], first=300)
+    records = plant(records, "ample gains, ample gains", [2, 7, 16], ["abstract"], first=350)
     return emerging(plant(records, "kelp", [14, 14, 14, 0, 0, 0, 0, 0, 0, 1, 6, 15], first=200))
 
 

@@ -176,8 +176,8 @@ def _is_subject(table: TermTable, rows: Ints, steps: Ints, sizes: Ints) -> Mask:
 
 def _is_dwelt_on(table: TermTable, steps: Ints) -> Mask:
     """An abstract comes back to its subject, but says a word in fashion ("high-fidelity") only
-    once, and seldom in its title. For a phrase it is enough to be repeated or to be often in
-    titles, and a name needs neither."""
+    once. For a phrase it is enough to be often in titles instead. Like a topic, both need two
+    titles at the least. A name needs none of this."""
     terms, recent, strata = table.terms, steps < RECENT, table.stratum_documents
     if table.concordance is None:
         return np.ones(len(table), bool)
@@ -189,9 +189,8 @@ def _is_dwelt_on(table: TermTable, steps: Ints) -> Mask:
     is_named = (terms["words"] == 1).to_numpy() | (
         table.about @ recent >= constants.ABOUT * documents
     )
-    return np.where(
-        is_word, is_repeated & ((titles > 0) | is_untitled.to_numpy()), is_repeated | is_named
-    )
+    is_titled = (titles >= 2) | (is_untitled | terms["capital"]).to_numpy()
+    return is_titled & (is_repeated | (is_named & ~is_word.to_numpy()))
 
 
 def _features(window: Window, is_phrase: Mask, is_typical: Mask) -> dict[str, Floats]:

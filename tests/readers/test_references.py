@@ -128,6 +128,47 @@ def test_endnote_xml(fields):
     assert fields(content, "title", "year") == [("A", 2019)]
 
 
+JATS = """<article article-type="research-article"><front><journal-meta><journal-title-group>
+    <journal-title>Tides</journal-title></journal-title-group><issn>1471-0000</issn></journal-meta>
+    <article-meta><title-group><article-title>Ebb<xref>*</xref></article-title></title-group>
+    <contrib-group><contrib contrib-type="author"><name><surname>Roe</surname>
+    <given-names>Ada</given-names></name></contrib><contrib contrib-type="editor"><name>
+    <surname>Fox</surname></name></contrib></contrib-group>
+    <aff><label>1</label>University of Bergen, Bergen, Norway</aff>
+    <pub-date pub-type="epub"><month>11</month><year>2018</year></pub-date>{}
+    <abstract abstract-type="teaser"><p>Look.</p></abstract>
+    <abstract><sec><title>Aims</title><p>It ebbs.</p></sec><sec><p>It flows.</p></sec></abstract>
+    <kwd-group><title>Keywords</title><kwd>ebb</kwd><kwd>flow</kwd></kwd-group></article-meta>
+    </front><body><sec><title>One</title><p>Long.</p></sec></body><back><ref-list><ref>
+    <article-title>Other</article-title><year>1950</year></ref></ref-list></back></article>"""
+
+
+@pytest.mark.parametrize(
+    ("issue", "date"),
+    [
+        ("", "2018-11"),
+        ('<pub-date pub-type="collection"><year>2018</year></pub-date>', "2018-11"),
+        ('<pub-date date-type="collection"><year>2019</year></pub-date>', "2019"),
+        ('<pub-date pub-type="ppub"><month>2</month><year>2019</year></pub-date>', "2019-02"),
+    ],
+)
+def test_a_jats_article_is_one_record(fields, issue, date):
+    names = "date", "title", "abstract", "keywords", "venue", "authors", "institutions", "countries"
+    row = date, "Ebb", "It ebbs. It flows.", "ebb; flow", "Tides", ["Roe, Ada"]
+    row, article = (*row, ["University of Bergen"], ["NO"]), JATS.format(issue)
+    assert fields(article, *names) == [row]
+    assert fields(f"<pmc-articleset>{article * 2}</pmc-articleset>", *names) == [row] * 2
+
+
+def test_embase_gives_the_journal_and_the_date_in_one_cell(fields):
+    content = (
+        "Title,Source\nEbb,Tides 2000 (2004) 102:4 (253-258). Date of Publication: 25 Aug 2004\n"
+        "Flow,Waves (Leeds) (2014) 3 Article Number: 7. Date of Publication: 2014\n"
+    )
+    rows = [("Tides 2000", "2004-08-25"), ("Waves (Leeds)", "2014")]
+    assert fields(content, "venue", "date") == rows
+
+
 def test_deep_nesting_costs_only_its_record(fields):
     deep = '{"year": 2018, "title": "A", "x": ' + "[" * 10**5 + "]" * 10**5 + "}\n"
     assert fields(deep + '{"year": 2019, "title": "B"}\n', "title", problems=1) == [("B",)]

@@ -14,6 +14,8 @@ from termtide.readers.columns import key
 from termtide.readers.records import DateOrder
 
 YEARS = range(1000, 2200)
+CITED = r" \(\d{4}\).*\. Date of Publication: "
+"""In Embase's `Source`, what stands between the journal and the date."""
 
 _YEAR = r"(?<!\d)(1\d{3}|2[01]\d\d)(?!\d)"
 _NUMBER = re.compile(r"-?\d{1,19}(?:[.,]\d{1,20})?(?:[eE]\+?\d\d?)?")
@@ -83,7 +85,7 @@ def _short(year: int, month: int | None = None, day: int | None = None) -> Date:
 @lru_cache(maxsize=2**16)
 def _read(text: str) -> Date | float | dict[str, Date]:
     """A date; or a number of unknown scale; or the dates that each order of parts would give."""
-    text = text[:200].split(";")[0].strip().strip("'\"=")
+    text = re.split(CITED, text[:600])[-1][:200].split(";")[0].strip().strip("'\"=")
     if text == "0000":
         return Date()
     if _GROUPED.fullmatch(text):

@@ -8,7 +8,7 @@ import polars as pl
 from termtide.entities import unescape
 from termtide.files import read_data
 from termtide.readers.columns import DATES, LINE, LISTS, TEXTS, Choice, Names, key
-from termtide.readers.dates import READINGS, Calendar, looks_dated, read_months
+from termtide.readers.dates import CITED, READINGS, Calendar, looks_dated, read_months
 from termtide.readers.inference import Column, infer_names, sample_columns
 from termtide.readers.people import read_people
 from termtide.readers.records import SCHEMA, Batch, Description, Log
@@ -111,7 +111,8 @@ def _records(frame: pl.DataFrame, choice: Choice, source: str) -> pl.DataFrame:
     fields["title"] = fields["title"].str.replace_all(r"[ \t]*[\r\n]\s*", " ")
     for field in ("id", "volume", "period"):
         fields[field] = fields[field].str.replace(r"^(\d+)\.0$", "$1")
-    fields["venue"] = fields["venue"].str.normalize("NFC").str.replace_all(r"\s+", " ")
+    venue = fields["venue"].str.normalize("NFC").str.replace_all(r"\s+", " ")
+    fields["venue"] = venue.str.replace(f"{CITED}.*", "")
     fields["source"] = fields["source"].fill_null(source)
     fields["line"] = fields["line"].cast(pl.Int64, strict=False).fill_null(pl.col(LINE))
     words = _unlisted(fields["keywords"]).str.replace_all(r"\s*[;；][;；\s]*", "; ")

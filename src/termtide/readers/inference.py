@@ -10,7 +10,7 @@ import polars as pl
 
 from termtide.files import read_data
 from termtide.readers.columns import DATES, LINE, TEXTS, Names, key
-from termtide.readers.dates import plain_year
+from termtide.readers.dates import CITED, plain_year
 from termtide.readers.records import Log
 
 _NAMES = read_data("readers/names")
@@ -111,7 +111,7 @@ class _Guess:
     """The columns `found` for fields so far, and those that are still `free`."""
 
     def __init__(self, sample: dict[str, Column], names: Names, log: Log) -> None:
-        self.names, self.log, self.named = names, log, names.choose(sample)
+        self.names, self.log, self.named, self.sample = names, log, names.choose(sample), sample
         taken = {name for columns in self.named.values() for name in columns}
         self.found: dict[str, str] = {}
         self.free = [
@@ -155,6 +155,9 @@ class _Guess:
                 )
 
     def date(self) -> None:
+        for name in self.named.get("venue", ()):
+            if self.sample[name].filled and self.sample[name].share(CITED) >= _MOST:
+                self.found["date"] = name
         dated = [x for x in self.free if sum(map(bool, x.years)) >= _MOST * len(x.years)]
         # The day of the export is the same throughout, and that of a conference is mostly missing.
         dated = [

@@ -28,11 +28,13 @@ class Dialect(NamedTuple):
     records: str
     fields: dict[str, list[str]]
     ignored: str = "(?!)"
+    dropped: tuple[str, ...] = ()
 
 
 DIALECTS = [Dialect(**entry) for entry in read_data("readers/xml").values()]
 _DEPTH = 6
 _LISTS = ("keywords", "type", "language", *LISTS)
+_NAME_PARTS = ("LastName", "ForeName", "CollectiveName", "surname", "given-names")
 _EMPTY = re.compile(r"<[^>]*/>")
 _DELETED = re.compile(r"<PMID[^>]*>\s*(\d+)")
 _AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w{1,32};)?")
@@ -140,6 +142,8 @@ def _records(blocks: Iterable[str], dialect: Dialect, log: Log) -> Iterator[tupl
             continue
         try:
             record = etree.fromstring(_AMPERSAND.sub(_entity, body + closer), parser)
+            if record is not None and dialect.dropped:
+                etree.strip_elements(record, *dialect.dropped, with_tail=False)
             row = None if record is None else _row(record, fields) if fields else _value(record)
         except (etree.XMLSyntaxError, UnicodeDecodeError):
             row = None
@@ -169,8 +173,7 @@ def _records(blocks: Iterable[str], dialect: Dialect, log: Log) -> Iterator[tupl
 
 
 def _person(author: Any) -> str:
-    parts = [author.findtext(part) for part in ("LastName", "ForeName", "CollectiveName")]
-    return ", ".join(filter(None, parts)) or _text(author)
+    return ", ".join(filter(None, map(author.findtext, _NAME_PARTS))) or _text(author)
 
 
 def _row(record: Any, fields: dict[str, list[Any]]) -> Row:

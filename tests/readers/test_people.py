@@ -26,6 +26,8 @@ def field(name, column, *cells):
         ("Ada Quill, B. Reed and Cy Moss", ["Ada Quill", "B. Reed", "Cy Moss"]),
         ("Ada Quill|Ben Reed", ["Ada Quill", "Ben Reed"]),
         ("Dr. Ada QuillProf. Ben McReed", ["Ada Quill", "Ben McReed"]),
+        ("Ada Mu\u0308hleBen Reed", ["Ada Mühle", "Ben Reed"]),
+        ("Quill , Ada; Reed, Ben", ["Quill, Ada", "Reed, Ben"]),
         ("['Ada Quill', 'Reed, Ben']", ["Ada Quill", "Reed, Ben"]),
         ("某甲,某乙，某丙", ["某甲", "某乙", "某丙"]),
         ("VAN QUILL, AB", ["VAN QUILL, AB"]),

@@ -60,6 +60,7 @@ def _each(cells: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series
     distinct = items.explode().unique()
     values = read(distinct.str.strip_chars().str.normalize("NFC"))
     values = values.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars(" ,")
+    values = values.str.replace_all(" ,", ",", literal=True)
     known = values.str.contains(r"\p{L}") & ~values.str.to_lowercase().is_in(_WORDS["placeholders"])
     value = pl.element().replace_strict(distinct, values.set(~known.fill_null(False), None))
     return items.list.eval(value.drop_nulls().unique(maintain_order=True))
@@ -73,7 +74,7 @@ def _mapped(texts: pl.Series, function: Callable[[str], str | None]) -> pl.Serie
 
 def _parted_authors(cells: pl.Series) -> pl.Series:
     """With semicolons between the names, where a file has commas, "and" or nothing."""
-    cell = pl.col(cells.name).str.replace_all(r"\[[^\]]*\]", "")
+    cell = pl.col(cells.name).str.normalize("NFC").str.replace_all(r"\[[^\]]*\]", "")
     parted = cell.str.replace_all(r",? (?:and|&) |[，、]", ";")
     parted = parted.str.replace_all(r"(\p{Han}), ?", "$1;")
     # A comma follows the family name only in a column that parts its names otherwise.

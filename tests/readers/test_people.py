@@ -142,3 +142,9 @@ def test_a_saved_corpus_keeps_them(tmp_path, name):
     tt.read_corpus([*rows, {"year": 2020, "title": "Ferns in walls"}]).save(tmp_path / name)
     again = tt.read_corpus(tmp_path / name).to_frame()
     assert again.select(WHO).rows() == [tuple(who), ([], [], [], [], None)]
+
+
+@pytest.mark.parametrize("initial", ["\u00c9", "E\u0301"])
+def test_addresses_are_parted_whatever_the_form_of_an_accent(initial):
+    cell = f"(Quill A.) Avon University, Bath, France, (Reed {initial}.) Tyne University, Spain"
+    assert field("institutions", "Affiliations", cell) == [["Avon University", "Tyne University"]]

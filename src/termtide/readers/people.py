@@ -21,6 +21,7 @@ def read_people(texts: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
 
     A cell that holds a semicolon is cut nowhere else, so the readers of true lists end with one.
     """
+    texts = texts.with_columns(pl.all().str.normalize("NFC"))
     places = {x: _addresses(texts[x]) for x in ("affiliations", "addresses") if x in texts.columns}
     texts = texts.with_columns(**places)
     ways: dict[str, dict[str, Callable[[pl.Series], pl.Series]]] = {
@@ -58,7 +59,7 @@ def _each(cells: pl.Series, read: Callable[[pl.Series], pl.Series]) -> pl.Series
     cells = cells.fill_null("").str.replace_all(EMAIL, "").str.replace_all("[|；]", ";")
     items = cells.str.replace_all("; ", ";", literal=True).str.split(";")
     distinct = items.explode().unique()
-    values = read(distinct.str.strip_chars().str.normalize("NFC"))
+    values = read(distinct.str.strip_chars())
     values = values.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars(" ,")
     values = values.str.replace_all(" ,", ",", literal=True)
     known = values.str.contains(r"\p{L}") & ~values.str.to_lowercase().is_in(_WORDS["placeholders"])
@@ -74,7 +75,7 @@ def _mapped(texts: pl.Series, function: Callable[[str], str | None]) -> pl.Serie
 
 def _parted_authors(cells: pl.Series) -> pl.Series:
     """With semicolons between the names, where a file has commas, "and" or nothing."""
-    cell = pl.col(cells.name).str.normalize("NFC").str.replace_all(r"\[[^\]]*\]", "")
+    cell = pl.col(cells.name).str.replace_all(r"\[[^\]]*\]", "")
     parted = cell.str.replace_all(r",? (?:and|&) |[，、]", ";")
     parted = parted.str.replace_all(r"(\p{Han}), ?", "$1;")
     # A comma follows the family name only in a column that parts its names otherwise.
